@@ -1,0 +1,60 @@
+//! Which files hold links, by their names.
+
+use bstr::ByteSlice;
+
+/// The format that a file is read as.
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
+pub(crate) enum Format {
+    Html,
+    Xhtml,
+    Svg,
+    Css,
+    /// A sitemap, a feed or an OpenSearch description, if its root element says so.
+    Xml,
+    Manifest,
+    Robots,
+    /// JavaScript or JSON. It has no links, and all of it is one script.
+    Script,
+    /// A host's redirect rules. Only the server that reads them knows their links.
+    Rules,
+}
+
+impl Format {
+    /// The format of the file at a tree path, as a server would tell it from the extension.
+    pub fn of(path: &[u8]) -> Option<Self> {
+        const EXTENSIONS: [(&[u8], Format); 15] = [
+            (b"html", Format::Html),
+            (b"htm", Format::Html),
+            (b"xhtml", Format::Xhtml),
+            (b"svg", Format::Svg),
+            (b"css", Format::Css),
+            (b"xml", Format::Xml),
+            (b"rss", Format::Xml),
+            (b"atom", Format::Xml),
+            (b"rdf", Format::Xml),
+            (b"osdx", Format::Xml),
+            (b"webmanifest", Format::Manifest),
+            (b"js", Format::Script),
+            (b"mjs", Format::Script),
+            (b"cjs", Format::Script),
+            (b"json", Format::Script),
+        ];
+        if path == b"robots.txt" {
+            return Some(Self::Robots);
+        }
+        let (_, extension) = path.rsplit_once_str(".")?;
+        EXTENSIONS
+            .iter()
+            .find(|(known, _)| known.eq_ignore_ascii_case(extension))
+            .map(|&(_, format)| format)
+    }
+
+    pub fn is_page(self) -> bool {
+        matches!(self, Self::Html | Self::Xhtml)
+    }
+
+    /// Whether a fragment names an element of the file.
+    pub fn has_anchors(self) -> bool {
+        self.is_page() || self == Self::Svg
+    }
+}

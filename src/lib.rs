@@ -1,0 +1,17 @@
+//! Finds the links of a static site that are broken or will break when it moves, and rewrites them.
+
+mod error;
+#[cfg(feature = "external")]
+mod external;
+mod extract;
+mod limits;
+mod position;
+mod resolve;
+mod server;
+mod tree;
+
+pub use error::Error;
+pub use extract::Role;
+pub use limits::Limit;
+pub use resolve::Address;
+pub use server::Profile;

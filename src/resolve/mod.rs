@@ -1,0 +1,5 @@
+//! References to URLs, and back.
+
+mod address;
+
+pub use self::address::Address;
