@@ -1,109 +1,43 @@
 //! What a static host answers for a URL.
 
-use std::path::PathBuf;
+mod answer;
+mod behaviour;
+mod difference;
+mod hosts;
+mod lookup;
+mod omissions;
+mod profile;
+mod route;
+mod rules;
 
-use percent_encoding::percent_decode_str;
+use std::sync::OnceLock;
+
 use url::Url;
 
+pub(crate) use self::answer::{Answer, Miss, MissReason, Outcome};
+use self::behaviour::Behaviour;
+use self::lookup::{Lookup, Request, Step};
+pub use self::profile::Profile;
+use self::route::Router;
+pub(crate) use self::rules::RuleFile;
+use self::rules::Rules;
 use crate::error::Error;
-use crate::extract::Document;
+use crate::extract::Format;
 use crate::resolve::Address;
-use crate::tree::{Entry, FileId, Tree, child_path};
-
-/// How a server maps URLs to files.
-#[derive(Clone, Debug, Default, PartialEq, serde::Deserialize)]
-pub struct Profile {}
-
-impl Profile {
-    /// The names of the built-in profiles.
-    pub fn names() -> impl Iterator<Item = &'static str> {
-        ["plain"].into_iter()
-    }
-
-    /// The name that messages use.
-    pub fn name(&self) -> &str {
-        "plain"
-    }
-
-    /// Reads the host's `netlify.toml` or `vercel.json` from `path`, not from the top of the tree.
-    pub fn with_config_file(self, _path: PathBuf) -> Self {
-        self
-    }
-
-    /// Whether pages are opened from disk, with no server.
-    pub(crate) fn is_disk(&self) -> bool {
-        false
-    }
-}
-
-impl std::str::FromStr for Profile {
-    type Err = Error;
-
-    fn from_str(_name: &str) -> Result<Self, Error> {
-        Ok(Self {})
-    }
-}
+use crate::tree::{FileId, Tree, child_path, split_path};
 
 /// A tree, served at an address by a kind of server.
 pub(crate) struct Server<'t> {
     tree: &'t Tree,
     address: Address,
     profile: Profile,
-}
-
-/// How a request ends.
-pub(crate) struct Answer {
-    pub outcome: Outcome,
-    /// The last URL asked for, if there was a redirect. It has a fragment only if a redirect set
-    /// one, which then replaces the link's own.
-    pub redirected_to: Option<Url>,
-    /// The behaviour of the host that the outcome rests on, if that is not verified.
-    pub doubt: Option<&'static str>,
-}
-
-pub(crate) enum Outcome {
-    File(FileId),
-    /// A catch-all rule or a host's own fallback answers with this file, as it would for any path.
-    Fallback(FileId),
-    /// A redirect or proxy rule leads out of the tree, or a rule that cannot be judged offline
-    /// may answer.
-    Elsewhere,
-    Missing(Miss),
-    Loop,
-}
-
-/// Why a server has nothing at a URL.
-pub(crate) struct Miss {
-    /// The tree path that was last looked for, with a final `/` if the URL had one.
-    pub path: Vec<u8>,
-    pub reason: MissReason,
-}
-
-pub(crate) enum MissReason {
-    NoFile,
-    DanglingSymlink,
-    NoIndex,
-    /// The file is in the tree, but the host leaves it out. The text says why, as a clause.
-    Unpublished(&'static str),
-    /// The request would succeed with this tree path, which differs in case or normalisation.
-    OtherCase(Vec<u8>),
-}
-
-/// A file of redirect rules that a server reads.
-pub(crate) struct RuleFile {
-    /// What findings call it: its path from the top of the tree.
-    pub name: String,
-    /// `None` if it lies outside the tree.
-    pub file: Option<FileId>,
-    pub bytes: Vec<u8>,
-}
-
-impl RuleFile {
-    /// The rule targets in `text`, which is this file's or a rewritten form of it, as links, and
-    /// the rules that the host drops or that cannot be judged offline, as `malformed`.
-    pub fn extract<'a>(&self, _text: &'a str) -> Document<'a> {
-        Document::default()
-    }
+    /// The profile's, as the host's configuration file changes it.
+    behaviour: Behaviour,
+    /// For each of the profile's doubts, the behaviour if it goes the other way.
+    alternatives: Vec<(&'static str, Behaviour)>,
+    rule_files: Vec<RuleFile>,
+    rules: Option<Rules>,
+    is_single_page_app: OnceLock<bool>,
 }
 
 impl<'t> Server<'t> {
@@ -112,9 +46,26 @@ impl<'t> Server<'t> {
         tree: &'t Tree,
         address: Address,
         profile: Profile,
-        _errors: &mut Vec<Error>,
+        errors: &mut Vec<Error>,
     ) -> Self {
-        Self { tree, address, profile }
+        let mut behaviour = profile.behaviour.clone();
+        let config_file = profile.config_file.as_deref();
+        let (rule_files, rules) = rules::load(tree, &address, config_file, &mut behaviour, errors);
+        let alternatives = profile.doubts.iter().map(|doubt| {
+            let mut alternative = behaviour.clone();
+            (doubt.suppose)(&mut alternative);
+            (doubt.text, alternative)
+        });
+        Self {
+            alternatives: alternatives.collect(),
+            is_single_page_app: OnceLock::new(),
+            tree,
+            address,
+            profile,
+            behaviour,
+            rule_files,
+            rules,
+        }
     }
 
     pub fn address(&self) -> &Address {
@@ -126,40 +77,118 @@ impl<'t> Server<'t> {
     }
 
     pub fn rule_files(&self) -> &[RuleFile] {
-        &[]
+        &self.rule_files
     }
 
     /// Follows a request for `url`, whose fragment is ignored, to its end.
     pub fn answer(&self, url: &Url) -> Answer {
-        let answer = |outcome| Answer { outcome, redirected_to: None, doubt: None };
-        let Some(rest) = self.address.path_in_tree(url) else { return answer(Outcome::Elsewhere) };
-        let path: Vec<u8> = percent_decode_str(rest.trim_matches('/')).collect();
-        let missing = |reason| Outcome::Missing(Miss { path: path.clone(), reason });
-        answer(match self.tree.get(&path) {
-            Some(Entry::File(file)) => Outcome::File(file),
-            Some(Entry::Directory) => match self.tree.file(&child_path(&path, b"index.html")) {
-                Some(file) => Outcome::File(file),
-                None => missing(MissReason::NoIndex),
-            },
-            Some(Entry::DanglingSymlink) => missing(MissReason::DanglingSymlink),
-            None => missing(MissReason::NoFile),
-        })
+        let router = self.router();
+        let mut answer = router.follow(url);
+        let Outcome::Missing(miss) = &answer.outcome else { return answer };
+        if router.answers_on_condition(url) {
+            return Answer { outcome: Outcome::Elsewhere, redirected_to: None, doubt: None };
+        }
+        if let Some(file) = self.spa_fallback(miss) {
+            return Answer { outcome: Outcome::Fallback(file), ..answer };
+        }
+        answer.doubt = answer.doubt.or_else(|| {
+            let finds = |behaviour| {
+                let lookup = Lookup { behaviour, ..router.lookup };
+                !Router { lookup, ..router }.follow(url).outcome.is_failure()
+            };
+            self.alternatives.iter().find(|(_, behaviour)| finds(behaviour)).map(|&(text, _)| text)
+        });
+        answer
     }
 
     /// The URL that a file ends up at when it is asked for by its plainest one.
     pub fn url_of(&self, file: FileId) -> Url {
+        let lookup = self.lookup();
         let path = self.tree.path(file);
-        self.address.url_of(path.strip_suffix(b"index.html").unwrap_or(path))
+        let as_named = Request::new(path, false);
+        let as_index = self.as_index(path);
+        let end = |mut request: Request<'_>| {
+            for _ in 0..route::MOST_HOPS {
+                request = match lookup.tidied(&request).map(Step::Redirect) {
+                    Some(Step::Redirect(next)) => next,
+                    _ => match lookup.find(&request) {
+                        Step::Redirect(next) => next,
+                        Step::Serve(found) if found != file => break,
+                        Step::Serve(_) | Step::Miss(_) => return Some(lookup.url(&request)),
+                    },
+                };
+            }
+            None
+        };
+        if as_index.is_none() && self.behaviour.strip_html == behaviour::StripHtml::Never {
+            return lookup.url(&as_named);
+        }
+        let end = as_index.and_then(end).or_else(|| end(as_named.clone()));
+        end.unwrap_or_else(|| lookup.url(&as_named))
     }
 
-    /// Whether the host publishes this file at all.
-    pub fn publishes(&self, _file: FileId) -> bool {
-        true
+    /// The URLs at which this server answers with `file`, best first. Those that need a redirect
+    /// come last.
+    pub fn spellings(&self, file: FileId) -> Vec<Url> {
+        let path = self.tree.path(file);
+        let extensions = self.behaviour.extensions.iter();
+        let short = extensions.filter_map(|added| path.strip_suffix(added.as_bytes())).next();
+        let directory = self.as_index(path).map(|request| request.path);
+        let requests = [
+            directory.clone().map(|directory| Request::new(directory, true)),
+            Some(Request::new(path, false)),
+            directory.map(|directory| Request::new(directory, false)),
+            short.map(|short| Request::new(short, false)),
+            short.map(|short| Request::new(short, true)),
+        ];
+        let mut found = Vec::new();
+        for url in requests.iter().flatten().map(|request| self.lookup().url(request)) {
+            let Answer { outcome, redirected_to, .. } = self.answer(&url);
+            if outcome == Outcome::File(file) && found.iter().all(|(_, seen)| *seen != url) {
+                found.push((redirected_to.is_some(), url));
+            }
+        }
+        found.sort_by_key(|&(is_redirected, _)| is_redirected);
+        found.into_iter().map(|(_, url)| url).collect()
     }
 
-    /// Why `other` finds a file for `other_url` where this server does not find it for `url`:
-    /// "github-pages adds .html; s3 does not".
-    pub fn difference(&self, _url: &Url, _other: &Server<'_>, _other_url: &Url) -> Option<String> {
-        None
+    /// Whether the host publishes this file at all. True if some way of deploying does.
+    pub fn publishes(&self, file: FileId) -> bool {
+        self.lookup().omission(file).is_none_or(|omission| omission.doubt.is_some())
+    }
+
+    /// The request for the directory of `path`, if that is named like an index.
+    fn as_index<'p>(&self, path: &'p [u8]) -> Option<Request<'p>> {
+        let (directory, name) = split_path(path);
+        let is_index = self.behaviour.index.iter().any(|index| index.as_bytes() == name);
+        is_index.then(|| Request::new(directory, true))
+    }
+
+    /// The page that the host sends for a miss, if the site means it to. On a site of many pages
+    /// the same reply is a broken link that shows the home page.
+    fn spa_fallback(&self, miss: &Miss) -> Option<FileId> {
+        let may_be_route = matches!(miss.reason, MissReason::NoFile | MissReason::NoIndex);
+        if !self.behaviour.spa_fallback || !may_be_route {
+            return None;
+        }
+        let home = self.tree.file(b"index.html")?;
+        let is_page = |file| Format::of(self.tree.path(file)).is_some_and(Format::is_page);
+        let is_meant = *self.is_single_page_app.get_or_init(|| {
+            self.rule_files.iter().any(|file| file.asks_for_fallback)
+                || self.tree.files().all(|file| file == home || !is_page(file))
+        });
+        let slashes = memchr::memchr_iter(b'/', &miss.path);
+        let has_error_page = ([0].into_iter().chain(slashes).map(|end| &miss.path[..end]))
+            .take_while(|directory| self.tree.get(directory).is_some())
+            .any(|directory| self.tree.file(&child_path(directory, b"404.html")).is_some());
+        (is_meant && !has_error_page).then_some(home)
+    }
+
+    fn lookup(&self) -> Lookup<'_> {
+        Lookup { tree: self.tree, address: &self.address, behaviour: &self.behaviour }
+    }
+
+    fn router(&self) -> Router<'_> {
+        Router { lookup: self.lookup(), rules: self.rules.as_ref() }
     }
 }

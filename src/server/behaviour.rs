@@ -1,0 +1,137 @@
+//! The terms in which a server is described.
+
+use std::sync::Arc;
+
+use serde::Deserialize;
+
+use super::omissions::Omission;
+
+pub(super) type Names = Arc<[String]>;
+
+/// Declares [`Behaviour`], and [`Description`] with the same fields made optional.
+macro_rules! settings {
+    ($($(#[$doc:meta])* $field:ident: $type:ty,)*) => {
+        /// All that the lookup routine knows of a server.
+        #[derive(Clone, Debug, PartialEq)]
+        pub(super) struct Behaviour {
+            $($(#[$doc])* pub $field: $type,)*
+            pub omissions: &'static [Omission],
+        }
+
+        /// A user's table: a built-in profile, and how their server differs from it.
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields, rename_all = "kebab-case")]
+        pub(super) struct Description {
+            pub name: Option<String>,
+            pub extends: Option<String>,
+            $($field: Option<$type>,)*
+        }
+
+        impl Description {
+            pub fn over(self, base: Behaviour) -> Behaviour {
+                Behaviour { $($field: self.$field.unwrap_or(base.$field),)* ..base }
+            }
+        }
+    };
+}
+
+settings! {
+    /// The files that answer for their directory, best first.
+    index: Names,
+    /// What is added to a path that names no file, best first, each with its dot.
+    extensions: Names,
+    /// `/d` for `d/index.html`.
+    directory_without_slash: Reply,
+    /// `/a/` for `a.html`.
+    page_with_slash: Reply,
+    /// `/a.html/` for `a.html`.
+    file_with_slash: Reply,
+    prefer: Prefer,
+    strip_html: StripHtml,
+    trailing_slash: TrailingSlash,
+    /// `/a//b` for `a/b`.
+    doubled_slash: Reply,
+    /// `/a%2Fb` for `a/b`.
+    encoded_slash: Reply,
+    case: Sensitivity,
+    /// Whether NFC and NFD are told apart.
+    normalization: Sensitivity,
+    plus: Plus,
+    /// Path prefixes, from the host's root, at which programs answer.
+    dynamic_paths: Names,
+    /// Whether the top `index.html` answers for a miss that has no `404.html` above it.
+    spa_fallback: bool,
+    redirects: Redirects,
+}
+
+/// What a server does with a URL that is not quite a file's own.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Reply {
+    Serve,
+    Redirect,
+    Missing,
+}
+
+/// What answers where both `a.html` and the directory `a` exist.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Prefer {
+    /// The page for `/a`, the directory for `/a/`.
+    AsSpelled,
+    Page,
+    /// The directory, even if it has no index.
+    Directory,
+}
+
+/// When `/a.html` redirects to `/a`, and `/d/index.html` to its directory.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum StripHtml {
+    Never,
+    IfFound,
+    /// Before any file or rule is looked at.
+    Always,
+}
+
+/// A redirect that comes before any file or rule is looked at.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum TrailingSlash {
+    Keep,
+    /// Added after a name with no dot, and removed after one with an extension.
+    Add,
+    Remove,
+}
+
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Sensitivity {
+    Sensitive,
+    Insensitive,
+}
+
+/// What `+` means in a path.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Plus {
+    Literal,
+    Space,
+}
+
+/// Which files of rules a server reads.
+#[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
+#[serde(rename_all = "kebab-case")]
+pub(super) enum Redirects {
+    None,
+    /// `_redirects` in Netlify's dialect, without `netlify.toml`.
+    Plain,
+    Netlify,
+    CloudflarePages,
+    GitlabPages,
+    Vercel,
+}
+
+pub(super) fn names(names: &[&str]) -> Names {
+    names.iter().map(|&name| name.to_owned()).collect()
+}

@@ -1,0 +1,137 @@
+//! Naming the behaviour that makes one server find what another does not.
+
+use url::Url;
+
+use super::Server;
+use super::answer::Outcome;
+use super::behaviour::{Behaviour, Names, Plus, Prefer, Reply, Sensitivity, StripHtml};
+use super::lookup::Lookup;
+use super::route::Router;
+
+/// Two servers, of which one finds a file.
+struct Contrast<'a> {
+    finder: &'a str,
+    misser: &'a str,
+    finding: &'a Behaviour,
+    missing: &'a Behaviour,
+    /// The tree path of the file.
+    file: &'a [u8],
+}
+
+impl Contrast<'_> {
+    fn only_finder(&self, does: &str) -> String {
+        format!("{} {does}; {} does not", self.finder, self.misser)
+    }
+
+    fn misser(&self, does: &str) -> String {
+        format!("{} {does}", self.misser)
+    }
+
+    /// The one of `names` that the file's path ends in.
+    fn ending<'n>(&self, names: &'n Names) -> &'n str {
+        names.iter().find(|name| self.file.ends_with(name.as_bytes())).map_or("a name", |name| name)
+    }
+}
+
+/// One setting: how to copy it, and what to say if it is the one that matters.
+type Setting = (fn(&mut Behaviour, &Behaviour), fn(&Contrast<'_>) -> String);
+
+macro_rules! copy {
+    ($($field:ident),+) => {
+        |to, from| { $(to.$field.clone_from(&from.$field);)+ }
+    };
+}
+
+const SETTINGS: [Setting; 14] = [
+    (copy!(strip_html, trailing_slash), |c| match c.finding.strip_html {
+        StripHtml::Always => c.only_finder("redirects to the URL without .html"),
+        _ => c.misser("redirects it to another spelling"),
+    }),
+    (copy!(extensions), |c| c.only_finder(&format!("adds {}", c.ending(&c.finding.extensions)))),
+    (copy!(index), |c| {
+        c.only_finder(&format!("serves {} for a directory", c.ending(&c.finding.index)))
+    }),
+    (copy!(case), |c| match c.finding.case {
+        Sensitivity::Insensitive => c.only_finder("ignores letter case"),
+        Sensitivity::Sensitive => c.misser("keeps one of two names that differ only in case"),
+    }),
+    (copy!(normalization), |c| c.only_finder("ignores Unicode normalisation")),
+    (copy!(plus), |c| match c.finding.plus {
+        Plus::Space => c.only_finder("reads + as a space"),
+        Plus::Literal => c.misser("reads + as a space"),
+    }),
+    (copy!(doubled_slash), |c| c.only_finder("collapses doubled slashes")),
+    (copy!(encoded_slash), |c| c.only_finder("reads %2F as a slash")),
+    (copy!(directory_without_slash), |c| c.only_finder("finds a directory without its slash")),
+    (copy!(page_with_slash), |c| match c.finding.page_with_slash {
+        Reply::Missing => c.misser("takes it for the page of that name"),
+        _ => c.only_finder("allows a slash after a page"),
+    }),
+    (copy!(file_with_slash), |c| c.only_finder("allows a slash after a file")),
+    (copy!(prefer), |c| match c.missing.prefer {
+        Prefer::Page => c.misser("prefers a page to the directory of the same name"),
+        _ => c.misser("prefers a directory to the page of the same name"),
+    }),
+    (copy!(omissions), |c| c.only_finder("publishes this file")),
+    (copy!(dynamic_paths), |c| c.only_finder("answers this path itself")),
+];
+
+impl Server<'_> {
+    /// Why `other` finds a file for `other_url` where this server does not find it for `url`:
+    /// "github-pages adds .html; s3 does not".
+    pub fn difference(&self, url: &Url, other: &Server<'_>, other_url: &Url) -> Option<String> {
+        let found = other.answer(other_url).outcome;
+        if found.is_failure() || self.answer(url).outcome == found {
+            return None;
+        }
+        let contrast = Contrast {
+            finder: other.profile.name(),
+            misser: self.profile.name(),
+            finding: &other.behaviour,
+            missing: &self.behaviour,
+            file: match found {
+                Outcome::File(file) | Outcome::Fallback(file) => other.tree.path(file),
+                _ => b"",
+            },
+        };
+        if other.router().follow(other_url).outcome != found {
+            let is_fallback = matches!(found, Outcome::Fallback(_));
+            return is_fallback.then(|| contrast.only_finder("falls back to index.html"));
+        }
+        // Turn the other server into this one, a setting at a time, until it loses the file.
+        let mut behaviour = other.behaviour.clone();
+        let still_finds = |behaviour: &Behaviour, rules| {
+            let lookup = Lookup { behaviour, ..other.lookup() };
+            Router { lookup, rules }.follow(other_url).outcome == found
+        };
+        for (copy, describe) in SETTINGS {
+            copy(&mut behaviour, &self.behaviour);
+            if !still_finds(&behaviour, other.rules.as_ref()) {
+                return Some(describe(&contrast));
+            }
+        }
+        if self.behaviour.redirects == other.behaviour.redirects {
+            return None;
+        }
+        let needs_rules = !still_finds(&behaviour, None);
+        let (reader, rest, url) = match needs_rules {
+            true => (other, self, other_url),
+            false => (self, other, url),
+        };
+        let file = reader.file_of_rule_for(url)?;
+        let reads_it_too = rest.rule_files.iter().any(|own| own.name == file);
+        let (reader, rest) = (reader.profile.name(), rest.profile.name());
+        Some(match reads_it_too {
+            true => format!("{reader} applies a rule of {file}; {rest} does not"),
+            false => format!("{reader} reads {file}; {rest} does not"),
+        })
+    }
+
+    /// The name of the file whose rule matches `url`.
+    fn file_of_rule_for(&self, url: &Url) -> Option<&str> {
+        let found = self.rules.as_ref()?.first(url, None);
+        let number = found.map_or(0, |found| found.number);
+        let file = self.rule_files.iter().rfind(|file| file.first_rule <= number)?;
+        Some(&file.name)
+    }
+}

@@ -1,0 +1,320 @@
+//! The one routine that maps a path to a file, before any rule is applied.
+
+use std::borrow::Cow;
+
+use bstr::ByteSlice;
+use memchr::memchr2;
+use percent_encoding::percent_decode_str;
+use unicode_normalization::UnicodeNormalization;
+use url::Url;
+
+use super::answer::MissReason;
+use super::behaviour::Sensitivity::{Insensitive, Sensitive};
+use super::behaviour::{Behaviour, Plus, Prefer, Reply, StripHtml, TrailingSlash};
+use super::omissions::Omission;
+use crate::resolve::Address;
+use crate::tree::{Entry, FileId, Tree, child_path, split_path};
+
+/// A tree, an address and a behaviour.
+#[derive(Clone, Copy)]
+pub(super) struct Lookup<'a> {
+    pub tree: &'a Tree,
+    pub address: &'a Address,
+    pub behaviour: &'a Behaviour,
+}
+
+/// A URL's path as the server reads it.
+#[derive(Clone)]
+pub(super) struct Request<'u> {
+    /// A tree path.
+    pub path: Cow<'u, [u8]>,
+    pub has_slash: bool,
+    /// The reply to a doubled or encoded slash in it.
+    odd_slashes: Reply,
+}
+
+pub(super) enum Step {
+    Serve(FileId),
+    Redirect(Request<'static>),
+    Miss(Absence),
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Absence {
+    NoFile,
+    DanglingSymlink,
+    NoIndex,
+    Omitted(&'static Omission),
+    /// The file is there, but is not sent, for this reason.
+    Withheld(&'static str),
+}
+
+impl Absence {
+    pub fn reason(self) -> MissReason {
+        match self {
+            Self::NoFile => MissReason::NoFile,
+            Self::DanglingSymlink => MissReason::DanglingSymlink,
+            Self::NoIndex => MissReason::NoIndex,
+            Self::Omitted(&Omission { why, .. }) | Self::Withheld(why) => {
+                MissReason::Unpublished(why)
+            }
+        }
+    }
+}
+
+impl<'u> Request<'u> {
+    pub fn new(path: impl Into<Cow<'u, [u8]>>, has_slash: bool) -> Self {
+        Self { path: path.into(), has_slash, odd_slashes: Reply::Serve }
+    }
+
+    /// The tree path, with the final slash unless it is the top.
+    pub fn spelling(&self) -> Vec<u8> {
+        if self.has_slash { child_path(&self.path, b"") } else { self.path.to_vec() }
+    }
+}
+
+impl Lookup<'_> {
+    /// `None` if `url` lies outside the tree.
+    pub fn request<'u>(&self, url: &'u Url) -> Option<Request<'u>> {
+        let written = self.address.path_in_tree(url)?;
+        let bytes = written.as_bytes();
+        // No early exit, so that the compiler can use vector instructions.
+        let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
+        let is_doubled = pairs.fold(false, |seen, (&a, &b)| seen | (a == b'/') & (b == b'/'));
+        if is_doubled || memchr2(b'%', b'+', bytes).is_some() {
+            return Some(self.decode(written));
+        }
+        let path = bytes.strip_suffix(b"/").unwrap_or(bytes);
+        Some(Request::new(path.get(1..).unwrap_or_default(), written.ends_with('/')))
+    }
+
+    fn decode(&self, written: &str) -> Request<'static> {
+        let decoded: Vec<u8> = match self.behaviour.plus {
+            Plus::Literal => percent_decode_str(written).collect(),
+            Plus::Space => percent_decode_str(&written.replace('+', " ")).collect(),
+        };
+        let replies = [
+            decoded.contains_str("//").then_some(self.behaviour.doubled_slash),
+            (written.contains("%2F") || written.contains("%2f"))
+                .then_some(self.behaviour.encoded_slash),
+        ];
+        if replies.contains(&Some(Reply::Missing)) {
+            let path = written[1..].as_bytes().to_vec();
+            return Request { odd_slashes: Reply::Missing, ..Request::new(path, false) };
+        }
+        let is_redirected = replies.contains(&Some(Reply::Redirect));
+        let mut odd_slashes = if is_redirected { Reply::Redirect } else { Reply::Serve };
+        // An encoded slash can hide dot segments from the URL parser.
+        let mut names = Vec::new();
+        let mut has_slash = false;
+        for name in decoded.split_str("/") {
+            has_slash = matches!(name, b"" | b"." | b"..");
+            if !has_slash {
+                names.push(name);
+            } else if name == b".." && names.pop().is_none() {
+                odd_slashes = Reply::Missing;
+            }
+        }
+        Request { odd_slashes, ..Request::new(names.join(&b'/'), has_slash) }
+    }
+
+    /// The URL that the server reads as `request`.
+    pub fn url(&self, request: &Request<'_>) -> Url {
+        let mut url = match request.has_slash {
+            true => self.address.url_of(&request.spelling()),
+            false => self.address.url_of(&request.path),
+        };
+        if request.path.is_empty() && !request.has_slash {
+            url.set_path(self.address.prefix().trim_end_matches('/'));
+        } else if self.behaviour.plus == Plus::Space && request.path.contains(&b'+') {
+            let (prefix, rest) = url.path().split_at(self.address.prefix().len());
+            url.set_path(&format!("{prefix}{}", rest.replace('+', "%2B")));
+        }
+        url
+    }
+
+    /// The redirect that the path's shape alone causes, ahead of files and rules.
+    pub fn tidied(&self, request: &Request<'_>) -> Option<Request<'static>> {
+        let Request { path, has_slash, odd_slashes } = request;
+        match odd_slashes {
+            Reply::Serve => {}
+            Reply::Redirect => return Some(Request::new(path.to_vec(), *has_slash)),
+            Reply::Missing => return None,
+        }
+        if self.behaviour.strip_html == StripHtml::Always
+            && let Some(short) = self.without_html(path)
+        {
+            return Some(short);
+        }
+        let wants_slash = match self.behaviour.trailing_slash {
+            TrailingSlash::Keep => return None,
+            TrailingSlash::Remove => path.is_empty() && self.address.prefix() == "/",
+            TrailingSlash::Add if path.starts_with(b".well-known") => return None,
+            TrailingSlash::Add => match split_path(path).1.rsplit_once_str(".") {
+                None => true,
+                Some(([_, ..], extension)) if is_word(extension) => false,
+                Some(_) => return None,
+            },
+        };
+        (wants_slash != *has_slash).then(|| Request::new(path.to_vec(), wants_slash))
+    }
+
+    /// `a` for `a.html`, and the directory for its `index` or `index.html`.
+    fn without_html(&self, path: &[u8]) -> Option<Request<'static>> {
+        match split_path(path) {
+            (directory, b"index" | b"index.html") => {
+                let has_slash = self.behaviour.directory_without_slash != Reply::Serve;
+                Some(Request::new(directory.to_vec(), has_slash || directory.is_empty()))
+            }
+            (_, b".html") => None,
+            _ => Some(Request::new(path.strip_suffix(b".html")?.to_vec(), false)),
+        }
+    }
+
+    pub fn find(&self, request: &Request<'_>) -> Step {
+        let Request { path, has_slash, odd_slashes } = request;
+        if *odd_slashes == Reply::Missing {
+            return Step::Miss(Absence::NoFile);
+        }
+        let behaviour = self.behaviour;
+        let reply = |reply, file| match reply {
+            Reply::Serve => Some(Step::Serve(file)),
+            Reply::Redirect => Some(Step::Redirect(Request::new(path.to_vec(), !has_slash))),
+            Reply::Missing => None,
+        };
+        let entry = self.entry(path);
+        let mut absence = Absence::NoFile;
+        if let Some(file) = self.published(entry, &mut absence) {
+            if !has_slash {
+                return self.serve_by_name(path, file);
+            } else if let Some(step) = reply(behaviour.file_with_slash, file) {
+                return step;
+            }
+        }
+        let page = |absence: &mut Absence| {
+            let names = behaviour.extensions.iter().filter(|_| !path.is_empty());
+            let file = self.first(names.map(|added| [path, added.as_bytes()].concat()), absence)?;
+            match has_slash {
+                true => reply(behaviour.page_with_slash, file),
+                false => Some(self.serve_by_name(path, file)),
+            }
+        };
+        let index = |absence: &mut Absence| {
+            if let Absence::NoFile = absence {
+                *absence = Absence::NoIndex;
+            }
+            let names = behaviour.index.iter().map(|name| child_path(path, name.as_bytes()));
+            let file = self.first(names, absence)?;
+            *absence = Absence::NoFile;
+            reply(if *has_slash { Reply::Serve } else { behaviour.directory_without_slash }, file)
+        };
+        let found = match behaviour.prefer {
+            _ if entry != Some(Entry::Directory) => page(&mut absence),
+            Prefer::Directory => index(&mut absence),
+            Prefer::AsSpelled if *has_slash => index(&mut absence).or_else(|| page(&mut absence)),
+            Prefer::AsSpelled | Prefer::Page => page(&mut absence).or_else(|| index(&mut absence)),
+        };
+        found.unwrap_or(Step::Miss(absence))
+    }
+
+    fn serve_by_name(&self, path: &[u8], file: FileId) -> Step {
+        if self.behaviour.strip_html == StripHtml::IfFound
+            && self.tree.path(file).ends_with(b".html")
+            && let Some(short) = self.without_html(path)
+            && self.tree.file(&short.path).is_none()
+        {
+            return Step::Redirect(short);
+        }
+        Step::Serve(file)
+    }
+
+    /// Like [`Self::find`], but follows the redirects between spellings of one path.
+    pub fn settle(&self, request: &Request<'_>) -> Result<FileId, Absence> {
+        let mut step = self.find(request);
+        for _ in 0..3 {
+            if let Step::Redirect(next) = &step {
+                step = self.find(next);
+            }
+        }
+        match step {
+            Step::Serve(file) => Ok(file),
+            Step::Redirect(_) => Err(Absence::NoFile),
+            Step::Miss(absence) => Err(absence),
+        }
+    }
+
+    fn first(
+        &self,
+        mut paths: impl Iterator<Item = Vec<u8>>,
+        absence: &mut Absence,
+    ) -> Option<FileId> {
+        paths.find_map(|path| self.published(self.entry(&path), absence))
+    }
+
+    /// The file that `entry` is. If it is one that cannot be sent, `absence` is set to say why.
+    fn published(&self, entry: Option<Entry>, absence: &mut Absence) -> Option<FileId> {
+        *absence = match entry? {
+            Entry::Directory => return None,
+            Entry::DanglingSymlink => Absence::DanglingSymlink,
+            Entry::File(file) => match self.omission(file) {
+                Some(omission) => Absence::Omitted(omission),
+                None => return Some(file),
+            },
+        };
+        None
+    }
+
+    pub fn omission(&self, file: FileId) -> Option<&'static Omission> {
+        self.behaviour.omissions.iter().find(|kind| kind.applies(self.tree, self.tree.path(file)))
+    }
+
+    pub fn entry(&self, path: &[u8]) -> Option<Entry> {
+        let Behaviour { case, normalization, .. } = *self.behaviour;
+        let exact = self.tree.get(path);
+        // Of two names that differ only in case, a server that ignores it keeps the lower one.
+        let may_be_hidden = || case == Insensitive && path.iter().any(u8::is_ascii_uppercase);
+        if (case, normalization) == (Sensitive, Sensitive) || exact.is_some() && !may_be_hidden() {
+            return exact;
+        }
+        let is_same = |real: &[u8]| match (case, normalization) {
+            (Insensitive, Insensitive) => true,
+            (Insensitive, Sensitive) => {
+                real.eq_ignore_ascii_case(path)
+                    || real.to_str_lossy().to_lowercase() == path.to_str_lossy().to_lowercase()
+            }
+            (Sensitive, _) => real.to_str_lossy().nfc().eq(path.to_str_lossy().nfc()),
+        };
+        let folded = self.tree.get_folded(path).filter(|(real, _)| is_same(real));
+        match (folded, exact) {
+            (Some((_, Entry::Directory)), Some(Entry::File(_)))
+            | (Some((_, Entry::File(_))), Some(Entry::Directory))
+            | (None, _) => exact,
+            (Some((_, entry)), _) => Some(entry),
+        }
+    }
+
+    /// The spelling of `request` that would succeed, if only case or normalisation is wrong.
+    pub fn other_case(&self, request: &Request<'_>) -> Option<Vec<u8>> {
+        let forgiving =
+            Behaviour { case: Insensitive, normalization: Insensitive, ..self.behaviour.clone() };
+        let file = Lookup { behaviour: &forgiving, ..*self }.settle(request).ok()?;
+        let real = self.tree.path(file);
+        // Leave off the extension or index name that the server adds, if it would add this one.
+        let depth = |path: &[u8]| path.split_str("/").filter(|name| !name.is_empty()).count();
+        let short = if depth(real) > depth(&request.path) {
+            Some(split_path(real).0)
+        } else if self.tree.get_folded(&request.path).is_none_or(|(_, is)| is != Entry::File(file))
+        {
+            self.behaviour.extensions.iter().find_map(|added| real.strip_suffix(added.as_bytes()))
+        } else {
+            None
+        };
+        let short = short.map(|path| Request::new(path, request.has_slash));
+        let short = short.filter(|short| self.settle(short).is_ok_and(|found| found == file));
+        Some(short.map_or_else(|| real.to_vec(), |short| short.spelling()))
+    }
+}
+
+fn is_word(text: &[u8]) -> bool {
+    !text.is_empty() && text.iter().all(|&byte| byte.is_ascii_alphanumeric() || byte == b'_')
+}

@@ -1,0 +1,153 @@
+//! Following a request through rules and redirects to its end.
+
+use url::Url;
+
+use super::answer::{Answer, Miss, MissReason, Outcome};
+use super::behaviour::StripHtml;
+use super::lookup::{Absence, Lookup, Request, Step};
+use super::rules::{Action, Dialect, Match, Rules};
+
+/// As in browsers.
+pub(super) const MOST_HOPS: usize = 20;
+
+/// A lookup, and the rules around it.
+#[derive(Clone, Copy)]
+pub(super) struct Router<'a> {
+    pub lookup: Lookup<'a>,
+    pub rules: Option<&'a Rules>,
+}
+
+/// What one request leads to.
+enum Hop {
+    End(Outcome, Option<&'static str>),
+    Redirect(Url),
+}
+
+impl Router<'_> {
+    pub fn follow(&self, url: &Url) -> Answer {
+        self.follow_from(url, None)
+    }
+
+    /// Whether a visitor who meets the conditions of some rule is answered at `url`.
+    pub fn answers_on_condition(&self, url: &Url) -> bool {
+        let found = self.rules.and_then(|rules| rules.first_conditional(url));
+        found.is_some_and(|found| !self.follow_from(url, Some(found)).outcome.is_failure())
+    }
+
+    fn follow_from(&self, url: &Url, mut assumed: Option<Match<'_>>) -> Answer {
+        let mut redirected_to: Option<Url> = None;
+        let mut is_caught = false;
+        for _ in 0..=MOST_HOPS {
+            let current = redirected_to.as_ref().unwrap_or(url);
+            match self.hop(current, assumed.take(), &mut is_caught) {
+                Hop::End(Outcome::File(file), doubt) if is_caught => {
+                    return Answer { outcome: Outcome::Fallback(file), redirected_to, doubt };
+                }
+                Hop::End(outcome, doubt) => return Answer { outcome, redirected_to, doubt },
+                Hop::Redirect(mut next) => {
+                    if next.fragment().is_none() {
+                        next.set_fragment(redirected_to.as_ref().and_then(Url::fragment));
+                    }
+                    redirected_to = Some(next);
+                }
+            }
+        }
+        Answer { outcome: Outcome::Loop, redirected_to, doubt: None }
+    }
+
+    /// Sets `is_caught` if a rule answers that would give the same file for any path.
+    fn hop(&self, url: &Url, assumed: Option<Match<'_>>, is_caught: &mut bool) -> Hop {
+        let Some(request) = self.lookup.request(url) else { return ELSEWHERE };
+        if let Some(tidied) = self.lookup.tidied(&request) {
+            return self.take(Step::Redirect(tidied), url, &request);
+        }
+        let step = self.lookup.find(&request);
+        let Some(rules) = self.rules else { return self.take(step, url, &request) };
+        let is_miss = matches!(step, Step::Miss(_));
+        let found = assumed.or_else(|| match is_miss {
+            true => rules.first(url, None),
+            false => rules.first_if_forced(url),
+        });
+        let Some(found) = found else { return self.take(step, url, &request) };
+        let Some(target) = found.target(url) else { return ELSEWHERE };
+        match (found.rule.action, step) {
+            (Action::Redirect, _) => {
+                *is_caught |= found.rule.matches_every_path() && found.rule.is_catch_all();
+                Hop::Redirect(target)
+            }
+            (Action::Rewrite, _) => self.rewrite(rules, found, target, is_caught),
+            (Action::Refuse, Step::Serve(_) | Step::Redirect(_)) if target.path() != url.path() => {
+                self.miss(url, &request, Absence::Withheld("a forced rule answers with an error"))
+            }
+            (Action::Refuse, step) => self.take(step, url, &request),
+        }
+    }
+
+    fn rewrite<'r>(
+        &self,
+        rules: &'r Rules,
+        mut found: Match<'r>,
+        mut target: Url,
+        is_caught: &mut bool,
+    ) -> Hop {
+        for _ in 0..MOST_HOPS {
+            *is_caught |= found.rule.is_catch_all();
+            let Some(request) = self.lookup.request(&target) else { return ELSEWHERE };
+            if rules.dialect.runs_programs_at(target.path()) {
+                let file = self.lookup.settle(&request);
+                return file.map_or(ELSEWHERE, |file| Hop::End(Outcome::File(file), None));
+            }
+            let step = match rules.dialect {
+                // These hosts send the visitor the redirect that the lookup gives.
+                Dialect::Cloudflare | Dialect::Gitlab => self.lookup.find(&request),
+                Dialect::Netlify | Dialect::Vercel => self.rewritten_file(&request),
+            };
+            let tries_later_rules = rules.dialect == Dialect::Vercel;
+            let later = (tries_later_rules && matches!(step, Step::Miss(_)))
+                .then(|| rules.first(&target, Some(&found)))
+                .flatten();
+            let Some(later) = later else { return self.take(step, &target, &request) };
+            let Some(next) = later.target(&target) else { return ELSEWHERE };
+            (found, target) = (later, next);
+        }
+        Hop::End(Outcome::Loop, None)
+    }
+
+    fn rewritten_file(&self, request: &Request<'_>) -> Step {
+        let has_no_html_names = self.lookup.behaviour.strip_html == StripHtml::Always;
+        match self.lookup.settle(request) {
+            Ok(_) if has_no_html_names && request.path.ends_with(b".html") => {
+                Step::Miss(Absence::Withheld("with clean URLs a rewrite must leave off .html"))
+            }
+            Ok(file) => Step::Serve(file),
+            Err(absence) => Step::Miss(absence),
+        }
+    }
+
+    fn take(&self, step: Step, url: &Url, request: &Request<'_>) -> Hop {
+        match step {
+            Step::Serve(file) => Hop::End(Outcome::File(file), None),
+            Step::Redirect(next) => {
+                let mut next = self.lookup.url(&next);
+                next.set_query(url.query());
+                Hop::Redirect(next)
+            }
+            Step::Miss(absence) => self.miss(url, request, absence),
+        }
+    }
+
+    fn miss(&self, url: &Url, request: &Request<'_>, absence: Absence) -> Hop {
+        if self.lookup.behaviour.dynamic_paths.iter().any(|path| url.path().starts_with(path)) {
+            return ELSEWHERE;
+        }
+        let (other_case, doubt) = match absence {
+            Absence::NoFile | Absence::NoIndex => (self.lookup.other_case(request), None),
+            Absence::Omitted(omission) => (None, omission.doubt),
+            Absence::DanglingSymlink | Absence::Withheld(_) => (None, None),
+        };
+        let reason = other_case.map_or_else(|| absence.reason(), MissReason::OtherCase);
+        Hop::End(Outcome::Missing(Miss { path: request.spelling(), reason }), doubt)
+    }
+}
+
+const ELSEWHERE: Hop = Hop::End(Outcome::Elsewhere, None);

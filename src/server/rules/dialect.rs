@@ -1,0 +1,64 @@
+//! How the hosts differ in matching rules.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
+
+/// What the URL parser escapes in a path.
+pub(super) const PATH: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'{').add(b'}').add(b'^');
+/// The same, for a path that has been decoded.
+pub(super) const DECODED_PATH: &AsciiSet = &PATH.add(b'%').add(b'#').add(b'?').add(b'\\');
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(in crate::server) enum Dialect {
+    Netlify,
+    Cloudflare,
+    Gitlab,
+    Vercel,
+}
+
+impl Dialect {
+    pub(super) fn ignores_final_slash(self) -> bool {
+        matches!(self, Self::Netlify | Self::Gitlab)
+    }
+
+    pub(super) fn ignores_case(self) -> bool {
+        self == Self::Gitlab
+    }
+
+    /// Whether a rule's target is, by convention, a function and not a file.
+    pub fn runs_programs_at(self, path: &str) -> bool {
+        match self {
+            Self::Netlify => path.starts_with("/.netlify/"),
+            Self::Vercel => path == "/api" || path.starts_with("/api/"),
+            Self::Cloudflare | Self::Gitlab => false,
+        }
+    }
+
+    /// A URL's path as sources are compared with it. Hosts that decode it get one fixed encoding.
+    pub(super) fn subject(self, path: &str) -> Cow<'_, str> {
+        if matches!(self, Self::Cloudflare | Self::Vercel) || !path.contains(['%', '^']) {
+            return path.into();
+        }
+        let decoded: Vec<u8> = percent_decode_str(path).collect();
+        percent_encode(&decoded, DECODED_PATH).to_string().into()
+    }
+
+    /// The length of the placeholder name that `text` starts with.
+    pub(super) fn name_length(self, text: &str) -> usize {
+        let fits = |&(at, byte): &(usize, u8)| match byte {
+            b'a'..=b'z' | b'A'..=b'Z' => true,
+            b'_' => self != Self::Gitlab && (at > 0 || self != Self::Cloudflare),
+            b'0'..=b'9' => self != Self::Gitlab && at > 0,
+            _ => false,
+        };
+        text.bytes().enumerate().take_while(fits).count()
+    }
+
+    /// The name of the placeholder that `segment` is, as a whole.
+    pub(super) fn placeholder(self, segment: &str) -> Option<&str> {
+        let name = segment.strip_prefix(':')?;
+        (!name.is_empty() && self.name_length(name) == name.len()).then_some(name)
+    }
+}

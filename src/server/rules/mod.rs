@@ -1,0 +1,129 @@
+//! Redirect and rewrite rules, and the files that hold them.
+
+mod dialect;
+mod file;
+mod index;
+mod netlify_toml;
+mod pattern;
+mod probe;
+mod reading;
+mod redirects;
+mod rule;
+mod splat;
+mod vercel_json;
+mod vercel_source;
+
+use url::Url;
+
+pub(super) use self::dialect::Dialect;
+pub(crate) use self::file::RuleFile;
+pub(super) use self::file::load;
+use self::index::Index;
+pub(super) use self::rule::Action;
+use self::rule::{Rule, Subject};
+use crate::resolve::Address;
+
+/// All the rules of one server, in the order in which they are tried.
+pub(super) struct Rules {
+    pub dialect: Dialect,
+    list: Vec<Rule>,
+    certain: Index,
+    conditional: Index,
+    /// The forced ones of the certain rules, unless that is all of them.
+    forced: Option<Index>,
+    /// The length of the address's path without its final slash, if sources may leave that off.
+    optional_prefix: Option<usize>,
+}
+
+/// A rule that applies to a URL.
+pub(super) struct Match<'r> {
+    pub rule: &'r Rule,
+    pub number: usize,
+    dialect: Dialect,
+    /// How much of the URL's path the source leaves off.
+    skipped: usize,
+}
+
+impl Rules {
+    fn new(list: Vec<Rule>, dialect: Dialect, address: &Address) -> Self {
+        let is_here = |rule: &Rule| rule.origin().is_none_or(|origin| address.shares_host(origin));
+        let is_certain = |rule: &Rule| is_here(rule) && !rule.is_conditional;
+        let prefix = address.prefix().len() - 1;
+        Self {
+            certain: Index::new(&list, dialect, is_certain),
+            conditional: Index::new(&list, dialect, |rule| is_here(rule) && rule.is_conditional),
+            forced: (list.iter().any(|rule| !rule.is_forced))
+                .then(|| Index::new(&list, dialect, |rule| is_certain(rule) && rule.is_forced)),
+            optional_prefix: (prefix > 0 && dialect != Dialect::Gitlab).then_some(prefix),
+            dialect,
+            list,
+        }
+    }
+
+    /// The first rule that matches `url` for every visitor, of those that follow `after`.
+    pub fn first(&self, url: &Url, after: Option<&Match<'_>>) -> Option<Match<'_>> {
+        self.search(&self.certain, url, after.map_or(0, |after| after.number + 1))
+    }
+
+    /// The first rule that matches, if it is one that beats a file.
+    pub fn first_if_forced(&self, url: &Url) -> Option<Match<'_>> {
+        if let Some(forced) = &self.forced {
+            self.search(forced, url, 0)?;
+        }
+        self.first(url, None).filter(|found| found.rule.is_forced)
+    }
+
+    /// The first rule that matches `url` for some visitors only.
+    pub fn first_conditional(&self, url: &Url) -> Option<Match<'_>> {
+        let found = self.search(&self.conditional, url, 0)?;
+        self.first(url, None).is_none_or(|certain| certain.number > found.number).then_some(found)
+    }
+
+    fn search(&self, index: &Index, url: &Url, from: usize) -> Option<Match<'_>> {
+        if index.is_empty() {
+            return None;
+        }
+        let search = |skipped| {
+            let number = with_subject(url, skipped, self.dialect, |subject| {
+                self.first_number(index, subject, from)
+            })?;
+            Some(Match { rule: &self.list[number], number, dialect: self.dialect, skipped })
+        };
+        // The earlier rule wins, so that a final `/*` does not hide sources without the prefix.
+        let found = [search(0), self.optional_prefix.and_then(search)];
+        found.into_iter().flatten().min_by_key(|found| found.number)
+    }
+
+    fn first_number(&self, index: &Index, subject: &Subject<'_>, from: usize) -> Option<usize> {
+        index.first(subject, self.dialect, |number| {
+            number >= from
+                && self.list[number].matches(subject, self.dialect, |_, _| {}).unwrap_or(true)
+        })
+    }
+}
+
+impl Match<'_> {
+    /// Where the rule leads from `url`. `None` if that cannot be worked out.
+    pub fn target(&self, url: &Url) -> Option<Url> {
+        let text = with_subject(url, self.skipped, self.dialect, |subject| {
+            self.rule.expand(subject, self.dialect)
+        })?;
+        let mut target = url.join(&text).ok()?;
+        let keeps_query = self.dialect != Dialect::Gitlab && self.rule.parameters().is_empty();
+        if keeps_query && target.query().is_none() {
+            target.set_query(url.query());
+        }
+        Some(target)
+    }
+}
+
+fn with_subject<T>(
+    url: &Url,
+    skipped: usize,
+    dialect: Dialect,
+    act: impl FnOnce(&Subject<'_>) -> T,
+) -> T {
+    let path = url.path().get(skipped..).filter(|path| !path.is_empty()).unwrap_or("/");
+    let path = &dialect.subject(path);
+    act(&Subject { scheme: url.scheme(), path, query: url.query().unwrap_or_default() })
+}

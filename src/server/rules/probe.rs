@@ -1,0 +1,108 @@
+//! Loops and dead ends among the rules whose targets have placeholders.
+//!
+//! A fixed target is a link, and is checked as one. These have no one URL to ask for, so each is
+//! tried with a made-up value.
+
+use std::borrow::Cow;
+
+use percent_encoding::percent_decode_str;
+
+use super::Rules;
+use super::rule::{Action, Rule, Subject, fill, slots};
+use crate::server::lookup::{Lookup, Request};
+use crate::server::route::MOST_HOPS;
+
+/// A segment that no real source spells out.
+const SAMPLE: &str = "~any~";
+
+/// The numbers of the rules that lead nowhere, each with the cause.
+pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> {
+    let fault = |rule: &Rule| {
+        let is_local = rule.target.starts_with('/') && !rule.target.starts_with("//");
+        let is_foreign = rule.origin().is_some_and(|origin| !lookup.address.shares_host(origin));
+        if rule.has_fixed_target || !is_local || is_foreign || rule.is_conditional {
+            return None;
+        }
+        let bound: Vec<_> = rule.names(rules.dialect).map(|name| (name, SAMPLE.into())).collect();
+        let sample = fill(&rule.target, rules.dialect, &bound)?;
+        let probe = Probe { rules, lookup };
+        match probe.next(&sample) {
+            Some((next, _)) if rule.action == Action::Redirect && next.action != Action::Refuse => {
+                probe.loops(rule, sample).then(|| "this rule redirects in a loop".to_owned())
+            }
+            _ => probe.absent_directory(rule).map(|directory| {
+                format!("this rule leads nowhere: the tree has nothing under {directory}/")
+            }),
+        }
+    };
+    rules
+        .list
+        .iter()
+        .enumerate()
+        .filter_map(|(number, rule)| Some((number, fault(rule)?)))
+        .collect()
+}
+
+struct Probe<'a> {
+    rules: &'a Rules,
+    lookup: Lookup<'a>,
+}
+
+impl<'a> Probe<'a> {
+    /// The rule that matches a root-relative URL, and the subject that it matches.
+    fn next<'u>(&self, url: &'u str) -> Option<(&'a Rule, Subject<'u>)>
+    where
+        'a: 'u,
+    {
+        let url = url.split_once('#').map_or(url, |(url, _)| url);
+        let (path, query) = url.split_once('?').unwrap_or((url, ""));
+        self.inside(path)?;
+        let subject = Subject { scheme: self.lookup.address.url().scheme(), path, query };
+        let number = self.rules.first_number(&self.rules.certain, &subject, 0)?;
+        Some((&self.rules.list[number], subject))
+    }
+
+    fn inside<'p>(&self, path: &'p str) -> Option<&'p str> {
+        path.strip_prefix(self.lookup.address.prefix())
+    }
+
+    /// Whether `rule`, which led to `start`, is come back to without end. A URL that only grows is
+    /// a loop if the rules are forced; if not, they stop at the first file, as they are meant to.
+    fn loops(&self, rule: &Rule, start: String) -> bool {
+        let mut url = start.clone();
+        let (mut are_forced, mut has_returned) = (true, false);
+        for _ in 0..MOST_HOPS {
+            let Some((next, subject)) = self.next(&url) else { return false };
+            // A fixed target may well be a file, and a loop through it is found as a link's.
+            if next.action != Action::Redirect || next.has_fixed_target {
+                return false;
+            }
+            are_forced &= next.is_forced;
+            has_returned |= std::ptr::eq(next, rule);
+            match next.expand(&subject, self.rules.dialect) {
+                Some(target) if target == start => return has_returned,
+                Some(target) => url = target.into_owned(),
+                None => break,
+            }
+        }
+        are_forced && has_returned
+    }
+
+    /// The directory that every target of `rule` lies in, if no file or rule is in it.
+    fn absent_directory<'r>(&self, rule: &'r Rule) -> Option<&'r str> {
+        let dialect = self.rules.dialect;
+        let fixed = &rule.target[..slots(&rule.target, dialect).next()?.0.start];
+        let (directory, _) = fixed.split(['?', '#']).next()?.rsplit_once('/')?;
+        let inside = self.inside(directory)?;
+        let path = Cow::from(percent_decode_str(inside));
+        let behaviour = self.lookup.behaviour;
+        let is_answered = self.lookup.entry(&path).is_some()
+            || self.lookup.settle(&Request::new(path, true)).is_ok()
+            || dialect.runs_programs_at(fixed)
+            || behaviour.dynamic_paths.iter().any(|dynamic| fixed.starts_with(dynamic))
+            || [directory, &directory[directory.len() - inside.len() - 1..]]
+                .iter()
+                .any(|directory| self.rules.certain.reaches_below(directory, dialect));
+        (!is_answered).then_some(directory)
+    }
+}

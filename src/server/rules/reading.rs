@@ -1,0 +1,91 @@
+//! What is read from one file of rules.
+
+use std::borrow::Cow;
+
+use super::dialect::Dialect;
+use super::rule::{Rule, Slot, slots};
+use crate::extract::{Document, Holder, Link, Malformed, Purpose, Span, Syntax};
+
+/// Longer than any host takes. It bounds the work that one rule can cause.
+pub(super) const LONGEST_FIELD: usize = 4096;
+
+pub(super) struct Reading<'a> {
+    pub dialect: Dialect,
+    pub rules: Vec<Rule>,
+    /// Where each rule's target is written.
+    pub offsets: Vec<u32>,
+    pub document: Document<'a>,
+    pub settings: Settings,
+}
+
+/// What a file says beyond its rules.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Settings {
+    pub clean_urls: bool,
+    pub trailing_slash: Option<bool>,
+    /// Whether it has `/* /index.html 200`, though the host drops that rule.
+    pub asks_for_fallback: bool,
+}
+
+/// A target as it stands in a file.
+pub(super) struct Written<'a> {
+    pub text: Cow<'a, str>,
+    pub span: Span,
+    /// `None` if it is quoted in a way that cannot be rewritten.
+    pub syntax: Option<Syntax>,
+    pub holder: &'static Holder,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(dialect: Dialect) -> Self {
+        Self {
+            dialect,
+            rules: Vec::new(),
+            offsets: Vec::new(),
+            document: Document::default(),
+            settings: Settings::default(),
+        }
+    }
+
+    /// Adds a rule, which is given its target here.
+    pub fn add(&mut self, mut rule: Rule, target: Written<'a>) {
+        let Written { text, span, syntax, holder } = target;
+        let dialect = self.dialect;
+        let is_filled = |(_, slot)| match slot {
+            Slot::Named(name) if !matches!(dialect, Dialect::Gitlab | Dialect::Vercel) => {
+                rule.names(dialect).any(|bound| bound == name)
+            }
+            _ => true,
+        };
+        let has_fixed_target = !slots(&text, dialect).any(is_filled);
+        rule.has_fixed_target = has_fixed_target;
+        rule.target = text.as_ref().into();
+        if rule.is_conditional {
+            let cause = "this rule depends on the visitor, so it cannot be judged offline";
+            self.warn(span.start as usize, cause);
+        }
+        if let Some(syntax) = syntax
+            && has_fixed_target
+            && !dialect.runs_programs_at(&text)
+        {
+            let purpose = Purpose::RuleTarget;
+            self.document.links.push(Link { text, span, purpose, base: None, holder, syntax });
+        }
+        self.rules.push(rule);
+        self.offsets.push(span.start);
+    }
+
+    pub fn warn(&mut self, offset: usize, cause: impl Into<String>) {
+        self.document.malformed.push(Malformed { offset: offset as u32, cause: cause.into() });
+    }
+
+    /// Notes a rule that the host does not take.
+    pub fn drop_rule(&mut self, offset: usize, cause: &str) {
+        self.warn(offset, format!("this rule has no effect: {cause}"));
+    }
+}
+
+/// Where `part`, a slice of `text`, starts.
+pub(super) fn offset_in(text: &str, part: &str) -> usize {
+    part.as_ptr() as usize - text.as_ptr() as usize
+}

@@ -1,0 +1,206 @@
+//! One rule, whatever file it came from.
+
+use std::borrow::Cow;
+
+use url::{Url, form_urlencoded};
+
+use super::dialect::Dialect;
+use super::pattern::{Pattern, Tail, Undecided};
+
+pub(in crate::server) struct Rule {
+    pub(super) source: Pattern,
+    /// With its placeholders still in it.
+    pub(super) target: Box<str>,
+    pub(super) has_fixed_target: bool,
+    pub action: Action,
+    /// Whether it beats a file at its source.
+    pub(super) is_forced: bool,
+    /// Whether it depends on who asks: their country, language, cookies or headers.
+    pub(super) is_conditional: bool,
+    pub(super) scope: Option<Box<Scope>>,
+}
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(in crate::server) enum Action {
+    Redirect,
+    /// The target is sent at the URL that was asked for.
+    Rewrite,
+    /// The target is sent with an error status.
+    Refuse,
+}
+
+/// What a rule asks of a URL besides its path.
+#[derive(Default)]
+pub(super) struct Scope {
+    pub origin: Option<Url>,
+    /// The query must have these and no others.
+    pub parameters: Vec<Parameter>,
+}
+
+pub(super) struct Parameter {
+    pub name: String,
+    /// A value, or `:name` for any.
+    pub value: String,
+}
+
+impl Parameter {
+    pub fn literal(&self) -> Option<&str> {
+        (!self.value.starts_with(':')).then_some(&self.value)
+    }
+}
+
+/// A request as rules see it.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub scheme: &'a str,
+    pub path: &'a str,
+    pub query: &'a str,
+}
+
+impl<'a> Subject<'a> {
+    pub fn parameters(&self) -> form_urlencoded::Parse<'a> {
+        form_urlencoded::parse(self.query.as_bytes())
+    }
+}
+
+impl Rule {
+    /// Whether it gives one target for many paths.
+    pub fn is_catch_all(&self) -> bool {
+        let has_pattern =
+            !matches!(self.source.tail, Tail::Nothing) || self.source.head.contains("/:");
+        self.has_fixed_target && has_pattern
+    }
+
+    pub fn matches_every_path(&self) -> bool {
+        self.source.head.is_empty()
+            && matches!(&self.source.tail, Tail::Splat { prefix, .. } if prefix.is_empty())
+    }
+
+    pub(super) fn parameters(&self) -> &[Parameter] {
+        self.scope.as_ref().map_or(&[], |scope| &scope.parameters)
+    }
+
+    pub(super) fn origin(&self) -> Option<&Url> {
+        self.scope.as_ref()?.origin.as_ref()
+    }
+
+    /// The names that the source binds, in order.
+    pub(super) fn names(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
+        let in_query = self.parameters().iter().filter_map(|one| one.value.strip_prefix(':'));
+        self.source.names(dialect).chain(in_query)
+    }
+
+    /// Whether the rule applies. `bind` is given each placeholder's name and value on the way.
+    pub(super) fn matches<'s>(
+        &'s self,
+        subject: &Subject<'s>,
+        dialect: Dialect,
+        mut bind: impl FnMut(&'s str, Cow<'s, str>),
+    ) -> Result<bool, Undecided> {
+        let parameters = self.parameters();
+        if self.origin().is_some_and(|origin| origin.scheme() != subject.scheme)
+            || !parameters.is_empty() && subject.parameters().count() != parameters.len()
+            || !self
+                .source
+                .matches(subject.path, dialect, |name, value| bind(name, value.into()))?
+        {
+            return Ok(false);
+        }
+        for wanted in parameters {
+            let given = subject.parameters().find(|(name, _)| *name == wanted.name);
+            let Some((_, value)) = given else { return Ok(false) };
+            match wanted.value.strip_prefix(':') {
+                Some(name) => bind(
+                    name,
+                    form_urlencoded::byte_serialize(value.as_bytes())
+                        .collect::<String>()
+                        .replace('+', "%20")
+                        .into(),
+                ),
+                None if value == wanted.value => {}
+                None => return Ok(false),
+            }
+        }
+        Ok(true)
+    }
+
+    /// The target for a subject that matches.
+    pub(super) fn expand(&self, subject: &Subject<'_>, dialect: Dialect) -> Option<Cow<'_, str>> {
+        let mut bound = Vec::new();
+        self.matches(subject, dialect, |name, value| bound.push((name, value))).ok()?;
+        if self.has_fixed_target {
+            return Some(Cow::Borrowed(&self.target));
+        }
+        fill(&self.target, dialect, &bound).map(Cow::Owned)
+    }
+}
+
+/// A placeholder in a target.
+#[derive(Clone, Copy)]
+pub(super) enum Slot<'a> {
+    Named(&'a str),
+    /// Vercel's `$1`, counted from 0.
+    Numbered(usize),
+}
+
+/// The placeholders of a target, each with the bytes that it takes up.
+pub(super) fn slots(
+    target: &str,
+    dialect: Dialect,
+) -> impl Iterator<Item = (std::ops::Range<usize>, Slot<'_>)> {
+    let marks = target.bytes().enumerate().filter(|(_, byte)| matches!(byte, b':' | b'$'));
+    marks.filter_map(move |(start, mark)| {
+        let rest = &target[start + 1..];
+        let is_vercel = dialect == Dialect::Vercel;
+        if mark == b'$' {
+            let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
+            let number = rest[..digits].parse::<usize>().ok().filter(|_| is_vercel)?;
+            return Some((start..start + 1 + digits, Slot::Numbered(number.checked_sub(1)?)));
+        }
+        let (name, after) = rest.split_at(dialect.name_length(rest));
+        let modifier = usize::from(is_vercel && (after.starts_with(['*', '+']) || after == "?"));
+        (!name.is_empty()).then(|| (start..start + 1 + name.len() + modifier, Slot::Named(name)))
+    })
+}
+
+/// No server takes a longer request line. Without a bound, a target that holds its splat twice
+/// would double at each hop.
+const LONGEST_TARGET: usize = 16 << 10;
+
+pub(super) fn fill(
+    target: &str,
+    dialect: Dialect,
+    bound: &[(&str, Cow<'_, str>)],
+) -> Option<String> {
+    let mut filled = String::with_capacity(target.len() + 32);
+    let mut copied = 0;
+    for (range, slot) in slots(target, dialect) {
+        let value = match slot {
+            Slot::Named(name) => bound.iter().find(|(bound, _)| *bound == name),
+            Slot::Numbered(number) => bound.get(number),
+        };
+        let value = match value {
+            Some((_, value)) => &**value,
+            None if dialect == Dialect::Gitlab => "",
+            None => continue,
+        };
+        filled.push_str(&target[copied..range.start]);
+        // An optional parameter that is absent takes its slash with it.
+        let is_optional = target[range.clone()].ends_with(['*', '?']);
+        if value.is_empty() && is_optional && filled.len() > 1 && filled.ends_with('/') {
+            filled.pop();
+        }
+        filled.push_str(value);
+        copied = range.end;
+        if filled.len() > LONGEST_TARGET {
+            return None;
+        }
+    }
+    filled.push_str(&target[copied..]);
+    // A value that starts with a slash must not turn a path into a host name.
+    let surplus = filled.bytes().take_while(|&byte| byte == b'/').count().saturating_sub(1);
+    if !target.starts_with("//") {
+        filled.drain(..surplus);
+    }
+    Some(filled)
+}
