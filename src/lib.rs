@@ -8,10 +8,11 @@ mod limits;
 mod position;
 mod resolve;
 mod server;
+mod site;
 mod tree;
 
 pub use error::Error;
 pub use extract::Role;
 pub use limits::Limit;
-pub use resolve::Address;
+pub use resolve::{Address, DocumentUrl, Form, Mailbox, Resolved, resolve};
 pub use server::Profile;

@@ -1,17 +1,42 @@
-//! Where a tree is served.
+//! Where a tree, or a single document, is served.
 
 use std::fmt;
+use std::str::FromStr;
+use std::sync::LazyLock;
 
-use percent_encoding::{AsciiSet, CONTROLS, percent_encode};
-use url::Url;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
+use url::{Host, Position, Url};
+
+use crate::error::Error;
 
 /// Stands in for an origin that nobody named. `.invalid` can never be a real host.
-const UNNAMED_HOST: &str = "unnamed-origin.invalid";
+const UNNAMED_ORIGIN: &str = "https://unnamed-origin.invalid";
+
+static UNNAMED_ROOT: LazyLock<Url> = LazyLock::new(|| constant_url(UNNAMED_ORIGIN));
 
 /// What must be escaped in a tree path so that it reads back as the same path.
 const TREE_PATH: &AsciiSet = &CONTROLS.add(b' ').add(b'%').add(b'#').add(b'?').add(b'\\');
 
+/// <https://fetch.spec.whatwg.org/#port-blocking>
+const BLOCKED_PORTS: [u16; 83] = [
+    0, 1, 7, 9, 11, 13, 15, 17, 19, 20, 21, 22, 23, 25, 37, 42, 43, 53, 69, 77, 79, 87, 95, 101,
+    102, 103, 104, 109, 110, 111, 113, 115, 117, 119, 123, 135, 137, 139, 143, 161, 179, 389, 427,
+    465, 512, 513, 514, 515, 526, 530, 531, 532, 540, 548, 554, 556, 563, 587, 601, 636, 989, 990,
+    993, 995, 1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061, 6000, 6566, 6665, 6666, 6667,
+    6668, 6669, 6679, 6697, 10080,
+];
+
 /// The URL of a tree's top directory.
+///
+/// It is parsed from an http(s) URL or from a path alone, with or without the final slash. The
+/// default is the root of an unnamed origin.
+///
+/// ```
+/// let address: linkshift::Address = "https://example.org/docs".parse()?;
+/// assert_eq!(address.to_string(), "https://example.org/docs/");
+/// assert!("localhost:8080/docs".parse::<linkshift::Address>().is_err());
+/// # Ok::<(), linkshift::Error>(())
+/// ```
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct Address {
     url: Url,
@@ -23,6 +48,11 @@ impl Address {
         Self { url }
     }
 
+    /// Where a tree is when its pages are opened from disk.
+    pub(crate) fn disk() -> Self {
+        Self { url: constant_url("file:///some/folder/") }
+    }
+
     pub(crate) fn url(&self) -> &Url {
         &self.url
     }
@@ -32,24 +62,57 @@ impl Address {
         self.url.path()
     }
 
+    /// The scheme, host and port, if they are known.
+    pub(crate) fn origin(&self) -> Option<&str> {
+        self.has_origin().then(|| &self.url[..Position::BeforePath])
+    }
+
     pub(crate) fn has_origin(&self) -> bool {
-        self.url.host_str().is_some_and(|host| host != UNNAMED_HOST)
+        self.url.has_host() && !is_unnamed(&self.url)
+    }
+
+    pub(crate) fn is_secure(&self) -> bool {
+        self.has_origin() && self.url.scheme() == "https"
+    }
+
+    /// The address that `--move-to to` names for a tree that is here now.
+    pub(crate) fn moved_to(&self, to: &Self) -> Result<Self, Error> {
+        move_url(&self.url, &to.url).map(|url| Self { url })
+    }
+
+    /// This origin, with another path.
+    pub(crate) fn with_prefix(&self, prefix: &str) -> Self {
+        let mut url = self.url.clone();
+        url.set_path(prefix);
+        Self { url }
     }
 
     /// Whether `url` is on this origin, or differs only in `http` for `https` on default ports.
     pub(crate) fn shares_host(&self, url: &Url) -> bool {
-        let own = &self.url;
-        let is_twin = || own.port().is_none() && matches!(url.scheme(), "http" | "https");
-        url.host() == own.host()
-            && url.port() == own.port()
-            && (url.scheme() == own.scheme() || is_twin())
+        shares_host(&self.url, url)
     }
 
     /// The part of `url`'s path that lies in the tree, still percent-encoded: `/a/b.html` for a
     /// file, `/` for the top directory, and empty for the top directory without its slash.
     pub(crate) fn path_in_tree<'u>(&self, url: &'u Url) -> Option<&'u str> {
-        let rest = url.path().strip_prefix(self.prefix().trim_end_matches('/'))?;
-        (self.shares_host(url) && (rest.is_empty() || rest.starts_with('/'))).then_some(rest)
+        if !self.shares_host(url) {
+            return None;
+        }
+        let mut rest = url.path();
+        for wanted in self.prefix().split_terminator('/').skip(1) {
+            rest = rest.strip_prefix('/')?;
+            let (segment, after) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+            // Servers decode before they compare: `/%7Esam/` is `/~sam/`.
+            if segment != wanted && !percent_decode_str(segment).eq(percent_decode_str(wanted)) {
+                return None;
+            }
+            rest = after;
+        }
+        Some(rest)
+    }
+
+    pub(crate) fn contains(&self, url: &Url) -> bool {
+        self.path_in_tree(url).is_some()
     }
 
     /// The URL that spells out a tree path. A final `/` is kept.
@@ -58,10 +121,229 @@ impl Address {
         url.set_path(&format!("{}{}", self.prefix(), percent_encode(tree_path, TREE_PATH)));
         url
     }
+
+    /// Where `url` is once the tree has moved to `to`, if it is in the tree.
+    pub(crate) fn carry(&self, url: &Url, to: &Self) -> Option<Url> {
+        let rest = self.path_in_tree(url)?;
+        if self == to {
+            return Some(url.clone());
+        }
+        let top = to.url.as_str().strip_suffix('/')?;
+        Url::parse(&[top, rest, &url[Position::AfterPath..]].concat()).ok()
+    }
+
+    /// A URL as reports print it: from `/` on where the origin is unnamed.
+    pub(crate) fn show(url: &Url) -> &str {
+        if is_unnamed(url) { &url[Position::BeforePath..] } else { url.as_str() }
+    }
+
+    pub(crate) fn names_origin(url: &Url) -> bool {
+        !is_unnamed(url)
+    }
+}
+
+impl Default for Address {
+    fn default() -> Self {
+        Self { url: UNNAMED_ROOT.clone() }
+    }
+}
+
+impl FromStr for Address {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        let mut url = parse_served_url(text)?;
+        if url.query().is_some() || url.fragment().is_some() {
+            let bare = Self::show(&url).split(['?', '#']).next().unwrap_or_default();
+            return Err(Error::Usage(format!(
+                "a directory has no query or fragment; write {bare}"
+            )));
+        }
+        if !url.path().ends_with('/') {
+            url.set_path(&format!("{}/", url.path()));
+        }
+        Ok(Self { url })
+    }
 }
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if self.has_origin() { self.url.as_str() } else { self.prefix() })
+        f.write_str(Self::show(&self.url))
+    }
+}
+
+/// The URL of a document that stands alone: an http(s) URL or a path, with any query.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub struct DocumentUrl {
+    url: Url,
+}
+
+impl DocumentUrl {
+    /// A file of this name, at the root of an unnamed origin.
+    pub(crate) fn at_root(name: &[u8]) -> Self {
+        Self { url: Address::default().url_of(name) }
+    }
+
+    pub(crate) fn url(&self) -> &Url {
+        &self.url
+    }
+
+    pub(crate) fn moved_to(&self, to: &Self) -> Result<Self, Error> {
+        move_url(&self.url, &to.url).map(|url| Self { url })
+    }
+
+    /// The directory that the document is in.
+    pub(crate) fn directory(&self) -> Address {
+        Address { url: self.url.join("./").unwrap_or_else(|_| self.url.clone()) }
+    }
+
+    /// The root of the document's origin.
+    pub(crate) fn root(&self) -> Address {
+        self.directory().with_prefix("/")
+    }
+}
+
+impl FromStr for DocumentUrl {
+    type Err = Error;
+
+    fn from_str(text: &str) -> Result<Self, Error> {
+        parse_served_url(text).map(|url| Self { url })
+    }
+}
+
+/// Whether the host is this machine, as far as can be told without asking.
+pub(crate) fn is_loopback(url: &Url) -> bool {
+    match url.host() {
+        Some(Host::Domain(name)) => {
+            name.trim_end_matches('.').rsplit('.').next() == Some("localhost")
+        }
+        Some(Host::Ipv4(ip)) => ip.is_loopback() || ip.is_unspecified(),
+        Some(Host::Ipv6(ip)) => ip.to_canonical().is_loopback() || ip.is_unspecified(),
+        None => false,
+    }
+}
+
+/// Whether two URLs are the same, or differ only in `http` for `https` on default ports.
+pub(crate) fn same_but_for_tls(a: &Url, b: &Url) -> bool {
+    shares_host(a, b) && a[Position::BeforePath..] == b[Position::BeforePath..]
+}
+
+fn shares_host(a: &Url, b: &Url) -> bool {
+    let is_default_http =
+        |url: &Url| url.port().is_none() && matches!(url.scheme(), "http" | "https");
+    a.host_str() == b.host_str()
+        && a.port() == b.port()
+        && (a.scheme() == b.scheme() || is_default_http(a) && is_default_http(b))
+}
+
+fn is_unnamed(url: &Url) -> bool {
+    &url[..Position::BeforePath] == UNNAMED_ORIGIN
+}
+
+fn constant_url(text: &'static str) -> Url {
+    Url::parse(text).expect("the constant is a URL")
+}
+
+fn move_url(from: &Url, to: &Url) -> Result<Url, Error> {
+    if is_unnamed(to) {
+        let mut moved = from.clone();
+        moved.set_path(to.path());
+        moved.set_query(to.query());
+        Ok(moved)
+    } else if is_unnamed(from) {
+        Err(Error::Usage(format!(
+            "cannot judge a move to {to} while the present origin is unknown, since links that \
+             spell it out could not be seen; name it with --base-url, as in \
+             --base-url https://example.org{}",
+            from.path()
+        )))
+    } else {
+        Ok(to.clone())
+    }
+}
+
+fn parse_served_url(text: &str) -> Result<Url, Error> {
+    let refuse = |remedy: String| Err(Error::Usage(remedy));
+    let is_path = text.starts_with('/') && !text[1..].starts_with(['/', '\\']);
+    let url = match if is_path { UNNAMED_ROOT.join(text) } else { Url::parse(text) } {
+        Ok(url) if matches!(url.scheme(), "http" | "https") => url,
+        Ok(url) if url.scheme() == "file" => {
+            return refuse(
+                "a file: URL is no address; for pages opened from disk, use the server named file"
+                    .into(),
+            );
+        }
+        Ok(url) if url.has_authority() => {
+            return refuse(format!(
+                "browsers load no pages over {}:; use http: or https:",
+                url.scheme()
+            ));
+        }
+        Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
+            return refuse(
+                "there is no scheme; start with http:// or https://, or with / for a path alone"
+                    .into(),
+            );
+        }
+        Err(cause) => return refuse(format!("not a URL: {cause}")),
+    };
+    if !url.username().is_empty() || url.password().is_some() {
+        return refuse(
+            "a user name or password would end up in reports and links; leave it out".into(),
+        );
+    }
+    match url.port() {
+        Some(port) if BLOCKED_PORTS.contains(&port) => {
+            refuse(format!("browsers refuse to connect to port {port}; use another, such as 8080"))
+        }
+        _ => Ok(url),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn address(text: &str) -> Address {
+        text.parse().unwrap()
+    }
+
+    #[test]
+    fn a_url_is_in_the_tree_by_whole_decoded_segments_on_either_protocol() {
+        let home = address("https://a.example/~sam/docs");
+        for (url, rest) in [
+            ("https://a.example/~sam/docs/a.html", Some("/a.html")),
+            ("http://a.example/%7esam/docs/", Some("/")),
+            ("https://a.example/~sam/docs", Some("")),
+            ("https://a.example/~sam/docs-old/", None),
+            ("https://a.example/~sam", None),
+            ("https://a.example:8443/~sam/docs/", None),
+            ("ftp://a.example/~sam/docs/", None),
+        ] {
+            assert_eq!(home.path_in_tree(&url.parse().unwrap()), rest, "{url}");
+        }
+    }
+
+    #[test]
+    fn each_refusal_gives_its_remedy() {
+        for (text, remedy) in [
+            ("localhost:8080/docs", "start with http://"),
+            ("docs", "start with http://"),
+            ("//a.example/", "start with http://"),
+            ("https://sam:secret@a.example/", "leave it out"),
+            ("https://a.example/d/?q", "write https://a.example/d/"),
+            ("/d#f", "write /d"),
+            ("http://a.example:6000/", "use another"),
+        ] {
+            let message = text.parse::<Address>().unwrap_err().to_string();
+            assert!(message.contains(remedy) && !message.contains("secret"), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_path_alone_keeps_the_origin() {
+        let moved = address("http://a.example:8080/x/").moved_to(&address("/y")).unwrap();
+        assert_eq!(moved.to_string(), "http://a.example:8080/y/");
+        assert!(address("/x/").moved_to(&address("https://b.example/")).is_err());
     }
 }

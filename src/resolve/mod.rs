@@ -1,5 +1,13 @@
 //! References to URLs, and back.
 
 mod address;
+mod pieces;
+mod reference;
+mod spelling;
 
-pub use self::address::Address;
+pub use self::address::{Address, DocumentUrl};
+pub(crate) use self::address::{is_loopback, same_but_for_tls};
+pub use self::pieces::{Mailbox, Resolved, resolve};
+pub use self::reference::Form;
+pub(crate) use self::reference::{join, parsed_fragment, split_fragment, split_path_end};
+pub(crate) use self::spelling::spell;

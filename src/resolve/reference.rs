@@ -1,0 +1,167 @@
+//! A reference as written, and the one way to resolve it.
+
+use std::borrow::Cow;
+
+use encoding_rs::{EncoderResult, Encoding, UTF_8};
+use memchr::{memchr, memchr2};
+use url::{ParseError, Url};
+
+use super::Address;
+
+/// How much of a URL a reference spells out.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Form {
+    /// `https://example.org/a`, `mailto:sam@example.org`
+    Absolute,
+    /// `//example.org/a`
+    SchemeRelative,
+    /// `/a`
+    RootRelative,
+    /// `a`, `../a`
+    PathRelative,
+    /// `?q`
+    QueryOnly,
+    /// `#f`
+    FragmentOnly,
+    /// Nothing, or only whitespace.
+    Empty,
+}
+
+impl Form {
+    pub(crate) fn of(reference: &str) -> Self {
+        let mut bytes = significant_bytes(reference);
+        match bytes.next() {
+            None => Self::Empty,
+            Some(b'#') => Self::FragmentOnly,
+            Some(b'?') => Self::QueryOnly,
+            Some(b'/' | b'\\') if matches!(bytes.next(), Some(b'/' | b'\\')) => {
+                Self::SchemeRelative
+            }
+            Some(b'/' | b'\\') => Self::RootRelative,
+            Some(first) => {
+                let ends_scheme =
+                    |byte: &u8| !byte.is_ascii_alphanumeric() && !b"+-.".contains(byte);
+                let has_scheme =
+                    first.is_ascii_alphabetic() && bytes.find(ends_scheme) == Some(b':');
+                if has_scheme { Self::Absolute } else { Self::PathRelative }
+            }
+        }
+    }
+
+    pub(crate) fn spells_host(self) -> bool {
+        matches!(self, Self::Absolute | Self::SchemeRelative)
+    }
+
+    pub(crate) fn is_same_document(self) -> bool {
+        matches!(self, Self::FragmentOnly | Self::Empty)
+    }
+}
+
+/// The bytes that the URL parser looks at.
+fn significant_bytes(reference: &str) -> impl Iterator<Item = u8> {
+    let bytes = reference.bytes().skip_while(|&byte| byte <= b' ');
+    bytes.filter(|byte| !matches!(byte, b'\t' | b'\n' | b'\r'))
+}
+
+/// Resolves a reference that stands in a document of this encoding.
+pub(crate) fn join(
+    base: &Url,
+    reference: &str,
+    encoding: &'static Encoding,
+) -> Result<Url, ParseError> {
+    let reference = without_surplus_slashes(base, reference);
+    let options = Url::options().base_url(Some(base));
+    match encoding.output_encoding() {
+        encoding if encoding == UTF_8 => options.parse(reference),
+        encoding => {
+            options.encoding_override(Some(&|query| encode_query(query, encoding))).parse(reference)
+        }
+    }
+}
+
+/// Browsers read `///host` as `//host`, where the `url` crate finds an empty host.
+fn without_surplus_slashes<'r>(base: &Url, mut reference: &'r str) -> &'r str {
+    let is_slash = |byte| matches!(byte, b'/' | b'\\');
+    while significant_bytes(reference).take(3).take_while(|&byte| is_slash(byte)).count() == 3
+        && base.is_special()
+        && base.scheme() != "file"
+    {
+        reference = &reference[1..];
+    }
+    reference
+}
+
+/// <https://url.spec.whatwg.org/#string-percent-encode-after-encoding>
+fn encode_query<'q>(mut query: &'q str, encoding: &'static Encoding) -> Cow<'q, [u8]> {
+    let mut encoder = encoding.new_encoder();
+    let mut bytes = Vec::new();
+    loop {
+        // Room for the longest character, with the escape sequences of ISO-2022-JP.
+        bytes.reserve(query.len() + 16);
+        let (result, read) =
+            encoder.encode_from_utf8_to_vec_without_replacement(query, &mut bytes, true);
+        query = &query[read..];
+        match result {
+            EncoderResult::InputEmpty => return bytes.into(),
+            EncoderResult::OutputFull => {}
+            EncoderResult::Unmappable(lacking) => {
+                bytes.extend(format!("%26%23{}%3B", u32::from(lacking)).bytes())
+            }
+        }
+    }
+}
+
+/// A reference up to and with its `#`, and the fragment after that.
+pub(crate) fn split_fragment(reference: &str) -> (&str, &str) {
+    reference.split_at(memchr(b'#', reference.as_bytes()).map_or(reference.len(), |at| at + 1))
+}
+
+/// A reference up to the end of its path, and its query and fragment.
+pub(crate) fn split_path_end(reference: &str) -> (&str, &str) {
+    reference.split_at(memchr2(b'?', b'#', reference.as_bytes()).unwrap_or(reference.len()))
+}
+
+/// A fragment as the URL parser leaves it.
+pub(crate) fn parsed_fragment(written: &str) -> Cow<'_, str> {
+    if written.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"<>`".contains(&byte)) {
+        return written.into();
+    }
+    let url = Address::default().url().join(&format!("#{written}"));
+    url.ok().and_then(|url| url.fragment().map(String::from)).unwrap_or_default().into()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn forms_are_told_as_the_url_parser_tells_them() {
+        for (reference, form) in [
+            (" \t", Form::Empty),
+            ("ht\ntp://a", Form::Absolute),
+            ("Help:Index.html", Form::Absolute),
+            ("./Help:Index.html", Form::PathRelative),
+            ("1a:b", Form::PathRelative),
+            ("/\n\\a", Form::SchemeRelative),
+            ("\\a", Form::RootRelative),
+            (" ?q", Form::QueryOnly),
+            ("#", Form::FragmentOnly),
+        ] {
+            assert_eq!(Form::of(reference), form, "{reference:?}");
+        }
+    }
+
+    #[test]
+    fn only_the_query_is_in_the_encoding_of_the_page() {
+        let base = "http://a/".parse().unwrap();
+        let url = join(&base, "é?é→#é", encoding_rs::WINDOWS_1252).unwrap();
+        assert_eq!(url.as_str(), "http://a/%C3%A9?%E9%26%238594%3B#%C3%A9");
+    }
+
+    #[test]
+    fn surplus_slashes_come_before_a_host() {
+        let base = "http://a/b".parse().unwrap();
+        assert_eq!(join(&base, "///\\h/p", UTF_8).unwrap().as_str(), "http://h/p");
+    }
+}

@@ -1,0 +1,3 @@
+//! A tree as a site.
+
+pub(crate) mod fragment;
