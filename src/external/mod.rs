@@ -1,1 +1,194 @@
 //! Outside links, over HTTP.
+
+mod anchors;
+mod cache;
+mod descriptors;
+mod failure;
+mod guard;
+mod headers;
+mod lanes;
+mod network;
+mod options;
+mod request;
+#[cfg(test)]
+mod tests;
+
+use std::collections::{BTreeMap, HashSet};
+use std::sync::Arc;
+
+use url::{Position, Url};
+
+use self::cache::Cache;
+use self::failure::Failure;
+use self::headers::Headers;
+pub use self::headers::{ExternalHeaders, HeaderSource};
+use self::network::{Network, System};
+pub use self::options::{ExternalCache, ExternalOptions};
+use self::request::{Outcome, Question, Requester, host_of};
+use crate::Error;
+
+/// How many hosts known from the cache are tried before the network is taken to be down.
+const WITNESSES: usize = 3;
+
+/// What became of the outside links.
+#[derive(Debug)]
+pub(crate) struct Answers {
+    /// One for each URL asked for, in the same order.
+    pub verdicts: Vec<Verdict>,
+    /// What the user should know about the run.
+    pub notes: Vec<String>,
+}
+
+/// What became of one link. `moved_to` is where its redirects ended, if all were permanent.
+#[derive(Clone, Debug, Eq, PartialEq)]
+pub(crate) enum Verdict {
+    Alive,
+    /// Alive, after only permanent redirects.
+    Moved(Url),
+    Dead {
+        cause: String,
+        moved_to: Option<Url>,
+    },
+    Inconclusive {
+        cause: String,
+        moved_to: Option<Url>,
+    },
+    MissingAnchor,
+    /// It is, or redirects to, a private address, which was not contacted.
+    Private,
+}
+
+/// The links that differ only in their fragments.
+struct Page {
+    question: Question,
+    /// Indices of the URLs asked for.
+    links: Vec<usize>,
+    outcome: Option<Outcome>,
+}
+
+/// Asks for each distinct URL once, and calls `progress` for each of `urls` as it is settled.
+pub(crate) fn ask(
+    urls: &[Url],
+    options: &ExternalOptions,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Answers, Error> {
+    ask_through(System::real(), urls, options, progress)
+}
+
+fn ask_through(
+    system: System,
+    urls: &[Url],
+    options: &ExternalOptions,
+    progress: &(dyn Fn() + Sync),
+) -> Result<Answers, Error> {
+    if options.timeout.is_zero() {
+        return Err(Error::Usage("the timeout for outside links must be more than 0".into()));
+    }
+    let headers = Headers::read(&options.headers)?;
+    let mut notes = Vec::new();
+    let mut cache = Cache::open(options, &mut notes);
+    let mut pages = group_by_page(urls, options);
+    for page in pages.iter_mut().filter(|page| !headers.are_set_for(&page.question.url)) {
+        page.outcome = cache.get(&page.question);
+    }
+    let (cached, mut uncached): (Vec<_>, Vec<_>) =
+        pages.iter_mut().partition(|page| page.outcome.is_some());
+    cached.iter().flat_map(|page| &page.links).for_each(|_| progress());
+
+    if !uncached.is_empty() {
+        let network = Network::new(system, options)?;
+        let requester = Arc::new(Requester::new(network, headers, options.clone()));
+        let questions: Vec<_> = uncached.iter().map(|page| page.question.clone()).collect();
+        lanes::ask_all(&requester, questions.into_iter().enumerate(), |number, outcome| {
+            let page = &mut uncached[number];
+            cache.record(&page.question, &outcome);
+            page.outcome = Some(outcome);
+            page.links.iter().for_each(|_| progress());
+        })
+        .map_err(cannot_check)?;
+        ensure_trustworthy(&requester, &uncached, &cached)?;
+    }
+    cache.save(&mut notes);
+
+    let mut verdicts = vec![Verdict::Alive; urls.len()];
+    for page in &pages {
+        let outcome = page.outcome.as_ref().ok_or_else(|| cannot_check("a request was lost"))?;
+        page.links.iter().for_each(|&link| verdicts[link] = judge(outcome, urls[link].fragment()));
+    }
+    Ok(Answers { verdicts, notes })
+}
+
+fn group_by_page(urls: &[Url], options: &ExternalOptions) -> Vec<Page> {
+    let mut pages = BTreeMap::new();
+    for (link, url) in urls.iter().enumerate() {
+        let page = pages.entry(&url[..Position::AfterQuery]).or_insert_with(|| {
+            let mut question = Question { url: url.clone(), fragments: Default::default() };
+            question.url.set_fragment(None);
+            Page { question, links: Vec::new(), outcome: None }
+        });
+        page.links.push(link);
+        let fragment = url.fragment().filter(|name| options.anchors && anchors::needs_page(name));
+        page.question.fragments.extend(fragment.map(str::to_owned));
+    }
+    pages.into_values().collect()
+}
+
+/// Fails if the fault may lie with this machine and not with the links. Without a network some
+/// resolvers say "no such host" of every name, so that counts only once some host has answered.
+fn ensure_trustworthy(
+    requester: &Arc<Requester>,
+    asked: &[&mut Page],
+    cached: &[&mut Page],
+) -> Result<(), Error> {
+    let mut failures = asked
+        .iter()
+        .filter_map(|page| Some((&page.question.url, page.outcome.as_ref()?.failure()?)))
+        .filter(|(_, failure)| !matches!(failure, Failure::Private | Failure::Unrequestable));
+    if failures.clone().any(|(_, failure)| failure == Failure::OutOfDescriptors) {
+        return Err(cannot_check("too many open files; raise the limit with `ulimit -n`"));
+    }
+    let Some((url, failure)) = failures.next() else { return Ok(()) };
+    if !requester.has_reached_a_host() {
+        // With a warm cache only the bad links are asked for, and they prove nothing either way.
+        let mut hosts = HashSet::new();
+        let urls = cached.iter().map(|page| &page.question.url);
+        let witnesses = urls.filter(|url| hosts.insert(host_of(url))).take(WITNESSES);
+        let questions =
+            witnesses.map(|url| Question { url: url.clone(), fragments: Default::default() });
+        lanes::ask_all(requester, questions.enumerate(), |_, _| {}).map_err(cannot_check)?;
+    }
+    if requester.has_reached_a_host() {
+        return Ok(());
+    }
+    Err(cannot_check(format_args!(
+        "no host could be reached ({}: {failure}); check the network and the proxy settings, or, \
+         if they work, mend or ignore the links to that host",
+        host_of(url)
+    )))
+}
+
+fn cannot_check(cause: impl std::fmt::Display) -> Error {
+    Error::Usage(format!("cannot check outside links: {cause}"))
+}
+
+fn judge(outcome: &Outcome, fragment: Option<&str>) -> Verdict {
+    let mut moved_to = outcome.moved_to.clone();
+    if let Some(url) = moved_to.as_mut().filter(|url| url.fragment().is_none()) {
+        url.set_fragment(fragment);
+    }
+    match &outcome.result {
+        Ok(unserved) if fragment.is_some_and(|name| unserved.fragments.contains(name)) => {
+            if !unserved.is_in_doubt {
+                return Verdict::MissingAnchor;
+            }
+            let cause = "the page could not be read in full to look for the anchor".to_owned();
+            Verdict::Inconclusive { cause, moved_to }
+        }
+        Ok(_) => moved_to.map_or(Verdict::Alive, Verdict::Moved),
+        Err(Failure::Private) => Verdict::Private,
+        Err(failure) if failure.is_conclusive() => {
+            Verdict::Dead { cause: failure.to_string(), moved_to }
+        }
+        Err(failure) => Verdict::Inconclusive { cause: failure.to_string(), moved_to },
+    }
+}

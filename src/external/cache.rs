@@ -1,0 +1,150 @@
+//! Good answers, kept between runs.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fs;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
+
+use serde::{Deserialize, Serialize};
+use tempfile::NamedTempFile;
+use url::Url;
+
+use super::anchors::Unserved;
+use super::options::ExternalOptions;
+use super::request::{Outcome, Question};
+
+const VERSION: u64 = 1;
+/// Answers are kept at least this long, for other sites that share the file and allow a greater age.
+const SHORTEST_KEEP: Duration = Duration::from_hours(30 * 24);
+
+#[derive(Deserialize, Serialize)]
+struct Contents<Answers> {
+    version: u64,
+    answers: Answers,
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u64,
+}
+
+#[derive(Deserialize, Serialize)]
+struct Entry {
+    /// Seconds since 1970.
+    checked: u64,
+    /// Whether the run could contact private hosts.
+    private: bool,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    moved_to: Option<String>,
+    /// The fragments that the page was seen to serve.
+    #[serde(default, skip_serializing_if = "BTreeSet::is_empty")]
+    fragments: BTreeSet<String>,
+}
+
+pub(super) struct Cache<'a> {
+    options: &'a ExternalOptions,
+    /// `None` if nothing is to be written.
+    path: Option<PathBuf>,
+    answers: BTreeMap<String, Entry>,
+    now: u64,
+    has_changed: bool,
+}
+
+impl<'a> Cache<'a> {
+    /// Trouble with the cache costs only time, so it is a note and never an error.
+    pub fn open(options: &'a ExternalOptions, notes: &mut Vec<String>) -> Self {
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default().as_secs();
+        let mut cache =
+            Self { options, path: None, answers: BTreeMap::new(), now, has_changed: false };
+        let Some(path) = options.cache.path() else { return cache };
+        match read(&path) {
+            Ok(answers) => cache.answers = answers,
+            Err(error) if error.kind() == io::ErrorKind::NotFound => {}
+            Err(error) if error.kind() == io::ErrorKind::InvalidData => {
+                notes.push(format!("{}: the cache was damaged, and is rebuilt", path.display()));
+                cache.has_changed = true;
+            }
+            Err(error) => {
+                notes.push(format!("{}: the cache is not used: {error}", path.display()));
+                return cache;
+            }
+        }
+        cache.path = Some(path);
+        cache
+    }
+
+    pub fn get(&self, question: &Question) -> Option<Outcome> {
+        let entry = self.answers.get(question.url.as_str())?;
+        let stands = entry.is_younger_than(self.options.cache_max_age, self.now)
+            && (self.options.allow_private_hosts || !entry.private)
+            && question.fragments.is_subset(&entry.fragments);
+        let moved_to = entry.moved_to.as_deref().map(Url::parse).transpose().ok()?;
+        stands.then(|| Outcome {
+            result: Ok(Unserved::default()),
+            moved_to,
+            used_credentials: false,
+        })
+    }
+
+    pub fn record(&mut self, question: &Question, outcome: &Outcome) {
+        let url = question.url.as_str();
+        match &outcome.result {
+            Ok(unserved) if !outcome.used_credentials => {
+                let entry = Entry {
+                    checked: self.now,
+                    private: self.options.allow_private_hosts,
+                    moved_to: outcome.moved_to.as_ref().map(Url::to_string),
+                    fragments: &question.fragments - &unserved.fragments,
+                };
+                self.answers.insert(url.to_owned(), entry);
+                self.has_changed = true;
+            }
+            Err(failure) if failure.is_conclusive() => {
+                self.has_changed |= self.answers.remove(url).is_some();
+            }
+            _ => {}
+        }
+    }
+
+    pub fn save(mut self, notes: &mut Vec<String>) {
+        let Some(path) = self.path.filter(|_| self.has_changed) else { return };
+        let keep = self.options.cache_max_age.max(SHORTEST_KEEP);
+        self.answers.retain(|_, entry| entry.is_younger_than(keep, self.now));
+        if let Err(error) = write(&path, &self.answers) {
+            // The kind alone, as the full text names a temporary file that differs on each run.
+            notes.push(format!("{}: cannot write the cache: {}", path.display(), error.kind()));
+        }
+    }
+}
+
+impl Entry {
+    /// One from the future is not: a wrong clock would make it stand for ever.
+    fn is_younger_than(&self, age: Duration, now: u64) -> bool {
+        now.checked_sub(self.checked).is_some_and(|seconds| seconds < age.as_secs())
+    }
+}
+
+/// Fails with `InvalidData` if, and only if, the file is to be rebuilt.
+fn read(path: &Path) -> io::Result<BTreeMap<String, Entry>> {
+    if !fs::metadata(path)?.is_file() {
+        return Err(io::Error::other("it is not a regular file"));
+    }
+    let bytes = fs::read(path)?;
+    let damaged = |error| io::Error::new(io::ErrorKind::InvalidData, error);
+    let Versioned { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
+    if version > VERSION {
+        return Err(io::Error::other("a newer linkshift wrote it"));
+    }
+    Ok(serde_json::from_slice::<Contents<_>>(&bytes).map_err(damaged)?.answers)
+}
+
+fn write(path: &Path, answers: &BTreeMap<String, Entry>) -> io::Result<()> {
+    let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let folder = path.parent().unwrap_or(&path);
+    fs::create_dir_all(folder)?;
+    let mut file = NamedTempFile::new_in(folder)?;
+    file.write_all(&serde_json::to_vec(&Contents { version: VERSION, answers })?)?;
+    file.persist(&path)?;
+    Ok(())
+}

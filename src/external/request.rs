@@ -1,0 +1,228 @@
+//! Asking for one URL: HEAD then GET, redirects and retries.
+
+use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::time::Duration;
+
+use percent_encoding::{CONTROLS, percent_encode};
+use reqwest::header::{CONNECTION, LOCATION};
+use reqwest::{Method, Response};
+use tokio::sync::{Mutex, Semaphore};
+use tokio::{task, time};
+use url::{Origin, Url};
+
+use super::anchors::{Body, Unserved};
+use super::failure::Failure;
+use super::headers::Headers;
+use super::network::Network;
+use super::options::ExternalOptions;
+
+/// As in browsers.
+const MOST_REDIRECTS: usize = 20;
+const LONGEST_WAIT: Duration = Duration::from_secs(60);
+/// How many times a request waits for a descriptor before the run is given up.
+const DESCRIPTOR_WAITS: u32 = 100;
+
+/// One URL to ask for.
+#[derive(Clone)]
+pub(super) struct Question {
+    /// Without a fragment.
+    pub url: Url,
+    /// What to look for on the page.
+    pub fragments: BTreeSet<String>,
+}
+
+/// What came of a question.
+pub(super) struct Outcome {
+    pub result: Result<Unserved, Failure>,
+    /// Where the redirects ended, if all were permanent. It has a fragment if one of them gave it.
+    pub moved_to: Option<Url>,
+    /// Whether a user name, a password or a configured header had a part in it.
+    pub used_credentials: bool,
+}
+
+impl Outcome {
+    pub fn failure(&self) -> Option<Failure> {
+        self.result.as_ref().err().copied()
+    }
+}
+
+/// The redirects followed so far.
+struct Trail {
+    url: Url,
+    redirects: usize,
+    is_permanent: bool,
+    was_downgraded: bool,
+    used_credentials: bool,
+}
+
+impl Trail {
+    fn follow(&mut self, response: &Response, location: &[u8]) -> Result<(), Failure> {
+        let location = percent_encode(location, CONTROLS).to_string();
+        let mut next = self.url.join(&location).map_err(|_| Failure::Unrequestable)?;
+        if next.fragment().is_none() {
+            next.set_fragment(self.url.fragment());
+        }
+        self.redirects += 1;
+        self.is_permanent &= matches!(response.status().as_u16(), 301 | 308);
+        self.was_downgraded |= self.url.scheme() == "https" && next.scheme() != "https";
+        self.url = next;
+        if self.redirects > MOST_REDIRECTS { Err(Failure::TooManyRedirects) } else { Ok(()) }
+    }
+}
+
+/// What all requests of a run share.
+pub(super) struct Requester {
+    pub options: ExternalOptions,
+    pub headers: Headers,
+    network: Network,
+    slots_by_host: Mutex<HashMap<String, Arc<Semaphore>>>,
+    reached_a_host: AtomicBool,
+}
+
+impl Requester {
+    pub fn new(network: Network, headers: Headers, options: ExternalOptions) -> Self {
+        let (slots_by_host, reached_a_host) = Default::default();
+        Self { options, headers, network, slots_by_host, reached_a_host }
+    }
+
+    pub fn has_reached_a_host(&self) -> bool {
+        self.reached_a_host.load(Relaxed)
+    }
+
+    /// Asks until the answer is final or the retries are spent. Only a connection to `keep_open`
+    /// is kept for later, since an idle one still holds a descriptor.
+    pub async fn ask(
+        &self,
+        question: &Question,
+        retries: u32,
+        keep_open: Option<&Origin>,
+    ) -> Outcome {
+        let mut method = if question.fragments.is_empty() { Method::HEAD } else { Method::GET };
+        let (mut retried, mut descriptor_waits) = (0, 0);
+        loop {
+            let outcome = self.attempt(question, &method, keep_open).await;
+            let Some(failure) = outcome.failure() else { return outcome };
+            if failure == Failure::OutOfDescriptors && descriptor_waits < DESCRIPTOR_WAITS {
+                descriptor_waits += 1;
+                time::sleep(self.network.backoff / 4).await;
+                continue;
+            }
+            let is_get_worth_trying = method == Method::HEAD
+                && failure.may_depend_on_method()
+                && failure.retry_after().is_none();
+            method = Method::GET;
+            if is_get_worth_trying {
+                continue;
+            }
+            match self.wait_before_retry(failure, retried) {
+                Some(wait) if retried < retries => time::sleep(wait).await,
+                _ => return outcome,
+            }
+            retried += 1;
+        }
+    }
+
+    /// `None` if a retry is of no use, or the host wants none within the longest wait.
+    fn wait_before_retry(&self, failure: Failure, retried: u32) -> Option<Duration> {
+        let backoff = self.network.backoff.saturating_mul(2_u32.saturating_pow(retried));
+        let wait = backoff.min(LONGEST_WAIT).max(failure.retry_after().unwrap_or_default());
+        (failure.may_pass() && wait <= LONGEST_WAIT).then_some(wait)
+    }
+
+    async fn attempt(
+        &self,
+        question: &Question,
+        method: &Method,
+        keep_open: Option<&Origin>,
+    ) -> Outcome {
+        let mut trail = Trail {
+            url: question.url.clone(),
+            redirects: 0,
+            is_permanent: true,
+            was_downgraded: false,
+            used_credentials: false,
+        };
+        let result = self.walk(&mut trail, &question.fragments, method, keep_open).await;
+        let failure = result.as_ref().err();
+        if trail.redirects > 0 || failure.is_none_or(|failure| failure.came_from_host()) {
+            self.reached_a_host.store(true, Relaxed);
+        }
+        let has_moved = trail.redirects > 0
+            && trail.is_permanent
+            && !matches!(failure, Some(Failure::TooManyRedirects | Failure::Unrequestable))
+            && !(trail.used_credentials && self.headers.are_echoed_in(&trail.url));
+        let moved_to = has_moved.then_some(trail.url);
+        Outcome { result, moved_to, used_credentials: trail.used_credentials }
+    }
+
+    async fn walk(
+        &self,
+        trail: &mut Trail,
+        fragments: &BTreeSet<String>,
+        method: &Method,
+        keep_open: Option<&Origin>,
+    ) -> Result<Unserved, Failure> {
+        loop {
+            let slots = self.slots(&trail.url).await;
+            let _slot = slots.acquire().await;
+            let response = self.send(trail, method, keep_open).await?;
+            match (response.status().as_u16(), response.headers().get(LOCATION)) {
+                (301..=303 | 307 | 308, Some(to)) => trail.follow(&response, to.as_bytes())?,
+                // A redirect's own fragment takes the place of the link's.
+                (200..=299, _) if fragments.is_empty() || trail.url.fragment().is_some() => {
+                    return Ok(Unserved::default());
+                }
+                (200..=299, _) => return look_for(fragments.clone(), response).await,
+                _ => return Err(Failure::of_response(&response)),
+            }
+        }
+    }
+
+    async fn slots(&self, url: &Url) -> Arc<Semaphore> {
+        let limit = self.options.per_host.get().min(Semaphore::MAX_PERMITS);
+        let mut slots_by_host = self.slots_by_host.lock().await;
+        let slots = slots_by_host.entry(host_of(url).to_owned());
+        slots.or_insert_with(|| Arc::new(Semaphore::new(limit))).clone()
+    }
+
+    /// The one place where a request is sent, so none gets past the guard.
+    async fn send(
+        &self,
+        trail: &mut Trail,
+        method: &Method,
+        keep_open: Option<&Origin>,
+    ) -> Result<Response, Failure> {
+        let url = &trail.url;
+        if !matches!(url.scheme(), "http" | "https") {
+            return Err(Failure::Unrequestable);
+        }
+        let is_private = self.network.is_private(url).await;
+        if is_private && !self.options.allow_private_hosts {
+            return Err(Failure::Private);
+        }
+        trail.used_credentials |=
+            !url.username().is_empty() || url.password().is_some() || self.headers.are_set_for(url);
+        let mut request = self.network.client.request(method.clone(), url.clone());
+        if !trail.was_downgraded {
+            request = request.headers(self.headers.to_send(url, is_private));
+        }
+        if keep_open != Some(&url.origin()) {
+            request = request.header(CONNECTION, "close");
+        }
+        request.send().await.map_err(|error| Failure::of_error(&error))
+    }
+}
+
+/// What the per-host limit counts by.
+pub(super) fn host_of(url: &Url) -> &str {
+    url.host_str().unwrap_or_default().trim_end_matches('.')
+}
+
+async fn look_for(fragments: BTreeSet<String>, response: Response) -> Result<Unserved, Failure> {
+    let Some(body) = Body::read(response).await? else { return Ok(Unserved::default()) };
+    // Off the thread that serves the sockets, lest other requests time out meanwhile.
+    let search = task::spawn_blocking(move || body.unserved(fragments));
+    search.await.map_err(|_| Failure::BrokenAnswer)
+}
