@@ -98,19 +98,22 @@ impl Server<'_> {
             let is_fallback = matches!(found, Outcome::Fallback(_));
             return is_fallback.then(|| contrast.only_finder("falls back to index.html"));
         }
-        // Turn the other server into this one, a setting at a time, until it loses the file.
+        // Turn the other server into this one, a setting at a time, to see which loses the file.
         let mut behaviour = other.behaviour.clone();
         let still_finds = |behaviour: &Behaviour, rules| {
             let lookup = Lookup { behaviour, ..other.lookup() };
             Router { lookup, rules }.follow(other_url).outcome == found
         };
+        let mut culprit = None;
         for (copy, describe) in SETTINGS {
             copy(&mut behaviour, &self.behaviour);
-            if !still_finds(&behaviour, other.rules.as_ref()) {
-                return Some(describe(&contrast));
-            }
+            // A later setting may bring the file back.
+            let is_lost = !still_finds(&behaviour, other.rules.as_ref());
+            culprit = is_lost.then(|| culprit.unwrap_or(describe));
         }
-        if self.behaviour.redirects == other.behaviour.redirects {
+        if let Some(describe) = culprit {
+            return Some(describe(&contrast));
+        } else if self.behaviour.redirects == other.behaviour.redirects {
             return None;
         }
         let needs_rules = !still_finds(&behaviour, None);
@@ -129,7 +132,7 @@ impl Server<'_> {
 
     /// The name of the file whose rule matches `url`.
     fn file_of_rule_for(&self, url: &Url) -> Option<&str> {
-        let found = self.rules.as_ref()?.first(url, None);
+        let found = self.rules.as_ref()?.first(url, None).ok()?;
         let number = found.map_or(0, |found| found.number);
         let file = self.rule_files.iter().rfind(|file| file.first_rule <= number)?;
         Some(&file.name)

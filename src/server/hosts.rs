@@ -38,7 +38,7 @@ pub(super) const HOSTS: [Host; 10] = [
         behaviour: github_pages,
         doubts: &[OTHER_INDEX, ENCODED_SLASH, NORMALIZATION],
     },
-    Host { name: "gitlab-pages", behaviour: gitlab_pages, doubts: &[NORMALIZATION, CASE] },
+    Host { name: "gitlab-pages", behaviour: gitlab_pages, doubts: &[] },
     Host {
         name: "netlify",
         behaviour: netlify,

@@ -15,6 +15,9 @@ use super::omissions::Omission;
 use crate::resolve::Address;
 use crate::tree::{Entry, FileId, Tree, child_path, split_path};
 
+/// More redirects than it takes to reach a file from any other spelling of its path.
+const MOST_RESPELLINGS: usize = 4;
+
 /// A tree, an address and a behaviour.
 #[derive(Clone, Copy)]
 pub(super) struct Lookup<'a> {
@@ -99,7 +102,7 @@ impl Lookup<'_> {
                 .then_some(self.behaviour.encoded_slash),
         ];
         if replies.contains(&Some(Reply::Missing)) {
-            let path = written[1..].as_bytes().to_vec();
+            let path = written.as_bytes()[1..].to_vec();
             return Request { odd_slashes: Reply::Missing, ..Request::new(path, false) };
         }
         let is_redirected = replies.contains(&Some(Reply::Redirect));
@@ -231,7 +234,7 @@ impl Lookup<'_> {
     /// Like [`Self::find`], but follows the redirects between spellings of one path.
     pub fn settle(&self, request: &Request<'_>) -> Result<FileId, Absence> {
         let mut step = self.find(request);
-        for _ in 0..3 {
+        for _ in 0..MOST_RESPELLINGS {
             if let Step::Redirect(next) = &step {
                 step = self.find(next);
             }
@@ -241,6 +244,19 @@ impl Lookup<'_> {
             Step::Redirect(_) => Err(Absence::NoFile),
             Step::Miss(absence) => Err(absence),
         }
+    }
+
+    /// Where `request` is redirected to in the end, unless another file than `file` is there.
+    pub fn landing<'u>(&self, mut request: Request<'u>, file: FileId) -> Option<Request<'u>> {
+        for _ in 0..MOST_RESPELLINGS {
+            match self.tidied(&request).map_or_else(|| self.find(&request), Step::Redirect) {
+                Step::Redirect(next) => request = next,
+                Step::Serve(found) => return (found == file).then_some(request),
+                // A file that may not be published still has the URL that it would have.
+                Step::Miss(_) => return Some(request),
+            }
+        }
+        None
     }
 
     fn first(

@@ -4,19 +4,23 @@ mod answer;
 mod behaviour;
 mod difference;
 mod hosts;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
 mod lookup;
 mod omissions;
 mod profile;
 mod route;
 mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::sync::OnceLock;
 
 use url::Url;
 
 pub(crate) use self::answer::{Answer, Miss, MissReason, Outcome};
-use self::behaviour::Behaviour;
-use self::lookup::{Lookup, Request, Step};
+use self::behaviour::{Behaviour, StripHtml};
+use self::lookup::{Lookup, Request};
 pub use self::profile::Profile;
 use self::route::Router;
 pub(crate) use self::rules::RuleFile;
@@ -107,24 +111,11 @@ impl<'t> Server<'t> {
         let path = self.tree.path(file);
         let as_named = Request::new(path, false);
         let as_index = self.as_index(path);
-        let end = |mut request: Request<'_>| {
-            for _ in 0..route::MOST_HOPS {
-                request = match lookup.tidied(&request).map(Step::Redirect) {
-                    Some(Step::Redirect(next)) => next,
-                    _ => match lookup.find(&request) {
-                        Step::Redirect(next) => next,
-                        Step::Serve(found) if found != file => break,
-                        Step::Serve(_) | Step::Miss(_) => return Some(lookup.url(&request)),
-                    },
-                };
-            }
-            None
-        };
-        if as_index.is_none() && self.behaviour.strip_html == behaviour::StripHtml::Never {
+        if as_index.is_none() && self.behaviour.strip_html == StripHtml::Never {
             return lookup.url(&as_named);
         }
-        let end = as_index.and_then(end).or_else(|| end(as_named.clone()));
-        end.unwrap_or_else(|| lookup.url(&as_named))
+        let mut requests = as_index.into_iter().chain([as_named.clone()]);
+        lookup.url(&requests.find_map(|request| lookup.landing(request, file)).unwrap_or(as_named))
     }
 
     /// The URLs at which this server answers with `file`, best first. Those that need a redirect

@@ -3,7 +3,7 @@
 use url::Url;
 
 use super::answer::{Answer, Miss, MissReason, Outcome};
-use super::behaviour::StripHtml;
+
 use super::lookup::{Absence, Lookup, Request, Step};
 use super::rules::{Action, Dialect, Match, Rules};
 
@@ -31,7 +31,12 @@ impl Router<'_> {
     /// Whether a visitor who meets the conditions of some rule is answered at `url`.
     pub fn answers_on_condition(&self, url: &Url) -> bool {
         let found = self.rules.and_then(|rules| rules.first_conditional(url));
-        found.is_some_and(|found| !self.follow_from(url, Some(found)).outcome.is_failure())
+        found.is_some_and(|found| {
+            // A rule for the whole site must not excuse every miss in it.
+            let needs_file = found.rule.is_site_wide();
+            let outcome = self.follow_from(url, Some(found)).outcome;
+            matches!(outcome, Outcome::File(_)) || !needs_file && !outcome.is_failure()
+        })
     }
 
     fn follow_from(&self, url: &Url, mut assumed: Option<Match<'_>>) -> Answer {
@@ -63,16 +68,17 @@ impl Router<'_> {
         }
         let step = self.lookup.find(&request);
         let Some(rules) = self.rules else { return self.take(step, url, &request) };
-        let is_miss = matches!(step, Step::Miss(_));
-        let found = assumed.or_else(|| match is_miss {
-            true => rules.first(url, None),
-            false => rules.first_if_forced(url),
-        });
+        let found = match step {
+            _ if assumed.is_some() => Ok(assumed),
+            Step::Miss(_) => rules.first(url, None),
+            Step::Serve(_) | Step::Redirect(_) => rules.first_if_forced(url),
+        };
+        let Ok(found) = found else { return ELSEWHERE };
         let Some(found) = found else { return self.take(step, url, &request) };
         let Some(target) = found.target(url) else { return ELSEWHERE };
         match (found.rule.action, step) {
             (Action::Redirect, _) => {
-                *is_caught |= found.rule.matches_every_path() && found.rule.is_catch_all();
+                *is_caught |= found.rule.is_site_wide() && found.rule.is_catch_all();
                 Hop::Redirect(target)
             }
             (Action::Rewrite, _) => self.rewrite(rules, found, target, is_caught),
@@ -100,28 +106,21 @@ impl Router<'_> {
             let step = match rules.dialect {
                 // These hosts send the visitor the redirect that the lookup gives.
                 Dialect::Cloudflare | Dialect::Gitlab => self.lookup.find(&request),
-                Dialect::Netlify | Dialect::Vercel => self.rewritten_file(&request),
+                Dialect::Netlify | Dialect::Vercel => {
+                    self.lookup.settle(&request).map_or_else(Step::Miss, Step::Serve)
+                }
             };
-            let tries_later_rules = rules.dialect == Dialect::Vercel;
-            let later = (tries_later_rules && matches!(step, Step::Miss(_)))
-                .then(|| rules.first(&target, Some(&found)))
-                .flatten();
+            if rules.dialect != Dialect::Vercel || !matches!(step, Step::Miss(_)) {
+                return self.take(step, &target, &request);
+            }
+            // Only Vercel tries its later rules on a rewritten path.
+            let Ok(later) = rules.first(&target, Some(&found)) else { return ELSEWHERE };
+            let later = later.filter(|later| later.rule.action == Action::Rewrite);
             let Some(later) = later else { return self.take(step, &target, &request) };
             let Some(next) = later.target(&target) else { return ELSEWHERE };
             (found, target) = (later, next);
         }
         Hop::End(Outcome::Loop, None)
-    }
-
-    fn rewritten_file(&self, request: &Request<'_>) -> Step {
-        let has_no_html_names = self.lookup.behaviour.strip_html == StripHtml::Always;
-        match self.lookup.settle(request) {
-            Ok(_) if has_no_html_names && request.path.ends_with(b".html") => {
-                Step::Miss(Absence::Withheld("with clean URLs a rewrite must leave off .html"))
-            }
-            Ok(file) => Step::Serve(file),
-            Err(absence) => Step::Miss(absence),
-        }
     }
 
     fn take(&self, step: Step, url: &Url, request: &Request<'_>) -> Hop {

@@ -27,6 +27,12 @@ impl Dialect {
         self == Self::Gitlab
     }
 
+    /// The steps after which a search for a rule is given up. Only Netlify takes any number of
+    /// rules, and all of its sources can be indexed; the others may each have to be tried.
+    pub(super) fn search_budget(self) -> usize {
+        if self == Self::Netlify { 500 } else { 5000 }
+    }
+
     /// Whether a rule's target is, by convention, a function and not a file.
     pub fn runs_programs_at(self, path: &str) -> bool {
         match self {

@@ -9,7 +9,7 @@ use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
 use super::dialect::Dialect;
-use super::pattern::{Tail, segments, split_segment};
+use super::pattern::{Tail, Undecided, segments, split_segment};
 use super::rule::{Rule, Subject};
 
 type Key = u64;
@@ -17,14 +17,17 @@ type Key = u64;
 const ROOT: Key = 0;
 const NO_RULE: u32 = u32::MAX;
 /// A splat's prefix is indexed by at most this many bytes, so that the lengths fit in a mask.
-const PREFIX_BYTES: usize = 31;
+const PREFIX_BYTES: usize = 63;
 
 #[derive(Hash)]
 enum Edge<'a> {
     Literal(&'a [u8]),
     Placeholder,
     Prefix(&'a [u8]),
+    /// One parameter of a query that also has placeholders.
     Parameter(&'a str, Option<&'a str>),
+    /// The sum of the hashes of a query's parameters, whose order is free.
+    Query(u64),
 }
 
 #[derive(Clone, Copy)]
@@ -32,7 +35,7 @@ struct Node {
     /// The first of the rules that end here.
     first: u32,
     /// Bit `n` is set if an [`Edge::Prefix`] of `n` bytes leaves here.
-    prefix_lengths: u32,
+    prefix_lengths: u64,
     has_placeholder: bool,
     has_parameters: bool,
 }
@@ -87,10 +90,14 @@ impl Index {
             self.node(key).prefix_lengths |= 1 << prefix.len();
             key = self.child(key, Edge::Prefix(prefix));
         }
-        if let Some(parameter) = rule.parameters().iter().max_by_key(|one| one.literal().is_some())
-        {
+        let parameters = rule.parameters();
+        if let Some(chosen) = parameters.iter().max_by_key(|one| one.literal().is_some()) {
             self.node(key).has_parameters = true;
-            key = self.child(key, Edge::Parameter(&parameter.name, parameter.literal()));
+            let edge = match parameters.iter().all(|one| one.literal().is_some()) {
+                true => self.query(parameters.iter().map(|one| (&one.name, &one.value))),
+                false => Edge::Parameter(&chosen.name, chosen.literal()),
+            };
+            key = self.child(key, edge);
         }
         self.next[number] = std::mem::replace(&mut self.node(key).first, number as u32);
     }
@@ -101,6 +108,10 @@ impl Index {
 
     fn child(&self, parent: Key, edge: Edge<'_>) -> Key {
         self.hasher.hash_one((parent, edge))
+    }
+
+    fn query(&self, pairs: impl Iterator<Item = (impl Hash, impl Hash)>) -> Edge<'static> {
+        Edge::Query(pairs.map(|pair| self.hasher.hash_one(pair)).fold(0, u64::wrapping_add))
     }
 
     fn literal(&self, parent: Key, segment: &str, dialect: Dialect) -> Key {
@@ -123,46 +134,32 @@ impl Index {
         self.nodes.contains_key(&key)
     }
 
-    /// The lowest rule number that `accepts` takes, of the rules that can match `subject`.
+    /// The lowest rule number that `accepts` takes, of the rules that can match `subject`. Each
+    /// node and rule that is looked at takes one from `budget`.
     pub fn first(
         &self,
         subject: &Subject<'_>,
         dialect: Dialect,
-        mut accepts: impl FnMut(usize) -> bool,
-    ) -> Option<usize> {
-        let mut best = NO_RULE;
-        let mut try_chain = |mut number: u32| {
-            while number < best && !accepts(number as usize) {
-                number = self.next[number as usize];
-            }
-            best = best.min(number);
-        };
-        let mut try_node = |key: Key, node: &Node| {
-            try_chain(node.first);
-            for (name, value) in subject.parameters().filter(|_| node.has_parameters) {
-                for value in [None, Some(&*value)] {
-                    let child = self.nodes.get(&self.child(key, Edge::Parameter(&name, value)));
-                    try_chain(child.map_or(NO_RULE, |child| child.first));
-                }
-            }
-        };
+        budget: &mut usize,
+        accepts: impl FnMut(usize) -> Result<bool, Undecided>,
+    ) -> Result<Option<usize>, Undecided> {
+        let mut search = Search { index: self, subject, budget, accepts, best: NO_RULE };
         let mut forks = Vec::new();
         let mut place = Some((ROOT, subject.path));
         while let Some((key, rest)) = place.take().or_else(|| forks.pop()) {
             let Some(node) = self.nodes.get(&key) else { continue };
+            search.spend()?;
             if rest.is_empty() || rest == "/" {
-                try_node(key, node);
+                search.try_rules_at(key)?;
             }
             let mut lengths = node.prefix_lengths;
             while lengths != 0 {
-                let length = lengths.trailing_zeros() as usize;
-                lengths &= lengths - 1;
                 let after_slash = rest.as_bytes().get(1..).unwrap_or_default();
-                let Some(prefix) = after_slash.get(..length) else { break };
-                let key = self.child(key, Edge::Prefix(prefix));
-                if let Some(node) = self.nodes.get(&key) {
-                    try_node(key, node);
-                }
+                let Some(prefix) = after_slash.get(..lengths.trailing_zeros() as usize) else {
+                    break;
+                };
+                search.try_rules_at(self.child(key, Edge::Prefix(prefix)))?;
+                lengths &= lengths - 1;
             }
             if let Some((segment, after)) = split_segment(rest) {
                 place = Some((self.literal(key, segment, dialect), after));
@@ -171,6 +168,41 @@ impl Index {
                 }
             }
         }
-        (best != NO_RULE).then_some(best as usize)
+        Ok((search.best != NO_RULE).then_some(search.best as usize))
+    }
+}
+
+struct Search<'a, F> {
+    index: &'a Index,
+    subject: &'a Subject<'a>,
+    budget: &'a mut usize,
+    accepts: F,
+    best: u32,
+}
+
+impl<F: FnMut(usize) -> Result<bool, Undecided>> Search<'_, F> {
+    fn spend(&mut self) -> Result<(), Undecided> {
+        *self.budget = self.budget.checked_sub(1).ok_or(Undecided)?;
+        Ok(())
+    }
+
+    fn try_rules_at(&mut self, key: Key) -> Result<(), Undecided> {
+        let index = self.index;
+        let Some(node) = index.nodes.get(&key) else { return Ok(()) };
+        let mut number = node.first;
+        while number < self.best && !(self.accepts)(number as usize)? {
+            self.spend()?;
+            number = index.next[number as usize];
+        }
+        self.best = self.best.min(number);
+        if node.has_parameters {
+            self.try_rules_at(index.child(key, index.query(self.subject.parameters())))?;
+            for (name, value) in self.subject.parameters() {
+                self.spend()?;
+                self.try_rules_at(index.child(key, Edge::Parameter(&name, None)))?;
+                self.try_rules_at(index.child(key, Edge::Parameter(&name, Some(&value))))?;
+            }
+        }
+        Ok(())
     }
 }

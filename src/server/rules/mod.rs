@@ -19,6 +19,7 @@ pub(super) use self::dialect::Dialect;
 pub(crate) use self::file::RuleFile;
 pub(super) use self::file::load;
 use self::index::Index;
+use self::pattern::Undecided;
 pub(super) use self::rule::Action;
 use self::rule::{Rule, Subject};
 use crate::resolve::Address;
@@ -44,6 +45,8 @@ pub(super) struct Match<'r> {
     skipped: usize,
 }
 
+type Found<'r> = Result<Option<Match<'r>>, Undecided>;
+
 impl Rules {
     fn new(list: Vec<Rule>, dialect: Dialect, address: &Address) -> Self {
         let is_here = |rule: &Rule| rule.origin().is_none_or(|origin| address.shares_host(origin));
@@ -61,43 +64,50 @@ impl Rules {
     }
 
     /// The first rule that matches `url` for every visitor, of those that follow `after`.
-    pub fn first(&self, url: &Url, after: Option<&Match<'_>>) -> Option<Match<'_>> {
+    pub fn first(&self, url: &Url, after: Option<&Match<'_>>) -> Found<'_> {
         self.search(&self.certain, url, after.map_or(0, |after| after.number + 1))
     }
 
     /// The first rule that matches, if it is one that beats a file.
-    pub fn first_if_forced(&self, url: &Url) -> Option<Match<'_>> {
-        if let Some(forced) = &self.forced {
-            self.search(forced, url, 0)?;
+    pub fn first_if_forced(&self, url: &Url) -> Found<'_> {
+        match &self.forced {
+            Some(forced) if self.search(forced, url, 0)?.is_none() => Ok(None),
+            _ => Ok(self.first(url, None)?.filter(|found| found.rule.is_forced)),
         }
-        self.first(url, None).filter(|found| found.rule.is_forced)
     }
 
-    /// The first rule that matches `url` for some visitors only.
+    /// The first rule that matches `url` for some visitors only, if no other comes before it.
     pub fn first_conditional(&self, url: &Url) -> Option<Match<'_>> {
-        let found = self.search(&self.conditional, url, 0)?;
-        self.first(url, None).is_none_or(|certain| certain.number > found.number).then_some(found)
+        let found = self.search(&self.conditional, url, 0).ok()??;
+        let certain = self.first(url, None).ok()?;
+        certain.is_none_or(|certain| certain.number > found.number).then_some(found)
     }
 
-    fn search(&self, index: &Index, url: &Url, from: usize) -> Option<Match<'_>> {
+    fn search(&self, index: &Index, url: &Url, from: usize) -> Found<'_> {
         if index.is_empty() {
-            return None;
+            return Ok(None);
         }
+        let dialect = self.dialect;
         let search = |skipped| {
-            let number = with_subject(url, skipped, self.dialect, |subject| {
-                self.first_number(index, subject, from)
+            let number = with_subject(url, skipped, dialect, |subject| {
+                self.first_number(index, subject, from, &mut dialect.search_budget())
             })?;
-            Some(Match { rule: &self.list[number], number, dialect: self.dialect, skipped })
+            Ok(number.map(|number| Match { rule: &self.list[number], number, dialect, skipped }))
         };
+        let Some(prefix) = self.optional_prefix else { return search(0) };
         // The earlier rule wins, so that a final `/*` does not hide sources without the prefix.
-        let found = [search(0), self.optional_prefix.and_then(search)];
-        found.into_iter().flatten().min_by_key(|found| found.number)
+        Ok([search(0)?, search(prefix)?].into_iter().flatten().min_by_key(|found| found.number))
     }
 
-    fn first_number(&self, index: &Index, subject: &Subject<'_>, from: usize) -> Option<usize> {
-        index.first(subject, self.dialect, |number| {
-            number >= from
-                && self.list[number].matches(subject, self.dialect, |_, _| {}).unwrap_or(true)
+    fn first_number(
+        &self,
+        index: &Index,
+        subject: &Subject<'_>,
+        from: usize,
+        budget: &mut usize,
+    ) -> Result<Option<usize>, Undecided> {
+        index.first(subject, self.dialect, budget, |number| {
+            Ok(number >= from && self.list[number].matches(subject, self.dialect, |_, _| {})?)
         })
     }
 }

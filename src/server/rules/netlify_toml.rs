@@ -1,5 +1,87 @@
-use super::reading::Reading;
-use crate::extract::Malformed;
-pub(super) fn read(_text: &str) -> Result<Reading<'_>, Malformed> {
-    Ok(Reading::new(super::Dialect::Netlify))
+//! The `[[redirects]]` of `netlify.toml`.
+
+use toml::Spanned;
+use toml::de::{DeTable, DeValue};
+
+use super::dialect::Dialect;
+use super::reading::{Reading, Written};
+use super::redirects::{may_omit_target, netlify_action, onto_itself};
+use super::rule::{Parameter, Rule};
+use super::splat;
+use crate::extract::{Holder, Layer, Malformed, Span, Syntax};
+
+const HOLDER: Holder = Holder { element: Some("redirects"), attribute: Some("to") };
+
+type Value<'a> = Spanned<DeValue<'a>>;
+
+pub(super) fn read(text: &str) -> Result<Reading<'_>, Malformed> {
+    let top = DeTable::parse(text).map_err(|error| Malformed {
+        offset: error.span().map_or(0, |span| span.start as u32),
+        cause: error.message().to_owned(),
+    })?;
+    let mut reading = Reading::new(Dialect::Netlify);
+    let Some(redirects) = top.get_ref().get("redirects") else { return Ok(reading) };
+    let entries = redirects.get_ref().as_array().ok_or_else(|| Malformed {
+        offset: redirects.span().start as u32,
+        cause: "redirects must be an array of tables, written [[redirects]]".to_owned(),
+    })?;
+    for entry in entries.iter() {
+        match rule(entry, text) {
+            Ok((rule, target)) => reading.add(rule, target),
+            Err(cause) => reading.drop_rule(entry.span().start, cause),
+        }
+    }
+    Ok(reading)
+}
+
+fn rule<'a>(entry: &Value<'a>, text: &str) -> Result<(Rule, Written<'a>), &'static str> {
+    let table = entry.get_ref().as_table().ok_or("it is not a table")?;
+    // The later names are older ones that Netlify still takes.
+    let field = |names: &[&str]| names.iter().find_map(|&name| table.get(name));
+    let source = field(&["from", "origin"]).and_then(|from| from.get_ref().as_str());
+    let source = source.ok_or("it has no from")?;
+    let status = match field(&["status"]).map(Spanned::get_ref) {
+        None => Some(301),
+        Some(DeValue::Integer(number)) => u16::from_str_radix(number.as_str(), number.radix()).ok(),
+        Some(other) => other.as_str().and_then(|text| text.parse().ok()),
+    };
+    let action = netlify_action(status.unwrap_or(0))?;
+    let target = match field(&["to", "destination"]) {
+        Some(to) => written(to, text).ok_or("its to is not a string")?,
+        None if may_omit_target(source, action) => onto_itself(source, entry.span().start),
+        None => return Err("it has no to"),
+    };
+    let parameters = field(&["query", "params", "parameters"]).map_or(Some(Vec::new()), parameters);
+    let parameters = parameters.ok_or("its query is not a table of strings")?;
+    let mut rule = splat::rule(source, parameters, action, Dialect::Netlify)?;
+    let force = field(&["force"]).map_or(Some(false), |force| force.get_ref().as_bool());
+    rule.is_forced = force.ok_or("its force is neither true nor false")?;
+    rule.is_conditional = field(&["conditions"])
+        .is_some_and(|conditions| conditions.get_ref().as_table().is_none_or(|is| !is.is_empty()));
+    Ok((rule, target))
+}
+
+fn parameters(query: &Value<'_>) -> Option<Vec<Parameter>> {
+    let pairs = query.get_ref().as_table()?.iter().map(|(name, value)| {
+        let value = value.get_ref().as_str()?.to_owned();
+        Some(Parameter { name: name.get_ref().to_string(), value })
+    });
+    pairs.collect()
+}
+
+fn written<'a>(value: &Value<'a>, text: &str) -> Option<Written<'a>> {
+    let DeValue::String(target) = value.get_ref() else { return None };
+    let quoted = text.get(value.span())?;
+    let is_multiline = quoted.starts_with("\"\"\"") || quoted.starts_with("'''");
+    let quotes = if is_multiline { 3 } else { 1 };
+    let layer = match quoted.starts_with('"') {
+        true => Layer::TomlBasicString,
+        false => Layer::TomlLiteralString,
+    };
+    Some(Written {
+        text: target.clone(),
+        span: Span::new(value.span().start + quotes..value.span().end - quotes),
+        syntax: Some(Syntax::of(layer)),
+        holder: &HOLDER,
+    })
 }

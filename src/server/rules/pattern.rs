@@ -10,6 +10,7 @@ use fancy_regex::{Regex, RegexBuilder};
 use super::dialect::Dialect;
 
 const BACKTRACK_LIMIT: usize = 10_000;
+const COMPILED_BYTES: usize = 1 << 20;
 
 pub(super) struct Pattern {
     /// Whole segments, each after its `/` and each literal or one `:name`.
@@ -93,8 +94,8 @@ impl ExpressionBuilder {
     }
 }
 
-/// The matcher gave up, so the rule may or may not apply.
-pub(super) struct Undecided;
+/// Matching was given up as too much work, so a rule may or may not apply.
+pub(in crate::server) struct Undecided;
 
 impl Pattern {
     /// Whether `path` matches. `bind` is given each placeholder's name and value on the way.
@@ -162,8 +163,13 @@ impl Expression {
         if !path.contains(&self.needle) {
             return Ok(false);
         }
-        let compile =
-            || RegexBuilder::new(&self.text).backtrack_limit(BACKTRACK_LIMIT).build().ok();
+        let compile = || {
+            RegexBuilder::new(&self.text)
+                .backtrack_limit(BACKTRACK_LIMIT)
+                .delegate_size_limit(COMPILED_BYTES)
+                .build()
+                .ok()
+        };
         let regex = self.compiled.get_or_init(compile).as_ref().ok_or(Undecided)?;
         let Some(groups) = regex.captures(path).map_err(|_| Undecided)? else { return Ok(false) };
         for (number, name) in self.names.iter().enumerate() {

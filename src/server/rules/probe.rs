@@ -17,7 +17,9 @@ const SAMPLE: &str = "~any~";
 
 /// The numbers of the rules that lead nowhere, each with the cause.
 pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> {
-    let fault = |rule: &Rule| {
+    // One budget for all, so that no set of rules makes this quadratic.
+    let mut probe = Probe { rules, lookup, budget: 100_000 + 20 * rules.list.len() };
+    let mut fault = |rule: &Rule| {
         let is_local = rule.target.starts_with('/') && !rule.target.starts_with("//");
         let is_foreign = rule.origin().is_some_and(|origin| !lookup.address.shares_host(origin));
         if rule.has_fixed_target || !is_local || is_foreign || rule.is_conditional {
@@ -25,15 +27,13 @@ pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> 
         }
         let bound: Vec<_> = rule.names(rules.dialect).map(|name| (name, SAMPLE.into())).collect();
         let sample = fill(&rule.target, rules.dialect, &bound)?;
-        let probe = Probe { rules, lookup };
-        match probe.next(&sample) {
-            Some((next, _)) if rule.action == Action::Redirect && next.action != Action::Refuse => {
-                probe.loops(rule, sample).then(|| "this rule redirects in a loop".to_owned())
-            }
-            _ => probe.absent_directory(rule).map(|directory| {
-                format!("this rule leads nowhere: the tree has nothing under {directory}/")
-            }),
+
+        if probe.next(&sample).is_some_and(|(next, _)| next.action != Action::Refuse) {
+            let loops = rule.action == Action::Redirect && probe.loops(rule, sample);
+            return loops.then(|| "this rule redirects in a loop".to_owned());
         }
+        let directory = probe.absent_directory(rule).filter(|_| probe.budget > 0)?;
+        Some(format!("this rule leads nowhere: the tree has nothing under {directory}/"))
     };
     rules
         .list
@@ -46,11 +46,12 @@ pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> 
 struct Probe<'a> {
     rules: &'a Rules,
     lookup: Lookup<'a>,
+    budget: usize,
 }
 
 impl<'a> Probe<'a> {
     /// The rule that matches a root-relative URL, and the subject that it matches.
-    fn next<'u>(&self, url: &'u str) -> Option<(&'a Rule, Subject<'u>)>
+    fn next<'u>(&mut self, url: &'u str) -> Option<(&'a Rule, Subject<'u>)>
     where
         'a: 'u,
     {
@@ -58,7 +59,8 @@ impl<'a> Probe<'a> {
         let (path, query) = url.split_once('?').unwrap_or((url, ""));
         self.inside(path)?;
         let subject = Subject { scheme: self.lookup.address.url().scheme(), path, query };
-        let number = self.rules.first_number(&self.rules.certain, &subject, 0)?;
+        let number = self.rules.first_number(&self.rules.certain, &subject, 0, &mut self.budget);
+        let number = number.ok()??;
         Some((&self.rules.list[number], subject))
     }
 
@@ -68,7 +70,7 @@ impl<'a> Probe<'a> {
 
     /// Whether `rule`, which led to `start`, is come back to without end. A URL that only grows is
     /// a loop if the rules are forced; if not, they stop at the first file, as they are meant to.
-    fn loops(&self, rule: &Rule, start: String) -> bool {
+    fn loops(&mut self, rule: &Rule, start: String) -> bool {
         let mut url = start.clone();
         let (mut are_forced, mut has_returned) = (true, false);
         for _ in 0..MOST_HOPS {

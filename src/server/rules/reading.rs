@@ -1,6 +1,7 @@
 //! What is read from one file of rules.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::dialect::Dialect;
 use super::rule::{Rule, Slot, slots};
@@ -31,7 +32,7 @@ pub(super) struct Settings {
 pub(super) struct Written<'a> {
     pub text: Cow<'a, str>,
     pub span: Span,
-    /// `None` if it is quoted in a way that cannot be rewritten.
+    /// `None` if the target is implied, not written.
     pub syntax: Option<Syntax>,
     pub holder: &'static Holder,
 }
@@ -51,11 +52,16 @@ impl<'a> Reading<'a> {
     pub fn add(&mut self, mut rule: Rule, target: Written<'a>) {
         let Written { text, span, syntax, holder } = target;
         let dialect = self.dialect;
-        let is_filled = |(_, slot)| match slot {
-            Slot::Named(name) if !matches!(dialect, Dialect::Gitlab | Dialect::Vercel) => {
-                rule.names(dialect).any(|bound| bound == name)
-            }
-            _ => true,
+        if text.len() > LONGEST_FIELD {
+            return self.drop_rule(span.start as usize, "its target is longer than 4,096 bytes");
+        }
+        let is_filled = |(range, slot): (Range<usize>, _)| match slot {
+            Slot::Numbered(_) => true,
+            Slot::Named(name) => match dialect {
+                Dialect::Gitlab => true,
+                Dialect::Vercel if text[..range.start].ends_with('/') => true,
+                _ => rule.binds(name, dialect),
+            },
         };
         let has_fixed_target = !slots(&text, dialect).any(is_filled);
         rule.has_fixed_target = has_fixed_target;

@@ -4,7 +4,7 @@ use hashbrown::HashSet;
 use url::form_urlencoded;
 
 use super::dialect::Dialect;
-use super::reading::{LONGEST_FIELD, Reading, Written, offset_in};
+use super::reading::{Reading, Written, offset_in};
 use super::rule::{Action, Parameter, Rule};
 use super::splat::{self, has_name, is_url};
 use crate::extract::{Holder, Layer, Span, Syntax};
@@ -52,9 +52,6 @@ pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
             break;
         }
         match read {
-            Ok((_, Some(target))) if target.len() > LONGEST_FIELD => {
-                reading.drop_rule(start, "its target is longer than 4,096 bytes");
-            }
             Ok((rule, Some(target))) => {
                 let at = offset_in(text, target);
                 let span = Span::new(at..at + target.len());
@@ -89,13 +86,11 @@ pub(super) fn netlify_action(status: u16) -> Result<Action, &'static str> {
     }
 }
 
-pub(super) fn is_target(text: &str) -> bool {
+fn is_target(text: &str) -> bool {
     text.starts_with('/') || is_url(text)
 }
 
-pub(super) const NO_TARGET: &str = "it has no target that starts with /, http:// or https://";
-/// More than any real rule has. Matching takes time quadratic in their number.
-pub(super) const MOST_PARAMETERS: usize = 32;
+const NO_TARGET: &str = "it has no target that starts with /, http:// or https://";
 
 fn netlify_line<'a>(fields: &[&'a str]) -> Line<'a> {
     let (source, rest) = (fields[0], &fields[1..]);
@@ -115,14 +110,12 @@ fn netlify_line<'a>(fields: &[&'a str]) -> Line<'a> {
     if !query.iter().chain(conditions).all(|field| field.contains('=')) {
         return Err("only name=value can stand before its target or after its status");
     }
-    if query.len() > MOST_PARAMETERS {
-        return Err("it has more than 32 query parameters");
-    }
+
     let pairs = query.iter().flat_map(|field| form_urlencoded::parse(field.as_bytes()));
     let parameters =
         pairs.map(|(name, value)| Parameter { name: name.into(), value: value.into() });
-    let parameters = parameters.take(MOST_PARAMETERS).collect();
-    let mut rule = splat::rule(source, parameters, action?, Dialect::Netlify)?;
+
+    let mut rule = splat::rule(source, parameters.collect(), action?, Dialect::Netlify)?;
     rule.is_forced = code != status;
     let is_signature = |field: &&str| field.starts_with("Sign=") || field.starts_with("Signed=");
     rule.is_conditional = !conditions.iter().all(is_signature);

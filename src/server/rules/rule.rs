@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 
+use percent_encoding::{AsciiSet, utf8_percent_encode};
 use url::{Url, form_urlencoded};
 
-use super::dialect::Dialect;
+use super::dialect::{DECODED_PATH, Dialect};
 use super::pattern::{Pattern, Tail, Undecided};
+
+/// What is escaped in a query's value, so that it can stand in a path or a query.
+const VALUE: &AsciiSet = &DECODED_PATH.add(b'&').add(b'+');
 
 pub(in crate::server) struct Rule {
     pub(super) source: Pattern,
@@ -64,6 +68,19 @@ impl<'a> Subject<'a> {
 }
 
 impl Rule {
+    /// A rule that is yet to be given its target.
+    pub(super) fn new(source: Pattern, action: Action) -> Self {
+        Self {
+            source,
+            target: Box::default(),
+            has_fixed_target: true,
+            action,
+            is_forced: false,
+            is_conditional: false,
+            scope: None,
+        }
+    }
+
     /// Whether it gives one target for many paths.
     pub fn is_catch_all(&self) -> bool {
         let has_pattern =
@@ -71,9 +88,18 @@ impl Rule {
         self.has_fixed_target && has_pattern
     }
 
-    pub fn matches_every_path(&self) -> bool {
+    /// Whether its source starts with a pattern, and so reaches across the whole site.
+    pub fn is_site_wide(&self) -> bool {
         self.source.head.is_empty()
-            && matches!(&self.source.tail, Tail::Splat { prefix, .. } if prefix.is_empty())
+            && match &self.source.tail {
+                Tail::Nothing => false,
+                Tail::Splat { prefix, .. } => prefix.is_empty(),
+                Tail::Expression(_) => true,
+            }
+    }
+
+    pub(super) fn binds(&self, name: &str, dialect: Dialect) -> bool {
+        self.names(dialect).any(|bound| bound == name)
     }
 
     pub(super) fn parameters(&self) -> &[Parameter] {
@@ -110,13 +136,7 @@ impl Rule {
             let given = subject.parameters().find(|(name, _)| *name == wanted.name);
             let Some((_, value)) = given else { return Ok(false) };
             match wanted.value.strip_prefix(':') {
-                Some(name) => bind(
-                    name,
-                    form_urlencoded::byte_serialize(value.as_bytes())
-                        .collect::<String>()
-                        .replace('+', "%20")
-                        .into(),
-                ),
+                Some(name) => bind(name, utf8_percent_encode(&value, VALUE).to_string().into()),
                 None if value == wanted.value => {}
                 None => return Ok(false),
             }
@@ -182,6 +202,10 @@ pub(super) fn fill(
         let value = match value {
             Some((_, value)) => &**value,
             None if dialect == Dialect::Gitlab => "",
+            // It is bound by a header or a cookie.
+            None if dialect == Dialect::Vercel && target[..range.start].ends_with('/') => {
+                return None;
+            }
             None => continue,
         };
         filled.push_str(&target[copied..range.start]);

@@ -10,6 +10,9 @@ use super::pattern::{ExpressionBuilder, Extent, Pattern, Tail, segments};
 use super::reading::LONGEST_FIELD;
 use super::rule::{Action, Parameter, Rule, Scope};
 
+/// More than any real rule has. Matching takes time quadratic in their number.
+const MOST_PARAMETERS: usize = 32;
+
 /// The rule for a source, less its target, or why the host takes no such source.
 pub(super) fn rule(
     source: &str,
@@ -19,6 +22,9 @@ pub(super) fn rule(
 ) -> Result<Rule, &'static str> {
     if source.len() > LONGEST_FIELD {
         return Err("its source is longer than 4,096 bytes");
+    }
+    if parameters.len() > MOST_PARAMETERS {
+        return Err("it has more than 32 query parameters");
     }
     let (origin, path) = split_origin(source)?;
     match dialect {
@@ -34,13 +40,9 @@ pub(super) fn rule(
     }
     let has_scope = origin.is_some() || !parameters.is_empty();
     Ok(Rule {
-        source: pattern(&normalise(path, dialect), dialect)?,
-        target: Box::default(),
-        has_fixed_target: true,
-        action,
         is_forced: dialect == Dialect::Cloudflare,
-        is_conditional: false,
         scope: has_scope.then(|| Box::new(Scope { origin, parameters })),
+        ..Rule::new(pattern(&normalise(path, dialect), dialect)?, action)
     })
 }
 
