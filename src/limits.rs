@@ -10,6 +10,36 @@ pub enum Limit {
     /// The length of one link. `data:` URLs are exempt.
     #[error("a link is longer than the limit of {} MiB", LINK_BYTES >> 20)]
     LinkLength,
+    /// The number of links in one file.
+    #[error("it has more links than the limit of {LINKS}")]
+    LinkCount,
+    /// The elements of a page whose markup is misnested, so that its tree must be built.
+    #[error("its markup is misnested, and has more elements than the limit of {TREE_ELEMENTS}")]
+    TreeSize,
+    /// The depth of such a page's tree.
+    #[error("its markup is misnested, and nests deeper than the limit of {TREE_DEPTH}")]
+    TreeDepth,
+    /// The work of building such a page's tree, which grows with size times depth.
+    #[error("its markup is misnested, and repair takes more steps than the limit of {TREE_STEPS}")]
+    TreeSteps,
+    /// The depth of CSS blocks and functions.
+    #[error("its CSS nests deeper than the limit of {CSS_DEPTH}")]
+    CssDepth,
+    /// The depth of `srcdoc` within `srcdoc`.
+    #[error("its srcdoc frames nest deeper than the limit of {FRAME_DEPTH}")]
+    FrameDepth,
+    /// The size of all `srcdoc` values, each level of nesting counted again.
+    #[error("its srcdoc frames add up to more than the limit of {} MiB", FILE_BYTES >> 20)]
+    FrameSize,
+    /// The depth of XML elements.
+    #[error("its XML nests deeper than the limit of {XML_DEPTH}")]
+    XmlDepth,
+    /// The text that an XML file's own entities expand to.
+    #[error(
+        "its XML entities expand past the limit of {} MiB or {ENTITY_DEPTH} levels",
+        ENTITY_BYTES >> 20
+    )]
+    EntityExpansion,
     /// The paths that symbolic links to directories add to a tree.
     #[error("symbolic links add more paths to the tree than the limit of {SYMLINKED_PATHS}")]
     SymlinkedPaths,
@@ -17,4 +47,13 @@ pub enum Limit {
 
 pub(crate) const FILE_BYTES: usize = 256 << 20;
 pub(crate) const LINK_BYTES: usize = 2 << 20;
+pub(crate) const LINKS: usize = 12_000_000;
+pub(crate) const TREE_ELEMENTS: usize = 3_000_000;
+pub(crate) const TREE_DEPTH: usize = 10_000;
+pub(crate) const TREE_STEPS: usize = 400_000_000;
+pub(crate) const CSS_DEPTH: u8 = 128;
+pub(crate) const FRAME_DEPTH: usize = 8;
+pub(crate) const XML_DEPTH: usize = 1_000_000;
+pub(crate) const ENTITY_BYTES: usize = 64 << 20;
+pub(crate) const ENTITY_DEPTH: usize = 32;
 pub(crate) const SYMLINKED_PATHS: usize = 1_000_000;

@@ -18,13 +18,34 @@ pub(crate) struct Document<'a> {
     pub opted_out: Vec<u32>,
     /// In source order.
     pub integrity: Vec<Integrity>,
-    /// Inline scripts and `data-*` values, undecoded and in source order, less the import maps
-    /// and speculation rules whose URLs are in `links`. Only with [`Wanted::scripts`].
+    /// Inline scripts, event handlers and `data-*` values, undecoded and in source order, less
+    /// the import maps and speculation rules whose URLs are in `links`. Only with [`Wanted::scripts`].
     pub scripts: Vec<Span>,
     /// Whether a `meta` sets the policy `upgrade-insecure-requests`.
     pub upgrades_insecure_requests: bool,
     /// The parts that a browser could not read either, so that links in them may be missed.
     pub malformed: Vec<Malformed>,
+}
+
+impl Document<'_> {
+    /// Puts the links in source order, and keeps all that refers to them by index in step.
+    pub(super) fn sort_links(&mut self) {
+        let place = |link: &Link| (link.span.start, link.span.end);
+        let mut order: Vec<u32> = (0..self.links.len() as u32).collect();
+        order.sort_by_key(|&old| place(&self.links[old as usize]));
+        let mut new_index = vec![0; order.len()];
+        for (new, &old) in (0..).zip(&order) {
+            new_index[old as usize] = new;
+        }
+        self.links.sort_by_key(place);
+        let bases = self.links.iter_mut().filter_map(|link| link.base.as_mut());
+        let hashed = self.integrity.iter_mut().map(|integrity| &mut integrity.link);
+        for index in bases.chain(hashed).chain(&mut self.opted_out) {
+            *index = new_index[*index as usize];
+        }
+        self.opted_out.sort_unstable();
+        self.integrity.sort_by_key(|integrity| integrity.span.start);
+    }
 }
 
 /// Subresource integrity hashes for the file that a link names.

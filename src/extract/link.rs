@@ -46,6 +46,16 @@ pub(crate) struct Holder {
     pub attribute: Option<&'static str>,
 }
 
+impl Holder {
+    pub const fn element(element: &'static str) -> Self {
+        Self { element: Some(element), attribute: None }
+    }
+
+    pub const fn attribute(element: &'static str, attribute: &'static str) -> Self {
+        Self { element: Some(element), attribute: Some(attribute) }
+    }
+}
+
 /// What a browser, or a crawler, does with a link.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Purpose {

@@ -1,24 +1,40 @@
-//! Bytes to links and anchors.
+//! Bytes to links and anchors, and edits back to bytes.
 
+mod collector;
+mod css;
 mod document;
+mod entities;
 mod format;
 mod html;
+mod json;
 mod link;
+mod markup;
+mod robots;
 mod source;
 mod syntax;
+mod unescape;
 
+use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, Wanted};
 pub(crate) use self::format::Format;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
+use self::markup::Standing;
 pub(crate) use self::source::Source;
 pub(crate) use self::syntax::{Layer, Syntax};
 use crate::limits::Limit;
 
 /// Finds the links and anchors of a file.
 pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Document<'a>, Limit> {
+    let mut out = Collector::new(&source.text, wanted);
     match source.format {
-        Format::Html => html::extract(&source.text, wanted),
-        _ => Ok(Document::default()),
+        Format::Html => html::read(&mut out, Standing::File),
+        Format::Xhtml | Format::Svg | Format::Xml => {}
+        Format::Css => css::sheet(&mut out, None),
+        Format::Manifest => json::read(&mut out, &json::MANIFEST),
+        Format::Robots => robots::read(&mut out),
+        Format::Script if wanted.scripts => out.document.scripts.push(Span::new(0..out.text.len())),
+        Format::Script | Format::Rules => {}
     }
+    out.finish()
 }

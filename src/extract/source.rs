@@ -2,9 +2,11 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+use bstr::ByteSlice;
+use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::format::Format;
+use super::html;
 
 /// A file's bytes, and the text that a browser reads them as, less any byte order mark.
 pub(crate) struct Source<'a> {
@@ -16,7 +18,41 @@ pub(crate) struct Source<'a> {
 
 impl<'a> Source<'a> {
     pub fn decode(bytes: &'a [u8], format: Format) -> Self {
-        let (text, encoding, _) = UTF_8.decode(bytes);
+        let (encoding, mark) = Encoding::for_bom(bytes)
+            .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0));
+        let content = &bytes[mark..];
+        let valid = (encoding == UTF_8).then(|| simdutf8::basic::from_utf8(content).ok()).flatten();
+        let text = valid.map_or_else(|| encoding.decode_without_bom_handling(content).0, Cow::from);
         Self { bytes, text, encoding, format }
     }
+}
+
+fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {
+    let is_markup = matches!(format, Format::Html | Format::Xhtml | Format::Svg | Format::Xml);
+    let declared = match format {
+        _ if is_markup && bytes.starts_with(b"<\0?\0x\0") => return Some(UTF_16LE),
+        _ if is_markup && bytes.starts_with(b"\0<\0?\0x") => return Some(UTF_16BE),
+        Format::Html => html::declared_encoding(bytes).or_else(|| xml_declaration(bytes)),
+        Format::Css => charset_rule(bytes),
+        _ if is_markup => xml_declaration(bytes),
+        _ => None,
+    };
+    // What could be read as ASCII is not UTF-16, whatever it says.
+    declared.map(|encoding| if [UTF_16LE, UTF_16BE].contains(&encoding) { UTF_8 } else { encoding })
+}
+
+fn xml_declaration(bytes: &[u8]) -> Option<&'static Encoding> {
+    let (declaration, _) = bytes.strip_prefix(b"<?xml")?.split_once_str(">")?;
+    let (_, rest) = declaration.split_once_str("encoding")?;
+    match rest.trim_ascii_start().strip_prefix(b"=")?.trim_ascii_start() {
+        [quote @ (b'"' | b'\''), rest @ ..] => {
+            Encoding::for_label(rest.split_once_str(&[*quote])?.0)
+        }
+        _ => None,
+    }
+}
+
+fn charset_rule(bytes: &[u8]) -> Option<&'static Encoding> {
+    let (label, rest) = bytes.strip_prefix(b"@charset \"")?.split_once_str("\"")?;
+    Encoding::for_label(label).filter(|_| rest.starts_with(b";"))
 }

@@ -1,0 +1,189 @@
+//! Gathers what the readers of each format find into a [`Document`].
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::document::{Document, Integrity, Malformed, Wanted};
+use super::entities::Entities;
+use super::link::{Holder, Link, Purpose, Span};
+use super::syntax::Syntax;
+use super::unescape::{Escaped, Piece};
+use crate::limits::{LINK_BYTES, LINKS, Limit};
+
+/// What a file has used of the limits that it shares with the documents embedded in it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Usage {
+    pub frame_depth: usize,
+    pub frame_bytes: usize,
+    pub tree_elements: usize,
+    pub tree_steps: usize,
+    /// The first limit that was passed.
+    pub refusal: Option<Limit>,
+}
+
+pub(super) struct Collector<'a> {
+    pub text: &'a str,
+    pub wanted: Wanted,
+    pub document: Document<'a>,
+    pub entities: Option<Box<Entities>>,
+    pub usage: Usage,
+    is_in_order: bool,
+}
+
+impl<'a> Collector<'a> {
+    pub fn new(text: &'a str, wanted: Wanted) -> Self {
+        let (document, usage) = Default::default();
+        Self { text, wanted, document, entities: None, usage, is_in_order: true }
+    }
+
+    pub fn finish(mut self) -> Result<Document<'a>, Limit> {
+        if self.entities.as_ref().is_some_and(|entities| entities.is_over_limit()) {
+            self.refuse(Limit::EntityExpansion);
+        }
+        self.usage.refusal.map_or_else(|| Ok(self.into_document()), Err)
+    }
+
+    fn into_document(mut self) -> Document<'a> {
+        if !self.is_in_order {
+            self.document.sort_links();
+        }
+        self.document.scripts.sort_by_key(|span| span.start);
+        self.document.malformed.sort_by_key(|malformed| malformed.offset);
+        self.document
+    }
+
+    pub fn refuse(&mut self, limit: Limit) {
+        self.usage.refusal.get_or_insert(limit);
+    }
+
+    pub fn is_refused(&self) -> bool {
+        self.usage.refusal.is_some()
+    }
+
+    pub fn malformed(&mut self, offset: usize, cause: impl ToString) {
+        let offset = self.text.floor_char_boundary(offset) as u32;
+        self.document.malformed.push(Malformed { offset, cause: cause.to_string() });
+    }
+
+    /// The index that the next link will have.
+    pub fn next_link(&self) -> usize {
+        self.document.links.len()
+    }
+
+    /// The offset of a slice of the text.
+    pub fn range_of(&self, slice: &str) -> Range<usize> {
+        let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
+        start..start + slice.len()
+    }
+
+    pub fn escaped(&self) -> Escaped<'a, '_> {
+        Escaped { text: self.text, entities: self.entities.as_deref() }
+    }
+
+    pub fn read(&self, piece: Piece) -> Cow<'a, str> {
+        self.escaped().read(&[piece])
+    }
+
+    /// The link that the pieces hold, less the whitespace and controls around it.
+    pub fn link(&self, pieces: &[Piece], purpose: Purpose, holder: &'static Holder) -> Link<'a> {
+        let text = self.escaped().read(pieces);
+        let is_padding = |character| character <= ' ';
+        let end = text.trim_end_matches(is_padding).len();
+        let start = end - text[..end].trim_start_matches(is_padding).len();
+        let origin = self.escaped().origins(pieces).of(start..end);
+        let text = match text {
+            Cow::Borrowed(text) => Cow::Borrowed(&text[start..end]),
+            Cow::Owned(text) if text.len() == end - start => Cow::Owned(text),
+            Cow::Owned(text) => Cow::Owned(text[start..end].to_owned()),
+        };
+        let syntax = Syntax::of(origin.layer);
+        Link { text, span: origin.span, purpose, base: None, holder, syntax }
+    }
+
+    /// Adds the link that the pieces hold, unless it is empty.
+    pub fn url(&mut self, pieces: &[Piece], purpose: Purpose, holder: &'static Holder) {
+        let link = self.link(pieces, purpose, holder);
+        if !link.text.is_empty() {
+            self.push(link);
+        }
+    }
+
+    #[inline(always)]
+    pub fn push(&mut self, link: Link<'a>) {
+        let links = &mut self.document.links;
+        if link.text.len() > LINK_BYTES && !starts_with_ignoring_case(&link.text, "data:") {
+            return self.refuse(Limit::LinkLength);
+        }
+        if links.len() == LINKS {
+            return self.refuse(Limit::LinkCount);
+        }
+        self.is_in_order &= links.last().is_none_or(|last| last.span.end <= link.span.start);
+        links.push(link);
+    }
+
+    /// Lets `reader` collect from what the pieces say, and adds all but the anchors that it finds.
+    pub fn embedded(&mut self, pieces: &[Piece], reader: impl FnOnce(&mut Collector<'_>)) {
+        if self.is_refused() {
+            return;
+        }
+        let text = self.escaped().read(pieces);
+        let mut inner = Collector { usage: self.usage, ..Collector::new(&text, self.wanted) };
+        reader(&mut inner);
+        self.usage = inner.usage;
+        if self.next_link() + inner.next_link() > LINKS {
+            self.refuse(Limit::LinkCount);
+        }
+        if !self.is_refused() {
+            self.lift(inner.into_document(), pieces);
+        }
+    }
+
+    fn lift(&mut self, inner: Document<'_>, pieces: &[Piece]) {
+        let first = self.next_link() as u32;
+        let entities = self.entities.take();
+        let escaped = Escaped { text: self.text, entities: entities.as_deref() };
+        let lifter = || {
+            let mut origins = None;
+            move |span: Span| {
+                origins.get_or_insert_with(|| escaped.origins(pieces)).of(span.range())
+            }
+        };
+
+        let mut origin_of = lifter();
+        for Link { text, span, purpose, base, holder, syntax } in inner.links {
+            let origin = origin_of(span);
+            let raw = &self.text[origin.span.range()];
+            let text = if raw == text { raw.into() } else { text.into_owned().into() };
+            let (base, syntax) = (base.map(|base| first + base), syntax.within(origin.layer));
+            self.push(Link { text, span: origin.span, purpose, base, holder, syntax });
+        }
+
+        let document = &mut self.document;
+        document.opted_out.extend(inner.opted_out.iter().map(|link| first + link));
+        let mut origin_of = lifter();
+        document.integrity.extend(inner.integrity.iter().map(|&Integrity { link, span }| {
+            Integrity { link: first + link, span: origin_of(span).span }
+        }));
+        let mut origin_of = lifter();
+        document.scripts.extend(inner.scripts.iter().map(|&span| origin_of(span).span));
+        let mut origin_of = lifter();
+        document.malformed.extend(inner.malformed.into_iter().map(
+            |Malformed { offset, cause }| Malformed {
+                offset: origin_of(Span { start: offset, end: offset }).span.start,
+                cause,
+            },
+        ));
+        self.entities = entities;
+    }
+
+    /// Gives a base to the links in a range that have none of their own.
+    pub fn set_base(&mut self, links: Range<usize>, base: Option<u32>) {
+        for link in &mut self.document.links[links] {
+            link.base = link.base.or(base);
+        }
+    }
+}
+
+pub(super) fn starts_with_ignoring_case(text: &str, start: &str) -> bool {
+    text.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start))
+}

@@ -1,0 +1,182 @@
+//! The links of style sheets and of CSS in attributes.
+
+use cssparser::{ParseError, Parser, Token, match_ignore_ascii_case};
+
+use super::collector::Collector;
+use super::link::{Holder, Purpose};
+use super::syntax::Layer;
+use super::unescape::Piece;
+use crate::limits::{CSS_DEPTH, Limit};
+
+/// Reads a style sheet. `holder` is the element that it stands in, if any.
+pub(super) fn sheet(out: &mut Collector<'_>, holder: Option<&'static Holder>) {
+    read(out, holder, |reader, parser| reader.sheet(parser));
+}
+
+/// Reads declarations, or the value of one.
+pub(super) fn declarations(out: &mut Collector<'_>, holder: &'static Holder) {
+    read(out, Some(holder), |reader, parser| reader.block(parser, Purpose::Media, Strings::Text));
+}
+
+type Parsed = Result<(), ParseError<()>>;
+
+fn read<'a>(
+    out: &mut Collector<'a>,
+    holder: Option<&'static Holder>,
+    start: impl FnOnce(&mut Reader<'_, 'a>, &mut Parser<'a>) -> Parsed,
+) {
+    let mut parser = Parser::new(out.text);
+    parser.set_nested_block_limit(CSS_DEPTH);
+    // Every block is read to its end, so nothing but depth can fail.
+    if start(&mut Reader { out, holder }, &mut parser).is_err() {
+        out.refuse(Limit::CssDepth);
+    }
+}
+
+/// What the strings directly inside a block are.
+#[derive(Clone, Copy, PartialEq)]
+enum Strings {
+    Text,
+    Urls,
+}
+
+struct Reader<'c, 'a> {
+    out: &'c mut Collector<'a>,
+    holder: Option<&'static Holder>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn sheet(&mut self, parser: &mut Parser<'a>) -> Parsed {
+        let mut takes_imports = true;
+        while let Some((_, token)) = next(parser) {
+            let has_block = match token {
+                Token::CDO | Token::CDC => false,
+                Token::AtKeyword(name) => {
+                    if takes_imports && name.eq_ignore_ascii_case("import") {
+                        self.import(parser)?;
+                    }
+                    takes_imports &= !name.eq_ignore_ascii_case("namespace");
+                    self.at_rule(parser, &name, Purpose::Media)?
+                }
+                mut token => {
+                    while token != Token::CurlyBracketBlock {
+                        let Some((_, following)) = next(parser) else { return Ok(()) };
+                        token = following;
+                    }
+                    self.nested(parser, Purpose::Media, Strings::Text)?;
+                    true
+                }
+            };
+            takes_imports &= !has_block;
+        }
+        Ok(())
+    }
+
+    fn import(&mut self, parser: &mut Parser<'a>) -> Parsed {
+        let before = parser.state();
+        match next(parser) {
+            Some((start, Token::UnquotedUrl(_))) => self.url(parser, start, Purpose::Stylesheet),
+            Some((start, Token::QuotedString(_))) => {
+                self.string(parser, start, Purpose::Stylesheet);
+            }
+            Some((_, Token::Function(name))) if name.eq_ignore_ascii_case("url") => {
+                self.nested(parser, Purpose::Stylesheet, Strings::Urls)?;
+            }
+            _ => parser.reset(&before),
+        }
+        Ok(())
+    }
+
+    /// Skips the prelude, where no URL is fetched, and says whether a block followed.
+    fn at_rule(
+        &mut self,
+        parser: &mut Parser<'a>,
+        name: &str,
+        purpose: Purpose,
+    ) -> Result<bool, ParseError<()>> {
+        loop {
+            match next(parser) {
+                None | Some((_, Token::Semicolon)) => return Ok(false),
+                Some((_, Token::CurlyBracketBlock)) => break,
+                Some(_) => {}
+            }
+        }
+        let purpose =
+            if name.eq_ignore_ascii_case("font-face") { Purpose::Resource } else { purpose };
+        self.nested(parser, purpose, Strings::Text).map(|()| true)
+    }
+
+    fn nested(&mut self, parser: &mut Parser<'a>, purpose: Purpose, strings: Strings) -> Parsed {
+        parser.parse_nested_block(|parser| self.block(parser, purpose, strings))
+    }
+
+    fn block(&mut self, parser: &mut Parser<'a>, purpose: Purpose, strings: Strings) -> Parsed {
+        let mut starts_statement = true;
+        while let Some((start, token)) = next(parser) {
+            let mut ends_statement = matches!(token, Token::Semicolon | Token::CurlyBracketBlock);
+            match token {
+                Token::UnquotedUrl(_) => self.url(parser, start, purpose),
+                Token::QuotedString(_) if strings == Strings::Urls => {
+                    self.string(parser, start, purpose);
+                }
+                Token::AtKeyword(name) if starts_statement => {
+                    self.at_rule(parser, &name, purpose)?;
+                    ends_statement = true;
+                }
+                Token::Function(name) => {
+                    let strings = match_ignore_ascii_case! { &name,
+                        "url" | "src" | "image" | "image-set" | "-webkit-image-set" => Strings::Urls,
+                        _ => Strings::Text,
+                    };
+                    self.nested(parser, purpose, strings)?;
+                }
+                Token::CurlyBracketBlock | Token::ParenthesisBlock | Token::SquareBracketBlock => {
+                    self.nested(parser, purpose, Strings::Text)?;
+                }
+                _ => {}
+            }
+            starts_statement = ends_statement;
+        }
+        Ok(())
+    }
+
+    fn url(&mut self, parser: &Parser<'a>, start: usize, purpose: Purpose) {
+        let token = &self.out.text[start..parser.position().byte_index()];
+        let content = token.split_once('(').map_or(token, |(_, content)| content);
+        self.link(unclosed(content, ')'), Layer::CssUrl, purpose);
+    }
+
+    fn string(&mut self, parser: &Parser<'a>, start: usize, purpose: Purpose) {
+        let token = &self.out.text[start..parser.position().byte_index()];
+        let quote = char::from(token.as_bytes()[0]);
+        self.link(unclosed(&token[1..], quote), Layer::CssString, purpose);
+    }
+
+    fn link(&mut self, content: &str, layer: Layer, purpose: Purpose) {
+        let holder = self.holder.unwrap_or(match purpose {
+            Purpose::Stylesheet => &const { Holder::element("@import") },
+            Purpose::Resource => &const { Holder::element("@font-face") },
+            _ => &const { Holder::element("url()") },
+        });
+        let link = self.out.link(&[Piece::new(self.out.range_of(content), layer)], purpose, holder);
+        // `url(#x)` names an element of whichever document is being styled.
+        if !link.text.is_empty() && !link.text.starts_with('#') {
+            self.out.push(link);
+        }
+    }
+}
+
+/// The next token that is not whitespace or a comment, and its offset.
+fn next<'a>(parser: &mut Parser<'a>) -> Option<(usize, Token<'a>)> {
+    parser.skip_whitespace();
+    let start = parser.position().byte_index();
+    Some((start, parser.next().ok()?.clone()))
+}
+
+/// Drops a token's closing character, which the end of input may have stood in for.
+fn unclosed(token: &str, closer: char) -> &str {
+    let is_unescaped = |before: &&str| {
+        before.bytes().rev().take_while(|&byte| byte == b'\\').count().is_multiple_of(2)
+    };
+    token.strip_suffix(closer).filter(is_unescaped).unwrap_or(token)
+}

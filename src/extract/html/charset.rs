@@ -1,0 +1,76 @@
+//! The encoding that a page's `meta` declares.
+
+use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
+use memchr::memchr;
+
+use super::tokenizer::{self, Token};
+use crate::extract::markup::{Attr, Tag};
+
+const PRESCAN_BYTES: usize = 1024;
+
+/// The first `meta` that the parser meets has the last word, however late it comes. Failing that,
+/// the prescan's counts, which may stand in what is only text.
+pub(in crate::extract) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
+    if !mentions_charset(bytes) {
+        return None;
+    }
+    let prescanned = &bytes[..bytes.len().min(PRESCAN_BYTES)];
+    let encoding = first_declaration(bytes, tokenizer::raw_text_end)
+        .or_else(|| first_declaration(prescanned, |_, _, _| None))?;
+    Some(if encoding == X_USER_DEFINED { WINDOWS_1252 } else { encoding })
+}
+
+/// A quick test that spares tokenizing a page that declares nothing. It may err towards true.
+fn mentions_charset(bytes: &[u8]) -> bool {
+    const CHUNK: usize = 128;
+    (0..bytes.len()).step_by(CHUNK).any(|start| {
+        let chunk: [u8; CHUNK + 6] = super::vector::window(bytes, start);
+        let has = |at: usize, letter: u8| chunk[at] | 0x20 == letter;
+        (0..CHUNK).fold(false, |found, at| {
+            found | (has(at, b'c') & has(at + 1, b'h') & has(at + 4, b's') & has(at + 6, b't'))
+        })
+    })
+}
+
+fn first_declaration(
+    bytes: &[u8],
+    raw_text_end: fn(&[u8], usize, Tag) -> Option<usize>,
+) -> Option<&'static Encoding> {
+    let mut at = 0;
+    loop {
+        at += memchr(b'<', &bytes[at..])?;
+        let (mut charset, mut pragma, mut content) = (None, None, None);
+        let (token, end) = tokenizer::token(bytes, at, false, |attr, _, value| {
+            let slot = match attr {
+                Attr::Charset => &mut charset,
+                Attr::HttpEquiv => &mut pragma,
+                Attr::Content => &mut content,
+                _ => return,
+            };
+            slot.get_or_insert(&bytes[value.span.range()]);
+        });
+        at = end;
+        let Token::Start(start) = token else { continue };
+        if start.tag == Tag::Meta {
+            let has_pragma = pragma.is_some_and(|it| it.eq_ignore_ascii_case(b"content-type"));
+            let in_content =
+                || Encoding::for_label(charset_parameter(content.filter(|_| has_pragma)?)?);
+            if let Some(encoding) = charset.and_then(Encoding::for_label).or_else(in_content) {
+                return Some(encoding);
+            }
+        }
+        at = raw_text_end(bytes, at, start.tag).unwrap_or(at);
+    }
+}
+
+/// The label in `text/html; charset=label`.
+fn charset_parameter(content: &[u8]) -> Option<&[u8]> {
+    let names =
+        content.windows(7).enumerate().filter(|(_, it)| it.eq_ignore_ascii_case(b"charset"));
+    let mut values =
+        names.filter_map(|(at, _)| content[at + 7..].trim_ascii_start().strip_prefix(b"="));
+    match values.next()?.trim_ascii_start() {
+        [quote @ (b'"' | b'\''), rest @ ..] => Some(&rest[..memchr(*quote, rest)?]),
+        value => value.split(|&byte| byte.is_ascii_whitespace() || byte == b';').next(),
+    }
+}

@@ -1,0 +1,165 @@
+//! The little of tree construction that decides whether an HTML start tag makes an element, and
+//! what that element is inside. Where more would be needed, the page is tangled.
+
+use super::Tangled;
+use crate::extract::markup::{Attr, Element, Page, Parent, Scope, Tag};
+
+#[derive(Default)]
+pub(super) struct Context {
+    /// The scope of the contents of each open `template`.
+    templates: Vec<Scope>,
+    tables: Vec<Table>,
+    /// The current element, if it is known to be a `picture`, an `audio` or a `video`.
+    parent: Option<(Tag, Parent)>,
+    /// Whether one of those held other tags, so that it may have become current again.
+    has_lost_picture: bool,
+    has_lost_player: bool,
+    is_in_form: bool,
+    is_in_noscript: bool,
+    is_in_select: bool,
+    has_html: bool,
+    has_body: bool,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Table {
+    /// The open `tbody`, `thead` or `tfoot`.
+    section: Option<Tag>,
+    /// The open `td`, `th` or `caption`.
+    cell: Option<Tag>,
+}
+
+impl Context {
+    pub fn needs_every_tag(&self) -> bool {
+        !self.templates.is_empty()
+            || !self.tables.is_empty()
+            || self.parent.is_some()
+            || self.is_in_form
+            || self.is_in_noscript
+            || self.is_in_select
+    }
+
+    pub fn scope(&self) -> Scope {
+        self.templates.last().copied().unwrap_or(Scope::Document)
+    }
+
+    pub fn parent(&self) -> Parent {
+        self.parent.map_or(Parent::Other, |(_, parent)| parent)
+    }
+
+    /// Whether the tag makes an element.
+    #[inline(always)]
+    pub fn start_tag(
+        &mut self,
+        element: &Element<'_>,
+        page: &Page<'_, '_>,
+    ) -> Result<bool, Tangled> {
+        use Tag::*;
+        let (tag, attributes) = (element.tag, element.attributes);
+        let is_in_template = !self.templates.is_empty();
+        let is_in_table = !self.tables.is_empty();
+        self.follow_parent(element)?;
+        match tag {
+            Frameset => return Err(Tangled),
+            Frame => return Ok(false),
+            // Whether it is dropped depends on all that came before.
+            Head => require(attributes.has_only(&[]))?,
+            Html | Body if is_in_template => return Ok(false),
+            // A second tag adds its attributes to the first's element, which precedes any `base`.
+            Html | Body => {
+                let seen = if tag == Html { &mut self.has_html } else { &mut self.has_body };
+                let is_repeat = std::mem::replace(seen, true);
+                require(!is_repeat || attributes.has_only(&[]))?;
+                require(!(page.has_base() && attributes.has(Attr::Style)))?;
+            }
+            Noscript => {
+                require(!self.is_in_noscript || attributes.has_only(&[]))?;
+                self.is_in_noscript = true;
+            }
+            Select => require(!std::mem::replace(&mut self.is_in_select, true))?,
+            Form if is_in_template => {}
+            Form => return Ok(!std::mem::replace(&mut self.is_in_form, true)),
+            Button | Input if attributes.has(Attr::Formaction) => {
+                require(attributes.has(Attr::Formmethod))?;
+            }
+            // Misplaced content moves to before its table, which can change what comes first.
+            Base => require(!is_in_table)?,
+            Meta if is_in_table => require(!element.is(Attr::HttpEquiv, &["refresh"], page.out))?,
+            Template => {
+                require(!self.is_in_select)?;
+                self.templates.push(element.inner_scope(page.out));
+            }
+            // These can keep an end tag from closing a `select`, or a `template`'s formatting.
+            Applet | Marquee | Object => require(!is_in_template && !self.is_in_select)?,
+            Table => {
+                require(!is_in_template && !self.is_in_select)?;
+                self.tables.pop_if(|table| table.cell.is_none());
+                self.tables.push(Default::default());
+            }
+            _ if tag.is_table_part() => {
+                require(!is_in_template)?;
+                let Some(table) = self.tables.last_mut() else { return Ok(false) };
+                table.cell = matches!(tag, Td | Th | Caption).then_some(tag);
+                table.section = match tag {
+                    Tbody | Thead | Tfoot => Some(tag),
+                    Tr | Td | Th => table.section.or(Some(Tbody)),
+                    _ => None,
+                };
+            }
+            _ => {}
+        }
+        Ok(true)
+    }
+
+    #[inline(always)]
+    fn follow_parent(&mut self, element: &Element<'_>) -> Result<(), Tangled> {
+        let is_known = self.parent.is_some();
+        match element.tag {
+            Tag::Source => require(is_known || !(self.has_lost_picture || self.has_lost_player))?,
+            Tag::Img => require(is_known || !self.has_lost_picture)?,
+            Tag::Track => {}
+            tag => {
+                self.lose_parent();
+                if matches!(tag, Tag::Picture | Tag::Audio | Tag::Video) {
+                    self.parent = Some((tag, element.as_parent()));
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn lose_parent(&mut self) {
+        if let Some((_, parent)) = self.parent.take() {
+            self.has_lost_picture |= parent == Parent::Picture;
+            self.has_lost_player |= matches!(parent, Parent::Player { .. });
+        }
+    }
+
+    pub fn end_tag(&mut self, tag: Tag) {
+        use Tag::*;
+        if !matches!(tag, Source | Track | Img) {
+            self.parent.take_if(|(open, _)| *open == tag);
+            self.lose_parent();
+        }
+        match tag {
+            Noscript => self.is_in_noscript = false,
+            Template => drop(self.templates.pop()),
+            Select => self.is_in_select = false,
+            _ if !self.templates.is_empty() => {}
+            Form => self.is_in_form = false,
+            Table => drop(self.tables.pop()),
+            _ => {
+                let Some(table) = self.tables.last_mut() else { return };
+                if table.section == Some(tag) {
+                    *table = Default::default();
+                } else if table.cell == Some(tag) || (tag == Tr && table.section.is_some()) {
+                    table.cell = None;
+                }
+            }
+        }
+    }
+}
+
+pub(super) fn require(is_certain: bool) -> Result<(), Tangled> {
+    if is_certain { Ok(()) } else { Err(Tangled) }
+}

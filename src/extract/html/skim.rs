@@ -1,0 +1,175 @@
+//! Finds the tags that may matter, 64 bytes at a time and with no branch on the text.
+//!
+//! Most tags are `<name>`, `</name>` or `<name class="…">`. Unless the name is a special one, they
+//! hold no link or anchor and change nothing about how the rest is read, so the tokenizer never
+//! sees them. Each `<` is judged by itself. One inside a comment, a script or another tag may be
+//! flagged too, but by then the scanner has passed it.
+
+use fearless_simd::prelude::*;
+use fearless_simd::{Level, dispatch, u8x16, u8x64};
+
+use super::vector;
+
+/// How comments begin, and the elements that the scanner must see even with no attributes.
+///
+/// Names are told by the low four bits of their first three bytes. The groups are chosen so that
+/// no common tag passes for a mixture of the names in one.
+const SPECIAL: [&[&str]; 8] = [
+    &["script", "select", "svg"],
+    &["style", "xmp"],
+    &["table", "template", "textarea"],
+    &["title", "iframe"],
+    &["noembed", "noframes", "noscript", "math"],
+    &["picture", "plaintext"],
+    &["form", "frameset", "video"],
+    &["audio", "!--"],
+];
+
+/// For each of a name's first three bytes, and each low nibble, the groups that have it there.
+const GROUPS: [[u8; 16]; 3] = {
+    let mut groups = [[0; 16]; 3];
+    let mut group = 0;
+    while group < SPECIAL.len() {
+        let mut step = 0;
+        while step < SPECIAL[group].len() * 3 {
+            let byte = SPECIAL[group][step / 3].as_bytes()[step % 3];
+            groups[step % 3][byte as usize % 16] |= 1 << group;
+            step += 1;
+        }
+        group += 1;
+    }
+    groups
+};
+
+const CLASS: &[u8; 8] = b" class=\"";
+const BLOCK: usize = 64;
+/// Bit `n` of a block's masks is about byte `n + LEAD`: past the `<`, and a letter or `/`.
+const LEAD: usize = 2;
+const WINDOW: usize = LEAD + BLOCK + CLASS.len();
+const BATCH: usize = 256;
+
+pub(super) struct Skim<'a> {
+    bytes: &'a [u8],
+    /// The start of the next block.
+    at: usize,
+    carries: Carries,
+    /// Offsets, each of which flags the last `<` before it.
+    flags: [u32; BATCH],
+    unread: std::ops::Range<usize>,
+}
+
+/// What is under way at the end of a block.
+#[derive(Clone, Copy, Default)]
+struct Carries {
+    in_name: bool,
+    in_class: bool,
+    class_starts: u64,
+}
+
+impl<'a> Skim<'a> {
+    pub fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, at: 0, carries: Carries::default(), flags: [0; BATCH], unread: 0..0 }
+    }
+
+    /// The first `<` from `from` on that may matter. No tag may be open at `from`.
+    #[inline(always)]
+    pub fn next(&mut self, from: usize) -> Option<usize> {
+        loop {
+            while let Some(index) = self.unread.next() {
+                let flag = self.flags[index % BATCH] as usize;
+                if let Some(start) = vector::find_last(self.bytes, from, flag, b'<') {
+                    return Some(start);
+                }
+            }
+            if self.at < from {
+                (self.at, self.carries) = (from, Carries::default());
+            }
+            if self.at >= self.bytes.len() {
+                return None;
+            }
+            self.refill();
+        }
+    }
+
+    #[inline(never)]
+    fn refill(&mut self) {
+        dispatch!(Level::new(), simd => self.fill(simd));
+    }
+
+    #[inline(always)]
+    fn fill<S: Simd>(&mut self, simd: S) {
+        let (bytes, mut at, mut carries, mut count) = (self.bytes, self.at, self.carries, 0);
+        // Stopping now and then lets the scanner jump over a long script.
+        let end = bytes.len().min(at + 64 * BLOCK);
+        while at < end && count <= BATCH - BLOCK {
+            let last;
+            let window = match bytes[at..].first_chunk() {
+                Some(window) => window,
+                None => {
+                    last = vector::padded(bytes, at);
+                    &last
+                }
+            };
+            let mut flags = flags(simd, window, &mut carries);
+            let slots = &mut self.flags[count..count + BLOCK];
+            count += flags.count_ones() as usize;
+            // Writing a few offsets whether or not they exist spares a mispredicted branch.
+            for slots in slots.as_chunks_mut::<2>().0 {
+                for slot in slots {
+                    *slot = (at + LEAD) as u32 + flags.trailing_zeros();
+                    flags &= flags.wrapping_sub(1);
+                }
+                if flags == 0 {
+                    break;
+                }
+            }
+            at += BLOCK;
+        }
+        (self.at, self.carries, self.unread) = (at, carries, 0..count);
+    }
+}
+
+#[inline(always)]
+fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 {
+    macro_rules! load {
+        ($offset:expr) => {
+            u8x64::from_slice(simd, &window[$offset..$offset + BLOCK])
+        };
+    }
+    let bytes = load!(LEAD);
+    let opened = load!(0).simd_eq(b'<').to_bitmask();
+    let angle = (bytes | 2).simd_eq(b'>');
+    let quote = bytes.simd_eq(b'"');
+
+    let mut groups = u8x64::splat(simd, u8::MAX);
+    for (offset, table) in GROUPS.iter().enumerate() {
+        let table = u8x64::block_splat(u8x16::load_array(simd, *table));
+        groups &= table.swizzle_dyn_within_blocks(load!(1 + offset) & 0xF);
+    }
+    let special = opened & !groups.simd_eq(0).to_bitmask();
+
+    let mut class = bytes.simd_eq(CLASS[0]);
+    for offset in 1..CLASS.len() {
+        class &= load!(LEAD + offset).simd_eq(CLASS[offset]);
+    }
+    let name_stops = (angle | bytes.simd_le(b'/')).to_bitmask();
+    let name_ends = next_stops(opened, name_stops, &mut carries.in_name);
+    let classes = name_ends & class.to_bitmask();
+    let closed = bytes.simd_eq(b'>').to_bitmask();
+
+    let class_starts = classes << CLASS.len() | carries.class_starts;
+    carries.class_starts = classes >> (BLOCK - CLASS.len());
+    let class_ends = next_stops(class_starts, (angle | quote).to_bitmask(), &mut carries.in_class);
+    let closed_after_quote = (quote & load!(LEAD + 1).simd_eq(b'>')).to_bitmask();
+
+    special | name_ends & !(closed | classes) | class_ends & !closed_after_quote
+}
+
+/// For each start, the first stop at or after it. Adding a start to the run of other bytes that it
+/// stands in sends a carry to that run's end.
+#[inline(always)]
+fn next_stops(starts: u64, stops: u64, carry: &mut bool) -> u64 {
+    let sum;
+    (sum, *carry) = (starts & !stops).carrying_add(!stops, *carry);
+    (sum | starts) & stops
+}

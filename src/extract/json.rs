@@ -1,0 +1,189 @@
+//! The links of JSON: web manifests, import maps, speculation rules, and mdBook's fragment map.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny};
+use serde::de::{MapAccess, SeqAccess, Visitor};
+use serde_json::value::RawValue;
+
+use super::collector::Collector;
+use super::document::Integrity;
+use super::link::{Holder, Link, Purpose};
+use super::syntax::{Layer, Syntax};
+use super::unescape::Piece;
+
+/// Where a JSON value has links. Whatever does not have the shape is passed over.
+pub(super) enum Shape {
+    Object(&'static [(&'static str, Shape)]),
+    /// An object whose keys are links too. Both shapes apply to every member.
+    Map(&'static Shape, &'static Shape),
+    Array(&'static Shape),
+    Url(Purpose, Holder),
+    /// A URL unless it is a bare name such as `lodash`; a prefix if it ends in `/`.
+    Specifier(Purpose, Holder),
+    /// The integrity hashes of the member's key.
+    Hashes,
+}
+
+use Shape::{Array, Map, Object, Specifier, Url};
+
+const ICONS: Shape =
+    Array(&Object(&[("src", Url(Purpose::Media, Holder::attribute("icons", "src")))]));
+const SCREENSHOT: Shape =
+    Object(&[("src", Url(Purpose::Media, Holder::attribute("screenshots", "src")))]);
+const SHORTCUT: Shape = Object(&[
+    ("url", Url(Purpose::Hyperlink, Holder::attribute("shortcuts", "url"))),
+    ("icons", ICONS),
+]);
+pub(super) const MANIFEST: Shape = Object(&[
+    ("start_url", Url(Purpose::Hyperlink, Holder::element("start_url"))),
+    ("icons", ICONS),
+    ("screenshots", Array(&SCREENSHOT)),
+    ("shortcuts", Array(&SHORTCUT)),
+]);
+
+const SCRIPT: Holder = Holder::element("script");
+const MODULE_NAME: Shape = Specifier(Purpose::Prefix, SCRIPT);
+const IMPORTS: Shape = Map(&MODULE_NAME, &Specifier(Purpose::Resource, SCRIPT));
+pub(super) const IMPORT_MAP: Shape = Object(&[
+    ("imports", IMPORTS),
+    ("scopes", Map(&Url(Purpose::Prefix, SCRIPT), &IMPORTS)),
+    ("integrity", Map(&MODULE_NAME, &Shape::Hashes)),
+]);
+
+const RULES: Shape = Array(&Object(&[("urls", Array(&Url(Purpose::Resource, SCRIPT)))]));
+pub(super) const SPECULATION_RULES: Shape = Object(&[("prefetch", RULES), ("prerender", RULES)]);
+
+pub(super) fn read(out: &mut Collector<'_>, shape: &'static Shape) {
+    let text = out.text;
+    if text.trim_ascii().is_empty() {
+        return;
+    }
+    let mut json = serde_json::Deserializer::from_str(text);
+    let read = Reader { out, shape, key_link: None }.deserialize(&mut json);
+    if let Err(error) = read.and_then(|()| json.end()) {
+        let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
+        let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
+        let message = error.to_string();
+        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
+        out.malformed(offset, cause);
+    }
+}
+
+/// The fragments that an mdBook page's script redirects, without their `#`.
+pub(super) fn redirected_fragments(script: &str) -> impl Iterator<Item = String> {
+    static DECLARATION: LazyLock<Finder> = LazyLock::new(|| Finder::new("const fragmentMap ="));
+    let map = DECLARATION.find(script.as_bytes()).and_then(|start| {
+        let json = &script[start + DECLARATION.needle().len()..];
+        BTreeMap::<String, IgnoredAny>::deserialize(&mut serde_json::Deserializer::from_str(json))
+            .ok()
+    });
+    map.into_iter().flatten().filter_map(|(key, _)| key.strip_prefix('#').map(str::to_owned))
+}
+
+/// Whether an import map reads the text as a URL.
+pub(super) fn is_url_like(specifier: &str) -> bool {
+    ["/", "./", "../"].iter().any(|start| specifier.starts_with(start))
+        || url::Url::parse(specifier).is_ok()
+}
+
+/// Collects as it reads, so that the links before an error are kept.
+struct Reader<'c, 'a> {
+    out: &'c mut Collector<'a>,
+    shape: &'static Shape,
+    /// The link in the key of the member whose value this is.
+    key_link: Option<u32>,
+}
+
+impl<'a> Reader<'_, 'a> {
+    fn child(&mut self, shape: &'static Shape) -> Reader<'_, 'a> {
+        Reader { out: self.out, shape, key_link: None }
+    }
+
+    fn string(&self, value: &RawValue) -> Option<Piece> {
+        let content = value.get().strip_prefix('"')?.strip_suffix('"')?;
+        Some(Piece::new(self.out.range_of(content), Layer::JsonString))
+    }
+
+    fn leaf(self, value: &RawValue) {
+        let Some(piece) = self.string(value) else { return };
+        match self.shape {
+            Url(purpose, holder) => self.out.url(&[piece], *purpose, holder),
+            Specifier(purpose, holder) => {
+                let link = self.out.link(&[piece], *purpose, holder);
+                if is_url_like(&link.text) {
+                    let purpose = if link.text.ends_with('/') { Purpose::Prefix } else { *purpose };
+                    let syntax = Syntax::of(Layer::ModuleSpecifier).within(piece.layer);
+                    self.out.push(Link { purpose, syntax, ..link });
+                }
+            }
+            Shape::Hashes => {
+                let hashes = self.key_link.map(|link| Integrity { link, span: piece.span });
+                self.out.document.integrity.extend(hashes);
+            }
+            Object(_) | Map(..) | Array(_) => {}
+        }
+    }
+}
+
+impl<'a> DeserializeSeed<'a> for Reader<'_, 'a> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
+        match self.shape {
+            Object(_) | Map(..) | Array(_) => json.deserialize_any(self),
+            _ => <&RawValue>::deserialize(json).map(|value| self.leaf(value)),
+        }
+    }
+}
+
+macro_rules! pass_over {
+    ($($visit:ident($($value:ty)?)),*) => {
+        $(fn $visit<E>(self, $(_: $value)?) -> Result<(), E> {
+            Ok(())
+        })*
+    };
+}
+
+impl<'a> Visitor<'a> for Reader<'_, 'a> {
+    type Value = ();
+
+    fn expecting(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        formatter.write_str("any value")
+    }
+
+    pass_over!(visit_unit(), visit_bool(bool), visit_i64(i64), visit_u64(u64), visit_f64(f64));
+    pass_over!(visit_str(&str));
+
+    fn visit_seq<A: SeqAccess<'a>>(mut self, mut items: A) -> Result<(), A::Error> {
+        let Array(item) = self.shape else { return IgnoredAny.visit_seq(items).map(drop) };
+        while items.next_element_seed(self.child(item))?.is_some() {}
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'a>>(mut self, mut members: A) -> Result<(), A::Error> {
+        while let Some(key) = members.next_key::<&RawValue>()? {
+            let first_link = self.out.next_link();
+            let shape = match self.shape {
+                Object(fields) => self.string(key).and_then(|key| {
+                    let key = self.out.read(key);
+                    fields.iter().find(|(name, _)| *name == key).map(|(_, shape)| shape)
+                }),
+                Map(keys, values) => {
+                    self.child(keys).leaf(key);
+                    Some(*values)
+                }
+                _ => None,
+            };
+            let key_link = (self.out.next_link() > first_link).then_some(first_link as u32);
+            match shape {
+                Some(shape) => members.next_value_seed(Reader { key_link, ..self.child(shape) })?,
+                None => members.next_value::<IgnoredAny>().map(drop)?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,190 @@
+//! An element as the parsers hand it to the link table.
+
+use std::borrow::Cow;
+
+use super::names::{Attr, Tag};
+use crate::extract::collector::Collector;
+use crate::extract::link::Span;
+use crate::extract::syntax::Layer;
+use crate::extract::unescape::Piece;
+
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(in crate::extract) enum Namespace {
+    Html,
+    Svg,
+    MathMl,
+    Other,
+}
+
+/// The tree that an element is in.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(in crate::extract) enum Scope {
+    Document,
+    /// A shadow root, or XHTML in a feed: links work, but ids, `base` and `meta` do nothing.
+    Shadow,
+    /// The contents of a plain `template`.
+    Inert,
+}
+
+/// What an element is to a `source` directly inside it.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(in crate::extract) enum Parent {
+    Picture,
+    /// `audio` or `video` with no `src`.
+    Player {
+        is_cross_origin: bool,
+    },
+    Other,
+}
+
+/// The value of an attribute, as written.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::extract) struct Value {
+    pub span: Span,
+    pub layer: Layer,
+    /// Known to have no escape, whitespace or control, and so to read as it stands.
+    pub is_plain: bool,
+}
+
+impl Value {
+    pub fn piece(self) -> Piece {
+        Piece { span: self.span, layer: self.layer }
+    }
+
+    #[inline(always)]
+    pub fn read<'a>(self, out: &Collector<'a>) -> Cow<'a, str> {
+        if self.is_plain { out.text[self.span.range()].into() } else { out.read(self.piece()) }
+    }
+}
+
+/// The attributes of one element that matter. One instance serves a whole page.
+pub(in crate::extract) struct Attributes {
+    present: u64,
+    values: [Value; Attr::TEXTS.len()],
+    /// The values that are scripts or may feed one, if those are wanted.
+    scripts: Option<Vec<Span>>,
+}
+
+impl Attributes {
+    pub fn new(wants_scripts: bool) -> Self {
+        let unset = Value { span: Span::default(), layer: Layer::Verbatim, is_plain: true };
+        Self { present: 0, values: [unset; _], scripts: wants_scripts.then(Vec::new) }
+    }
+
+    #[inline(always)]
+    pub fn clear(&mut self) {
+        self.present = 0;
+        if let Some(scripts) = &mut self.scripts {
+            scripts.clear();
+        }
+    }
+
+    /// Of two attributes with one name, the first counts.
+    #[inline(always)]
+    pub fn add(&mut self, attr: Attr, name: &[u8], value: Value) {
+        if attr == Attr::Other {
+            if let Some(scripts) = &mut self.scripts
+                && is_for_scripts(name)
+                && value.span.start < value.span.end
+            {
+                scripts.push(value.span);
+            }
+        } else if !self.has(attr) {
+            self.present |= 1 << attr as u8;
+            self.values[attr as usize] = value;
+        }
+    }
+
+    pub fn has(&self, attr: Attr) -> bool {
+        self.present & 1 << attr as u8 != 0
+    }
+
+    #[inline(always)]
+    pub fn has_any(&self, attrs: &[Attr]) -> bool {
+        self.present & mask(attrs) != 0
+    }
+
+    #[inline(always)]
+    pub fn has_only(&self, attrs: &[Attr]) -> bool {
+        self.present & !mask(attrs) == 0 && self.scripts().is_empty()
+    }
+
+    pub fn get(&self, attr: Attr) -> Option<Value> {
+        self.has(attr).then(|| self.values[attr as usize])
+    }
+
+    pub fn scripts(&self) -> &[Span] {
+        self.scripts.as_deref().unwrap_or_default()
+    }
+
+    pub fn opts_out(&self) -> bool {
+        self.has_any(&[Attr::DataLinkshiftIgnore, Attr::DataProoferIgnore])
+    }
+}
+
+#[inline(always)]
+fn mask(attrs: &[Attr]) -> u64 {
+    attrs.iter().fold(0, |mask, &attr| mask | 1 << attr as u8)
+}
+
+fn is_for_scripts(name: &[u8]) -> bool {
+    let starts_with =
+        |start: &[u8]| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+    starts_with(b"data-") || starts_with(b"on")
+}
+
+#[derive(Clone, Copy)]
+pub(in crate::extract) struct Element<'e> {
+    pub namespace: Namespace,
+    pub tag: Tag,
+    pub attributes: &'e Attributes,
+    pub scope: Scope,
+    pub parent: Parent,
+    /// The `method` of the form around it.
+    pub form_method: Option<Value>,
+}
+
+impl Element<'_> {
+    pub fn is_html(&self, tag: Tag) -> bool {
+        self.tag == tag && self.namespace == Namespace::Html
+    }
+
+    pub fn read<'a>(&self, attr: Attr, out: &Collector<'a>) -> Option<Cow<'a, str>> {
+        Some(self.attributes.get(attr)?.read(out))
+    }
+
+    /// Whether an attribute is one of some keywords, in any case.
+    pub fn is(&self, attr: Attr, keywords: &[&str], out: &Collector<'_>) -> bool {
+        self.read(attr, out).is_some_and(|value| is_one_of(&value, keywords))
+    }
+
+    pub fn as_parent(&self) -> Parent {
+        match (self.namespace, self.tag) {
+            (Namespace::Html, Tag::Picture) => Parent::Picture,
+            (Namespace::Html, Tag::Audio | Tag::Video) if !self.attributes.has(Attr::Src) => {
+                Parent::Player { is_cross_origin: self.attributes.has(Attr::Crossorigin) }
+            }
+            _ => Parent::Other,
+        }
+    }
+
+    /// The `method` of the form around its children.
+    pub fn inner_form_method(&self) -> Option<Value> {
+        if self.is_html(Tag::Form) { self.attributes.get(Attr::Method) } else { self.form_method }
+    }
+
+    /// The scope of its children or, for a `template`, of its contents.
+    pub fn inner_scope(&self, out: &Collector<'_>) -> Scope {
+        if !self.is_html(Tag::Template) || self.scope == Scope::Inert {
+            self.scope
+        } else if self.is(Attr::Shadowrootmode, &["open", "closed"], out) {
+            Scope::Shadow
+        } else {
+            Scope::Inert
+        }
+    }
+}
+
+pub(super) fn is_one_of(word: &str, keywords: &[&str]) -> bool {
+    keywords.iter().any(|keyword| keyword.eq_ignore_ascii_case(word))
+}

@@ -1,0 +1,144 @@
+//! The names of elements and attributes that matter, found by their first eight bytes as one integer.
+
+/// A closed set of names.
+pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
+    /// Stands for every name outside the set.
+    const OTHER: Self;
+
+    fn text(self) -> &'static str;
+
+    /// The name whose first eight bytes are `key`: lower case, little-endian, padded with zeros.
+    fn from_key(key: u64) -> Self;
+
+    /// Looks a name up as HTML does, in any case.
+    fn from_html(name: &[u8]) -> Self {
+        let found = Self::from_key(key(name));
+        if found.text().as_bytes().eq_ignore_ascii_case(name) { found } else { Self::OTHER }
+    }
+
+    fn from_xml(name: &str) -> Self {
+        let found = Self::from_key(key(name.as_bytes()));
+        if found.text() == name { found } else { Self::OTHER }
+    }
+}
+
+macro_rules! names {
+    ($set:ident: $($variant:ident $text:literal)*) => {
+        #[derive(Clone, Copy, Debug, Eq, PartialEq)]
+        pub(in crate::extract) enum $set {
+            Other,
+            $($variant,)*
+        }
+
+        impl $set {
+            pub const TEXTS: &'static [&'static str] = &["", $($text,)*];
+        }
+
+        impl Name for $set {
+            const OTHER: Self = Self::Other;
+
+            fn text(self) -> &'static str {
+                Self::TEXTS[self as usize]
+            }
+
+            #[inline(always)]
+            fn from_key(wanted: u64) -> Self {
+                const KEYS: &[u64] = &[0, $(key($text.as_bytes()),)*];
+                const MULTIPLIER: u64 = perfect_multiplier(KEYS);
+                static NAMES: [$set; SLOTS] = {
+                    let mut names = [$set::Other; SLOTS];
+                    $(names[slot(KEYS[$set::$variant as usize], MULTIPLIER)] = $set::$variant;)*
+                    names
+                };
+                let found = NAMES[slot(wanted, MULTIPLIER)];
+                if KEYS[found as usize] == wanted { found } else { Self::Other }
+            }
+        }
+    };
+}
+
+names! { Tag:
+    A "a" Animate "animate" AnimateMotion "animateMotion" AnimateTransform "animateTransform"
+    AnnotationXml "annotation-xml" Applet "applet" Area "area" Article "article" Aside "aside"
+    Audio "audio" B "b" Base "base" Big "big" Blockquote "blockquote" Body "body" Br "br"
+    Button "button" Caption "caption" Center "center" Circle "circle" Code "code" Col "col"
+    Colgroup "colgroup" Dd "dd" Del "del" Desc "desc" Div "div" Dl "dl" Dt "dt" Em "em"
+    Embed "embed" FeImage "feImage" Figure "figure" Font "font" Footer "footer"
+    ForeignObject "foreignObject" Form "form" Frame "frame" Frameset "frameset" G "g" H1 "h1"
+    H2 "h2" H3 "h3" H4 "h4" H5 "h5" H6 "h6" Head "head" Header "header" Hr "hr" Html "html" I "i"
+    Iframe "iframe" Image "image" Img "img" Input "input" Ins "ins" Label "label" Li "li"
+    LinearGradient "linearGradient" Link "link" Listing "listing" Main "main" Marquee "marquee"
+    Math "math" Menu "menu" Meta "meta" Mi "mi" Mn "mn" Mo "mo" Mpath "mpath" Ms "ms" Mtext "mtext"
+    Nav "nav" Nobr "nobr" Noembed "noembed" Noframes "noframes" Noscript "noscript" Object "object"
+    Ol "ol" P "p" Path "path" Pattern "pattern" Picture "picture" Plaintext "plaintext" Pre "pre"
+    Q "q" RadialGradient "radialGradient" Rect "rect" Ruby "ruby" S "s" Script "script"
+    Section "section" Select "select" Set "set" Small "small" Source "source" Span "span"
+    Strike "strike" Strong "strong" Style "style" Sub "sub" Sup "sup" Svg "svg" Table "table"
+    Tbody "tbody" Td "td" Template "template" Textarea "textarea" TextPath "textPath" Tfoot "tfoot"
+    Th "th" Thead "thead" Title "title" Tr "tr" Track "track" Tt "tt" U "u" Ul "ul" Use "use"
+    Var "var" Video "video" Xmp "xmp"
+}
+
+names! { Attr:
+    Action "action" As "as" Background "background" Charset "charset" Cite "cite"
+    ClipPath "clip-path" Color "color" Content "content" Crossorigin "crossorigin" Cursor "cursor"
+    Data "data" DataLinkshiftIgnore "data-linkshift-ignore" DataProoferIgnore "data-proofer-ignore"
+    Encoding "encoding" Face "face" Fill "fill" Filter "filter" Formaction "formaction"
+    Formmethod "formmethod" Href "href" Hreflang "hreflang" HttpEquiv "http-equiv" Id "id"
+    Imagesrcset "imagesrcset" Integrity "integrity" Longdesc "longdesc" MarkerEnd "marker-end"
+    MarkerMid "marker-mid" MarkerStart "marker-start" Mask "mask" Method "method" Name "name"
+    Ping "ping" Poster "poster" Property "property" Rel "rel" Shadowrootmode "shadowrootmode"
+    Size "size" Src "src" Srcdoc "srcdoc" Srcset "srcset" Stroke "stroke" Style "style" Type "type"
+    XlinkHref "xlink:href"
+}
+
+const SLOTS: usize = 2048;
+
+const fn key(name: &[u8]) -> u64 {
+    let mut key = [0; 8];
+    let mut at = 0;
+    while at < name.len() && at < key.len() {
+        key[at] = name[at].to_ascii_lowercase();
+        at += 1;
+    }
+    u64::from_le_bytes(key)
+}
+
+const fn slot(key: u64, multiplier: u64) -> usize {
+    (key.wrapping_mul(multiplier) >> (u64::BITS - SLOTS.ilog2())) as usize
+}
+
+/// A multiplier that gives each key a slot of its own. Two equal keys fail the build.
+const fn perfect_multiplier(keys: &[u64]) -> u64 {
+    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
+    let mut multiplier = GOLDEN_RATIO;
+    loop {
+        let mut taken = [false; SLOTS];
+        let mut placed = 0;
+        while placed < keys.len() && !taken[slot(keys[placed], multiplier)] {
+            taken[slot(keys[placed], multiplier)] = true;
+            placed += 1;
+        }
+        if placed == keys.len() {
+            return multiplier;
+        }
+        multiplier = multiplier.wrapping_mul(GOLDEN_RATIO);
+    }
+}
+
+impl Tag {
+    /// Whether the tree builder reopens the element after something else has closed it.
+    pub fn is_formatting(self) -> bool {
+        use Tag::*;
+        matches!(
+            self,
+            A | B | Big | Code | Em | Font | I | Nobr | S | Small | Strike | Strong | Tt | U
+        )
+    }
+
+    /// Whether the element can only stand in a table.
+    pub fn is_table_part(self) -> bool {
+        use Tag::*;
+        matches!(self, Caption | Col | Colgroup | Tbody | Td | Tfoot | Th | Thead | Tr)
+    }
+}

@@ -1,0 +1,320 @@
+//! Turns the elements of one document, in tree order, into links and anchors.
+
+use std::ops::Range;
+
+use super::element::{Element, Namespace, Scope, Value, is_one_of};
+use super::names::{Attr, Tag};
+use super::table::{self, Grammar, Row};
+use super::{refresh, srcset};
+use crate::extract::collector::{Collector, starts_with_ignoring_case};
+use crate::extract::document::Integrity;
+use crate::extract::link::{Holder, Link, Purpose};
+use crate::extract::syntax::{Layer, Syntax};
+use crate::extract::unescape::Piece;
+use crate::extract::{css, html, json};
+use crate::limits::{FILE_BYTES, FRAME_DEPTH, Limit};
+
+/// Whether a document has a URL of its own.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(in crate::extract) enum Standing {
+    File,
+    /// A `srcdoc`, or HTML in a feed.
+    Embedded,
+}
+
+/// How to read the text of a `style` or `script`.
+#[derive(Clone, Copy)]
+pub(in crate::extract) struct Text {
+    language: Language,
+    opts_out: bool,
+}
+
+#[derive(Clone, Copy)]
+enum Language {
+    Css,
+    Json(&'static json::Shape),
+    Script,
+}
+
+pub(in crate::extract) struct Page<'c, 'a> {
+    pub out: &'c mut Collector<'a>,
+    standing: Standing,
+    base: Option<u32>,
+    /// The links so far that a `base` further on will not affect.
+    settled: Vec<Range<usize>>,
+    has_refresh: bool,
+}
+
+impl<'c, 'a> Page<'c, 'a> {
+    pub fn new(out: &'c mut Collector<'a>, standing: Standing) -> Self {
+        Self { out, standing, base: None, settled: Vec::new(), has_refresh: false }
+    }
+
+    pub fn has_base(&self) -> bool {
+        self.base.is_some()
+    }
+
+    /// A short cut for an HTML `a` in the document that has nothing but an `href`.
+    #[inline(always)]
+    pub fn hyperlink(&mut self, href: Value) {
+        let holder = &const { table::holder(Tag::A as usize, Attr::Href) };
+        let link = self.link(href, Purpose::Hyperlink, holder);
+        self.out.push(Link { base: self.base, ..link });
+    }
+
+    /// If this returns a [`Text`], the element's text is to be given to [`Self::text`].
+    pub fn element(&mut self, element: &Element<'_>) -> Option<Text> {
+        let attributes = element.attributes;
+        if element.scope == Scope::Inert {
+            return None;
+        }
+        let first = self.out.next_link();
+        self.anchor(element, Attr::Id);
+        if element.is_html(Tag::A) {
+            self.anchor(element, Attr::Name);
+        }
+        for row in table::rows(element) {
+            self.attribute(element, row);
+        }
+        if let Some(hashes) = attributes.get(Attr::Integrity)
+            && matches!(element.tag, Tag::Link | Tag::Script)
+            && self.out.next_link() > first
+        {
+            self.out.document.integrity.push(Integrity { link: first as u32, span: hashes.span });
+        }
+        if let Some(style) = attributes.get(Attr::Style)
+            && element.namespace != Namespace::Other
+        {
+            self.css(style, &table::STYLE[element.tag as usize]);
+        }
+        if element.namespace == Namespace::Svg {
+            table::PRESENTATION.iter().for_each(|row| self.attribute(element, row));
+        }
+        if attributes.opts_out() {
+            self.opt_out(first);
+        }
+        self.out.document.scripts.extend_from_slice(attributes.scripts());
+        if element.is_html(Tag::Meta) {
+            self.policy(element);
+        }
+        Some(Text { language: self.language(element)?, opts_out: attributes.opts_out() })
+    }
+
+    pub fn text(&mut self, text: Text, pieces: &[Piece]) {
+        let first = self.out.next_link();
+        match text.language {
+            Language::Css => self.out.embedded(pieces, |out| {
+                css::sheet(out, Some(&const { Holder::element("style") }));
+            }),
+            Language::Json(shape) => self.out.embedded(pieces, |out| json::read(out, shape)),
+            Language::Script => pieces.iter().for_each(|piece| self.script(*piece)),
+        }
+        self.resolve_now(first);
+        if text.opts_out {
+            self.opt_out(first);
+        }
+    }
+
+    #[inline(always)]
+    fn anchor(&mut self, element: &Element<'_>, attr: Attr) {
+        if let Some(name) = element.attributes.get(attr)
+            && name.span.start < name.span.end
+            && element.scope == Scope::Document
+        {
+            let name = name.read(self.out);
+            self.out.document.anchors.push(name);
+        }
+    }
+
+    #[inline(always)]
+    fn attribute(&mut self, element: &Element<'_>, row: &'static Row) {
+        if let Some(value) = element.attributes.get(row.attr)
+            && !(row.attr == Attr::XlinkHref && element.attributes.has(Attr::Href))
+            && let Some(purpose) = (row.purpose)(element, self.out)
+        {
+            self.value(element, row, value, purpose);
+        }
+    }
+
+    fn value(&mut self, element: &Element<'_>, row: &'static Row, value: Value, purpose: Purpose) {
+        let (first, holder) = (self.out.next_link(), &row.holder);
+        let is_top_level = self.standing == Standing::File && element.scope == Scope::Document;
+        let purpose = match purpose {
+            Purpose::Base | Purpose::Redirect if element.scope != Scope::Document => return,
+            Purpose::Base => return self.set_base(value, holder),
+            // These speak for the page, which a frame or a shadow root cannot.
+            Purpose::Redirect if !is_top_level => Purpose::Frame,
+            Purpose::Canonical | Purpose::OpenGraphUrl if !is_top_level => Purpose::Metadata,
+            purpose => purpose,
+        };
+        match row.grammar {
+            Grammar::Url | Grammar::UrlOrBase | Grammar::UrlOrDocument | Grammar::Reference => {
+                let link = self.link(value, purpose, holder);
+                let is_local = match row.grammar {
+                    Grammar::Url | Grammar::Reference if link.text.is_empty() => return,
+                    Grammar::UrlOrDocument => value.span.start == value.span.end,
+                    Grammar::Reference => link.text.starts_with('#'),
+                    _ => false,
+                };
+                if is_local {
+                    return self.local(link, is_top_level);
+                }
+                self.out.push(link);
+            }
+            Grammar::SpaceList => self.out.embedded(&[value.piece()], |out| {
+                for url in out.text.split_ascii_whitespace() {
+                    out.url(&[Piece::new(out.range_of(url), Layer::SpaceList)], purpose, holder);
+                }
+            }),
+            Grammar::Srcset => self.out.embedded(&[value.piece()], |out| {
+                for url in srcset::urls(out.text) {
+                    out.url(&[Piece::new(out.range_of(url), Layer::Srcset)], purpose, holder);
+                }
+            }),
+            Grammar::Refresh => self.refresh(value, purpose, holder),
+            Grammar::Css => return self.css(value, holder),
+            Grammar::Html => self.frame(value),
+        }
+        let is_read_when_parsed = row.grammar == Grammar::Refresh
+            || element.tag == Tag::Script
+            || matches!(purpose, Purpose::Stylesheet | Purpose::Frame);
+        if is_read_when_parsed {
+            self.resolve_now(first);
+        } else {
+            self.out.set_base(first..self.out.next_link(), self.base);
+        }
+    }
+
+    #[inline(always)]
+    fn link(&self, value: Value, purpose: Purpose, holder: &'static Holder) -> Link<'a> {
+        if !value.is_plain {
+            return self.out.link(&[value.piece()], purpose, holder);
+        }
+        let (text, syntax) = (value.read(self.out), Syntax::of(value.layer));
+        Link { text, span: value.span, purpose, base: None, holder, syntax }
+    }
+
+    /// Adds a link to the tree that holds it, if that tree is the one at the document's URL.
+    fn local(&mut self, link: Link<'a>, is_top_level: bool) {
+        if is_top_level {
+            let first = self.out.next_link();
+            self.out.push(link);
+            self.settle(first);
+        }
+    }
+
+    /// Gives the links from `first` on the base that is in force now, for good.
+    fn resolve_now(&mut self, first: usize) {
+        self.out.set_base(first..self.out.next_link(), self.base);
+        self.settle(first);
+    }
+
+    fn settle(&mut self, first: usize) {
+        let end = self.out.next_link();
+        match self.settled.last_mut() {
+            Some(last) if last.end == first => last.end = end,
+            _ if first < end && self.base.is_none() => self.settled.push(first..end),
+            _ => {}
+        }
+    }
+
+    fn set_base(&mut self, href: Value, holder: &'static Holder) {
+        if self.base.is_some() {
+            return;
+        }
+        let index = self.out.next_link();
+        self.base = Some(index as u32);
+        let mut start = 0;
+        for settled in std::mem::take(&mut self.settled) {
+            self.out.set_base(start..settled.start, self.base);
+            start = settled.end;
+        }
+        self.out.set_base(start..index, self.base);
+        self.out.push(self.link(href, Purpose::Base, holder));
+    }
+
+    fn css(&mut self, value: Value, holder: &'static Holder) {
+        let raw = &self.out.text.as_bytes()[value.span.range()];
+        if memchr::memchr2(b'(', b'&', raw).is_some() {
+            let first = self.out.next_link();
+            self.out.embedded(&[value.piece()], |out| css::declarations(out, holder));
+            self.resolve_now(first);
+        }
+    }
+
+    fn refresh(&mut self, content: Value, purpose: Purpose, holder: &'static Holder) {
+        if self.has_refresh {
+            return;
+        }
+        self.out.embedded(&[content.piece()], |out| {
+            let Some(refresh) = refresh::parse(out.text) else { return };
+            let is_delayed = refresh.is_delayed && purpose == Purpose::Redirect;
+            let purpose = if is_delayed { Purpose::DelayedRedirect } else { purpose };
+            let url = Piece::new(out.range_of(refresh.url), refresh.layer);
+            let link = out.link(&[url], purpose, holder);
+            self.has_refresh = !starts_with_ignoring_case(&link.text, "javascript:");
+            if self.has_refresh && !link.text.is_empty() {
+                out.push(link);
+            }
+        });
+    }
+
+    fn frame(&mut self, srcdoc: Value) {
+        let usage = &mut self.out.usage;
+        usage.frame_depth += 1;
+        usage.frame_bytes += srcdoc.span.range().len();
+        if usage.frame_depth > FRAME_DEPTH {
+            self.out.refuse(Limit::FrameDepth);
+        } else if usage.frame_bytes > FILE_BYTES {
+            self.out.refuse(Limit::FrameSize);
+        }
+        self.out.embedded(&[srcdoc.piece()], |out| html::read(out, Standing::Embedded));
+        self.out.usage.frame_depth -= 1;
+    }
+
+    fn opt_out(&mut self, first: usize) {
+        let links = first as u32..self.out.next_link() as u32;
+        let opted_out = &mut self.out.document.opted_out;
+        // Some links of a `srcdoc` may be there already.
+        opted_out.truncate(opted_out.partition_point(|&link| link < links.start));
+        opted_out.extend(links);
+    }
+
+    fn policy(&mut self, meta: &Element<'_>) {
+        if meta.scope == Scope::Document
+            && meta.is(Attr::HttpEquiv, &["content-security-policy"], self.out)
+            && let Some(policy) = meta.read(Attr::Content, self.out)
+        {
+            let mut names = policy.split(';').filter_map(|it| it.split_ascii_whitespace().next());
+            self.out.document.upgrades_insecure_requests |=
+                names.any(|name| is_one_of(name, &["upgrade-insecure-requests"]));
+        }
+    }
+
+    fn language(&self, element: &Element<'_>) -> Option<Language> {
+        if !matches!(element.tag, Tag::Style | Tag::Script)
+            || !matches!(element.namespace, Namespace::Html | Namespace::Svg)
+        {
+            return None;
+        }
+        let kind = element.read(Attr::Type, self.out).unwrap_or_default();
+        if element.tag == Tag::Style {
+            return is_one_of(&kind, &["", "text/css"]).then_some(Language::Css);
+        }
+        let is_inline = element.namespace == Namespace::Html && !element.attributes.has(Attr::Src);
+        Some(cssparser::match_ignore_ascii_case! { kind.trim_ascii(),
+            "importmap" if is_inline => Language::Json(&json::IMPORT_MAP),
+            "speculationrules" if is_inline => Language::Json(&json::SPECULATION_RULES),
+            _ => Language::Script,
+        })
+    }
+
+    fn script(&mut self, piece: Piece) {
+        let script = &self.out.text[piece.span.range()];
+        if !script.is_empty() {
+            let document = &mut self.out.document;
+            document.scripted_anchors.extend(json::redirected_fragments(script).map(Into::into));
+            document.scripts.extend(self.out.wanted.scripts.then_some(piece.span));
+        }
+    }
+}

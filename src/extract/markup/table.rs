@@ -1,0 +1,243 @@
+//! Which attribute of which element holds which kind of link.
+
+use super::element::{Element, Namespace, Parent, is_one_of};
+use super::names::{Attr, Tag};
+use crate::extract::collector::{Collector, starts_with_ignoring_case};
+use crate::extract::link::{Holder, Purpose};
+
+/// How a value holds its links.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Grammar {
+    /// One URL. If it is empty there is no link.
+    Url,
+    /// One URL. If it is empty it means the base.
+    UrlOrBase,
+    /// One URL. If it is empty it means the document, whatever the base.
+    UrlOrDocument,
+    /// One URL. If it is only a fragment it names an element of this tree, whatever the base.
+    Reference,
+    SpaceList,
+    Srcset,
+    Refresh,
+    Css,
+    Html,
+}
+
+pub(super) struct Row {
+    pub attr: Attr,
+    pub grammar: Grammar,
+    /// `None` if the rest of the element says that the value is no link.
+    pub purpose: fn(&Element<'_>, &Collector<'_>) -> Option<Purpose>,
+    pub holder: Holder,
+}
+
+macro_rules! purpose {
+    (($decide:ident)) => {
+        $decide
+    };
+    ($always:ident) => {
+        |_, _| Some(Purpose::$always)
+    };
+}
+
+macro_rules! rows {
+    ($tag:ident [$($attr:ident $grammar:ident $purpose:tt),*]) => {
+        const {
+            &[$(Row {
+                attr: Attr::$attr,
+                grammar: Grammar::$grammar,
+                purpose: purpose!($purpose),
+                holder: holder(Tag::$tag as usize, Attr::$attr),
+            }),*]
+        }
+    };
+}
+
+macro_rules! table {
+    ($element:expr; $($namespace:ident $($tag:ident)|+ => $rows:tt)*) => {
+        match ($element.namespace, $element.tag) {
+            $($((Namespace::$namespace, Tag::$tag) => rows!($tag $rows),)+)*
+            _ => &[],
+        }
+    };
+}
+
+/// Each row is an attribute, its grammar, and its purpose or the (function) that decides it.
+pub(super) fn rows(element: &Element<'_>) -> &'static [Row] {
+    table! { element;
+        Html A | Area => [Href UrlOrBase Hyperlink, Ping SpaceList Endpoint]
+        Html Base => [Href UrlOrBase Base]
+        Html Link => [Href Url (relation), Imagesrcset Srcset (preloaded_image)]
+        Html Meta => [Content Refresh (refresh), Content Url (property)]
+        Html Script => [Src Url (script)]
+        Html Img => [Src Url (image), Srcset Srcset Resource, Longdesc Url Metadata]
+        Html Source => [Src Url (player_source), Srcset Srcset (picture_source)]
+        Html Audio => [Src Url (media)]
+        Html Video => [Src Url (media), Poster Url Media]
+        Html Track => [Src Url Resource]
+        Html Form => [Action UrlOrDocument (form)]
+        Html Button => [Formaction UrlOrDocument (button)]
+        Html Input => [Src Url (image_input), Formaction UrlOrDocument (input)]
+        Html Iframe => [Src Url (iframe), Srcdoc Html Frame, Longdesc Url Metadata]
+        Html Frame => [Src Url Frame, Longdesc Url Metadata]
+        Html Embed => [Src Url Frame]
+        Html Object => [Data Url Frame]
+        Html Blockquote | Q | Ins | Del => [Cite UrlOrBase Metadata]
+        Html Body | Table | Thead | Tbody | Tfoot | Tr | Td | Th => [Background Url Media]
+
+        Svg A => [Href UrlOrBase Hyperlink, XlinkHref UrlOrBase Hyperlink, Ping SpaceList Endpoint]
+        Svg Image => [Href Url (media), XlinkHref Url (media)]
+        Svg Script => [Href Url (script), XlinkHref Url (script)]
+        Svg FeImage => [Href Reference Media, XlinkHref Reference Media]
+        Svg Use | LinearGradient | RadialGradient | Pattern | TextPath | Mpath | Animate
+            | AnimateMotion | AnimateTransform | Set
+            => [Href Reference Resource, XlinkHref Reference Resource]
+    }
+}
+
+/// The presentation attributes that take a `url()`, on any SVG element.
+pub(super) static PRESENTATION: &[Row] = rows!(Other [
+    Fill Css Media, Stroke Css Media, ClipPath Css Media, Mask Css Media, Filter Css Media,
+    MarkerStart Css Media, MarkerMid Css Media, MarkerEnd Css Media, Cursor Css Media
+]);
+
+/// The `style` attribute, by [`Tag`].
+pub(super) static STYLE: [Holder; Tag::TEXTS.len()] = {
+    let mut holders = [const { holder(0, Attr::Style) }; _];
+    let mut tag = 0;
+    while tag < holders.len() {
+        holders[tag] = holder(tag, Attr::Style);
+        tag += 1;
+    }
+    holders
+};
+
+pub(super) const fn holder(tag: usize, attr: Attr) -> Holder {
+    let element = if tag == Tag::Other as usize { None } else { Some(Tag::TEXTS[tag]) };
+    Holder { element, attribute: Some(Attr::TEXTS[attr as usize]) }
+}
+
+fn relation(link: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    use Purpose::*;
+    let of_keyword = |keyword: &str| {
+        cssparser::match_ignore_ascii_case! { keyword,
+            "stylesheet" => Some(Stylesheet),
+            "manifest" => Some(Manifest),
+            "preload" if link.is(Attr::As, &["style"], out) => Some(Stylesheet),
+            "preload" if link.is(Attr::As, &["image", "audio", "video"], out) => image(link, out),
+            "preload" | "modulepreload" | "prefetch" | "prerender" => Some(Resource),
+            "icon" | "apple-touch-icon" | "apple-touch-icon-precomposed"
+                | "apple-touch-startup-image" | "mask-icon" => media(link, out),
+            "canonical" => Some(Canonical),
+            "alternate" if link.attributes.has(Attr::Hreflang) => Some(Published),
+            "pingback" | "webmention" => Some(Endpoint),
+            "preconnect" | "dns-prefetch" | "profile" => None,
+            _ => (!starts_with_ignoring_case(keyword, "schema.")).then_some(Metadata),
+        }
+    };
+    let weakest_first =
+        [Metadata, Endpoint, Published, Canonical, Media, Resource, Manifest, Stylesheet];
+    link.read(Attr::Rel, out)?
+        .split_ascii_whitespace()
+        .filter_map(of_keyword)
+        .max_by_key(|purpose| weakest_first.iter().position(|other| other == purpose))
+}
+
+fn preloaded_image(link: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    let rel = link.read(Attr::Rel, out)?;
+    let is_preload = rel.split_ascii_whitespace().any(|keyword| is_one_of(keyword, &["preload"]));
+    (is_preload && link.is(Attr::As, &["image"], out)).then_some(Purpose::Resource)
+}
+
+fn refresh(meta: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    meta.is(Attr::HttpEquiv, &["refresh"], out).then_some(Purpose::Redirect)
+}
+
+fn property(meta: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    let of_name = |attr| {
+        cssparser::match_ignore_ascii_case! { &meta.read(attr, out)?,
+            "og:url" => Some(Purpose::OpenGraphUrl),
+            "og:image" | "og:image:url" | "og:image:secure_url"
+                | "og:video" | "og:video:url" | "og:video:secure_url"
+                | "og:audio" | "og:audio:url" | "og:audio:secure_url"
+                | "twitter:url" | "twitter:image" | "twitter:image:src"
+                | "twitter:player" | "twitter:player:stream" => Some(Purpose::Published),
+            "msapplication-config" if meta.is(Attr::Content, &["none"], out) => None,
+            "msapplication-config" | "msapplication-tileimage" => Some(Purpose::Metadata),
+            _ => None,
+        }
+    };
+    of_name(Attr::Property).or_else(|| of_name(Attr::Name)).filter(|_| refresh(meta, out).is_none())
+}
+
+fn script(script: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    let is_run = script.read(Attr::Type, out).is_none_or(|kind| {
+        kind.is_empty()
+            || cssparser::match_ignore_ascii_case! { kind.trim_ascii(),
+                "module" | "text/javascript" | "application/javascript" | "text/ecmascript"
+                    | "application/ecmascript" | "application/x-ecmascript"
+                    | "application/x-javascript" | "text/javascript1.0" | "text/javascript1.1"
+                    | "text/javascript1.2" | "text/javascript1.3" | "text/javascript1.4"
+                    | "text/javascript1.5" | "text/jscript" | "text/livescript"
+                    | "text/x-ecmascript" | "text/x-javascript" => true,
+                _ => false,
+            }
+    });
+    is_run.then_some(Purpose::Resource)
+}
+
+fn upgradeable_unless(is_blocked: bool) -> Purpose {
+    if is_blocked { Purpose::Resource } else { Purpose::Media }
+}
+
+fn media(element: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
+    Some(upgradeable_unless(element.attributes.has(Attr::Crossorigin)))
+}
+
+fn image(image: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
+    let blocking = [Attr::Crossorigin, Attr::Srcset, Attr::Imagesrcset];
+    let is_in_picture = image.tag == Tag::Img && image.parent == Parent::Picture;
+    Some(upgradeable_unless(is_in_picture || image.attributes.has_any(&blocking)))
+}
+
+fn player_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
+    let Parent::Player { is_cross_origin } = source.parent else { return None };
+    Some(upgradeable_unless(is_cross_origin))
+}
+
+fn picture_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
+    (source.parent == Parent::Picture).then_some(Purpose::Resource)
+}
+
+fn image_input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    input.is(Attr::Type, &["image"], out).then_some(Purpose::Media)
+}
+
+fn iframe(iframe: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
+    (!iframe.attributes.has(Attr::Srcdoc)).then_some(Purpose::Frame)
+}
+
+fn form(form: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    submission(form.read(Attr::Method, out).as_deref())
+}
+
+fn button(button: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    submitter(button, out).filter(|_| !button.is(Attr::Type, &["button", "reset"], out))
+}
+
+fn input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    submitter(input, out).filter(|_| input.is(Attr::Type, &["submit", "image"], out))
+}
+
+fn submitter(submitter: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    let method = submitter.attributes.get(Attr::Formmethod).or(submitter.form_method);
+    submission(method.map(|method| method.read(out)).as_deref())
+}
+
+fn submission(method: Option<&str>) -> Option<Purpose> {
+    cssparser::match_ignore_ascii_case! { method.unwrap_or_default(),
+        "dialog" => None,
+        "post" => Some(Purpose::Endpoint),
+        _ => Some(Purpose::Query),
+    }
+}
