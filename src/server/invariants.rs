@@ -7,7 +7,7 @@ use url::Url;
 
 use super::{Outcome, RuleFile, Server};
 use crate::extract::{Format, Source};
-use crate::resolve::Address;
+
 use crate::tree::Tree;
 
 const RULE_FILES: [&str; 3] = ["_redirects", "netlify.toml", "vercel.json"];
@@ -33,10 +33,6 @@ pub(super) fn lay_out<'a>(files: impl IntoIterator<Item = (&'a str, &'a str)>) -
     directory
 }
 
-pub(super) fn address(url: &str) -> Address {
-    Address::from_url(url.parse().unwrap())
-}
-
 /// Reads `bytes` as each host's rules and follows some requests. Panics on a fault.
 pub(crate) fn redirect_rules(bytes: &[u8]) {
     SITE.with(|(directory, tree)| {
@@ -45,8 +41,12 @@ pub(crate) fn redirect_rules(bytes: &[u8]) {
         }
         for name in ["netlify", "cloudflare-pages", "gitlab-pages", "vercel"] {
             for base in ["https://example.org/", "https://example.org/b/"] {
-                let server =
-                    Server::new(tree, address(base), name.parse().unwrap(), &mut Vec::new());
+                let server = Server::new(
+                    tree,
+                    base.parse().unwrap(),
+                    name.parse().unwrap(),
+                    &mut Vec::new(),
+                );
                 let targets = server.rule_files().iter().flat_map(checked_targets);
                 let references = REQUESTS.map(String::from).into_iter().chain(targets.take(32));
                 let urls = references.filter_map(|text| server.address().url().join(&text).ok());
@@ -62,6 +62,10 @@ fn checked_targets(file: &RuleFile) -> Vec<String> {
     for fault in &document.malformed {
         assert!(text.is_char_boundary(fault.offset as usize), "{fault:?} is out of place");
     }
+    let longer = format!("{text}\n");
+    let reread = file.extract(&longer);
+    // One more byte can take a file past GitLab's limit.
+    assert!(reread == document || text.len() == 64 << 10, "{reread:?} is not {document:?}");
     let mut end = 0;
     for link in &document.links {
         assert!(end <= link.span.start, "{link:?} overlaps the link before it");

@@ -81,10 +81,7 @@ impl Lookup<'_> {
     pub fn request<'u>(&self, url: &'u Url) -> Option<Request<'u>> {
         let written = self.address.path_in_tree(url)?;
         let bytes = written.as_bytes();
-        // No early exit, so that the compiler can use vector instructions.
-        let pairs = bytes.iter().zip(bytes.get(1..).unwrap_or_default());
-        let is_doubled = pairs.fold(false, |seen, (&a, &b)| seen | (a == b'/') & (b == b'/'));
-        if is_doubled || memchr2(b'%', b'+', bytes).is_some() {
+        if written.contains("//") || memchr2(b'%', b'+', bytes).is_some() {
             return Some(self.decode(written));
         }
         let path = bytes.strip_suffix(b"/").unwrap_or(bytes);

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr2;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 
 /// What the URL parser escapes in a path.
@@ -44,7 +45,9 @@ impl Dialect {
 
     /// A URL's path as sources are compared with it. Hosts that decode it get one fixed encoding.
     pub(super) fn subject(self, path: &str) -> Cow<'_, str> {
-        if matches!(self, Self::Cloudflare | Self::Vercel) || !path.contains(['%', '^']) {
+        if matches!(self, Self::Cloudflare | Self::Vercel)
+            || memchr2(b'%', b'^', path.as_bytes()).is_none()
+        {
             return path.into();
         }
         let decoded: Vec<u8> = percent_decode_str(path).collect();

@@ -7,7 +7,7 @@ use super::dialect::Dialect;
 use super::reading::{Reading, Settings};
 use super::{Rules, netlify_toml, probe, redirects, vercel_json};
 use crate::error::Error;
-use crate::extract::{Document, Format, Malformed, Source};
+use crate::extract::{Document, Format, Link, Malformed, Source};
 use crate::position::Locator;
 use crate::resolve::Address;
 use crate::server::behaviour::{Behaviour, Redirects, StripHtml, TrailingSlash, names};
@@ -27,6 +27,11 @@ pub(crate) struct RuleFile {
     pub(in crate::server) asks_for_fallback: bool,
     /// The rules that lead nowhere, by their number in this file, which rewriting keeps.
     faults: Vec<(usize, String)>,
+    /// What was read from `bytes`, so that they are parsed once. A link's text is left empty
+    /// where it is just what its span holds.
+    document: Document<'static>,
+    /// Where each rule's target is written in `bytes`.
+    offsets: Vec<u32>,
 }
 
 #[derive(Clone, Copy)]
@@ -74,16 +79,25 @@ impl RuleFile {
     /// The rule targets in `text`, which is this file's or a rewritten form of it, as links, and
     /// the rules that the host drops or that cannot be judged offline, as `malformed`.
     pub fn extract<'a>(&self, text: &'a str) -> Document<'a> {
-        let mut reading = match self.kind.read(text) {
-            Ok(reading) => reading,
-            Err(fault) => return Document { malformed: vec![fault], ..Document::default() },
-        };
-        for (number, cause) in &self.faults {
-            if let Some(&offset) = reading.offsets.get(*number) {
-                reading.warn(offset as usize, cause);
+        let (mut document, offsets) = if Source::decode(&self.bytes, Format::Rules).text == text {
+            let links = self.document.links.iter().map(|link| match link.text.is_empty() {
+                true => Link { text: text[link.span.range()].into(), ..*link },
+                false => link.clone(),
+            });
+            let malformed = self.document.malformed.clone();
+            (
+                Document { links: links.collect(), malformed, ..Document::default() },
+                self.offsets.clone(),
+            )
+        } else {
+            match self.kind.read(text) {
+                Ok(reading) => (reading.document, reading.offsets),
+                Err(fault) => return Document { malformed: vec![fault], ..Document::default() },
             }
-        }
-        let mut document = reading.document;
+        };
+        document.malformed.extend(self.faults.iter().filter_map(|(number, cause)| {
+            Some(Malformed { offset: *offsets.get(*number)?, cause: cause.clone() })
+        }));
         document.links.sort_by_key(|link| link.span.start);
         document.malformed.sort_by_key(|fault| fault.offset);
         document
@@ -133,10 +147,11 @@ impl Loader {
         behaviour: &mut Behaviour,
     ) -> Result<(), Error> {
         let text = Source::decode(&bytes, Format::Rules).text;
-        let Reading { dialect, rules, settings, .. } = kind.read(&text).map_err(|fault| {
-            let line = Locator::new(&text).locate(fault.offset as usize).line;
-            Error::Malformed { path, line, cause: fault.cause }
-        })?;
+        let Reading { dialect, rules, settings, document, offsets } =
+            kind.read(&text).map_err(|fault| {
+                let line = Locator::new(&text).locate(fault.offset as usize).line;
+                Error::Malformed { path, line, cause: fault.cause }
+            })?;
         apply(settings, behaviour);
         let first_rule = self.rules.len();
         match first_rule {
@@ -145,6 +160,7 @@ impl Loader {
         }
         self.dialect = Some(dialect);
         let Settings { asks_for_fallback, .. } = settings;
+        let document = detach(document, &text);
         let faults = Vec::new();
         self.files.push(RuleFile {
             name,
@@ -154,6 +170,8 @@ impl Loader {
             first_rule,
             asks_for_fallback,
             faults,
+            document,
+            offsets,
         });
         Ok(())
     }
@@ -170,6 +188,14 @@ impl Loader {
         }
         (self.files, Some(rules))
     }
+}
+
+fn detach(document: Document<'_>, text: &str) -> Document<'static> {
+    let links = document.links.into_iter().map(|link| {
+        let is_verbatim = link.text == text[link.span.range()];
+        Link { text: if is_verbatim { "".into() } else { link.text.into_owned().into() }, ..link }
+    });
+    Document { links: links.collect(), malformed: document.malformed, ..Document::default() }
 }
 
 fn apply(settings: Settings, behaviour: &mut Behaviour) {

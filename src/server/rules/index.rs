@@ -1,7 +1,7 @@
 //! Finding the few rules that can match a URL.
 //!
-//! This is a trie of path segments whose nodes are named by hashes, so it holds no text. A
-//! collision only adds a candidate, which the rule itself then turns down.
+//! A literal source is found by its whole path, and the rest in a trie of segments. Nodes are named
+//! by hashes, so the index holds no text. A collision only adds a candidate, which the rule itself then turns down.
 
 use std::hash::{BuildHasher, Hash};
 
@@ -9,12 +9,13 @@ use foldhash::fast::RandomState;
 use hashbrown::HashMap;
 
 use super::dialect::Dialect;
-use super::pattern::{Tail, Undecided, segments, split_segment};
+use super::pattern::{Pattern, Tail, Undecided, segments, split_segment};
 use super::rule::{Rule, Subject};
 
 type Key = u64;
 
 const ROOT: Key = 0;
+const WHOLE_PATHS: Key = 1;
 const NO_RULE: u32 = u32::MAX;
 /// A splat's prefix is indexed by at most this many bytes, so that the lengths fit in a mask.
 const PREFIX_BYTES: usize = 63;
@@ -70,26 +71,7 @@ impl Index {
     }
 
     fn prepend(&mut self, number: usize, rule: &Rule, dialect: Dialect) {
-        let mut key = ROOT;
-        for segment in segments(&rule.source.head) {
-            let is_placeholder = dialect.placeholder(segment).is_some();
-            self.node(key).has_placeholder |= is_placeholder;
-            key = match is_placeholder {
-                true => self.child(key, Edge::Placeholder),
-                false => self.literal(key, segment, dialect),
-            };
-        }
-        let prefix = match &rule.source.tail {
-            Tail::Nothing => None,
-            Tail::Splat { prefix, .. } => {
-                Some(&prefix.as_bytes()[..prefix.len().min(PREFIX_BYTES)])
-            }
-            Tail::Expression(_) => Some(&[][..]),
-        };
-        if let Some(prefix) = prefix {
-            self.node(key).prefix_lengths |= 1 << prefix.len();
-            key = self.child(key, Edge::Prefix(prefix));
-        }
+        let mut key = self.source_key(&rule.source, dialect);
         let parameters = rule.parameters();
         if let Some(chosen) = parameters.iter().max_by_key(|one| one.literal().is_some()) {
             self.node(key).has_parameters = true;
@@ -100,6 +82,34 @@ impl Index {
             key = self.child(key, edge);
         }
         self.next[number] = std::mem::replace(&mut self.node(key).first, number as u32);
+    }
+
+    /// Adds the way to the node for `source`.
+    fn source_key(&mut self, source: &Pattern, dialect: Dialect) -> Key {
+        if source.is_literal() {
+            return self.whole(&source.head, dialect);
+        }
+        let mut key = ROOT;
+        for segment in segments(&source.head) {
+            let is_placeholder = dialect.placeholder(segment).is_some();
+            self.node(key).has_placeholder |= is_placeholder;
+            key = match is_placeholder {
+                true => self.child(key, Edge::Placeholder),
+                false => self.literal(key, segment, dialect),
+            };
+        }
+        let prefix = match &source.tail {
+            Tail::Nothing => None,
+            Tail::Splat { prefix, .. } => {
+                Some(&prefix.as_bytes()[..prefix.len().min(PREFIX_BYTES)])
+            }
+            Tail::Expression(_) => Some(&[][..]),
+        };
+        if let Some(prefix) = prefix {
+            self.node(key).prefix_lengths |= 1 << prefix.len();
+            key = self.child(key, Edge::Prefix(prefix));
+        }
+        key
     }
 
     fn node(&mut self, key: Key) -> &mut Node {
@@ -114,24 +124,15 @@ impl Index {
         Edge::Query(pairs.map(|pair| self.hasher.hash_one(pair)).fold(0, u64::wrapping_add))
     }
 
+    fn whole(&self, path: &str, dialect: Dialect) -> Key {
+        self.literal(WHOLE_PATHS, path.strip_suffix('/').unwrap_or(path), dialect)
+    }
+
     fn literal(&self, parent: Key, segment: &str, dialect: Dialect) -> Key {
         match dialect.ignores_case() {
             true => self.child(parent, Edge::Literal(segment.to_ascii_lowercase().as_bytes())),
             false => self.child(parent, Edge::Literal(segment.as_bytes())),
         }
-    }
-
-    /// Whether some source spells out `directory` and goes on below it, or may do so.
-    pub fn reaches_below(&self, directory: &str, dialect: Dialect) -> bool {
-        let mut key = ROOT;
-        for segment in segments(directory) {
-            match self.nodes.get(&key) {
-                Some(node) if node.has_placeholder => return true,
-                Some(_) => key = self.literal(key, segment, dialect),
-                None => return false,
-            }
-        }
-        self.nodes.contains_key(&key)
     }
 
     /// The lowest rule number that `accepts` takes, of the rules that can match `subject`. Each
@@ -144,6 +145,7 @@ impl Index {
         accepts: impl FnMut(usize) -> Result<bool, Undecided>,
     ) -> Result<Option<usize>, Undecided> {
         let mut search = Search { index: self, subject, budget, accepts, best: NO_RULE };
+        search.try_rules_at(self.whole(subject.path, dialect))?;
         let mut forks = Vec::new();
         let mut place = Some((ROOT, subject.path));
         while let Some((key, rest)) = place.take().or_else(|| forks.pop()) {

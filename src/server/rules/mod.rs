@@ -13,6 +13,7 @@ mod splat;
 mod vercel_json;
 mod vercel_source;
 
+use memchr::memchr_iter;
 use url::Url;
 
 pub(super) use self::dialect::Dialect;
@@ -32,8 +33,8 @@ pub(super) struct Rules {
     conditional: Index,
     /// The forced ones of the certain rules, unless that is all of them.
     forced: Option<Index>,
-    /// The length of the address's path without its final slash, if sources may leave that off.
-    optional_prefix: Option<usize>,
+    /// The number of segments in the address's path, if sources may leave that off.
+    optional_depth: Option<usize>,
 }
 
 /// A rule that applies to a URL.
@@ -51,13 +52,13 @@ impl Rules {
     fn new(list: Vec<Rule>, dialect: Dialect, address: &Address) -> Self {
         let is_here = |rule: &Rule| rule.origin().is_none_or(|origin| address.shares_host(origin));
         let is_certain = |rule: &Rule| is_here(rule) && !rule.is_conditional;
-        let prefix = address.prefix().len() - 1;
+        let depth = address.prefix().matches('/').count() - 1;
         Self {
             certain: Index::new(&list, dialect, is_certain),
             conditional: Index::new(&list, dialect, |rule| is_here(rule) && rule.is_conditional),
             forced: (list.iter().any(|rule| !rule.is_forced))
                 .then(|| Index::new(&list, dialect, |rule| is_certain(rule) && rule.is_forced)),
-            optional_prefix: (prefix > 0 && dialect != Dialect::Gitlab).then_some(prefix),
+            optional_depth: (depth > 0 && dialect != Dialect::Gitlab).then_some(depth),
             dialect,
             list,
         }
@@ -94,7 +95,9 @@ impl Rules {
             })?;
             Ok(number.map(|number| Match { rule: &self.list[number], number, dialect, skipped }))
         };
-        let Some(prefix) = self.optional_prefix else { return search(0) };
+        let Some(depth) = self.optional_depth else { return search(0) };
+        let path = url.path();
+        let prefix = memchr_iter(b'/', path.as_bytes()).nth(depth).unwrap_or(path.len());
         // The earlier rule wins, so that a final `/*` does not hide sources without the prefix.
         Ok([search(0)?, search(prefix)?].into_iter().flatten().min_by_key(|found| found.number))
     }

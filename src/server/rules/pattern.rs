@@ -133,6 +133,11 @@ impl Pattern {
         Ok(value.map(|value| bind(name, value)).is_some())
     }
 
+    /// Whether it stands for one path.
+    pub fn is_literal(&self) -> bool {
+        matches!(self.tail, Tail::Nothing) && !self.head.contains("/:")
+    }
+
     /// The names of the placeholders, in order.
     pub fn names(&self, dialect: Dialect) -> impl Iterator<Item = &str> {
         let (splat, groups) = match &self.tail {

@@ -1,35 +1,36 @@
 //! Loops and dead ends among the rules whose targets have placeholders.
 //!
 //! A fixed target is a link, and is checked as one. These have no one URL to ask for, so each is
-//! tried with a made-up value.
+//! tried as it is written: `:splat` is a value that patterns match and no literal source does.
 
 use std::borrow::Cow;
+use std::cell::OnceCell;
 
+use memchr::memchr2;
 use percent_encoding::percent_decode_str;
 
 use super::Rules;
-use super::rule::{Action, Rule, Subject, fill, slots};
+use super::rule::{Action, Rule, Subject, slots};
 use crate::server::lookup::{Lookup, Request};
 use crate::server::route::MOST_HOPS;
 
-/// A segment that no real source spells out.
-const SAMPLE: &str = "~any~";
+/// Each ancestor of a directory is searched for, so a longer one is not judged.
+const LONGEST_DIRECTORY: usize = 256;
 
 /// The numbers of the rules that lead nowhere, each with the cause.
 pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> {
     // One budget for all, so that no set of rules makes this quadratic.
-    let mut probe = Probe { rules, lookup, budget: 100_000 + 20 * rules.list.len() };
+    let mut probe =
+        Probe { rules, lookup, heads: OnceCell::new(), budget: 100_000 + 20 * rules.list.len() };
     let mut fault = |rule: &Rule| {
         let is_local = rule.target.starts_with('/') && !rule.target.starts_with("//");
         let is_foreign = rule.origin().is_some_and(|origin| !lookup.address.shares_host(origin));
         if rule.has_fixed_target || !is_local || is_foreign || rule.is_conditional {
             return None;
         }
-        let bound: Vec<_> = rule.names(rules.dialect).map(|name| (name, SAMPLE.into())).collect();
-        let sample = fill(&rule.target, rules.dialect, &bound)?;
 
-        if probe.next(&sample).is_some_and(|(next, _)| next.action != Action::Refuse) {
-            let loops = rule.action == Action::Redirect && probe.loops(rule, sample);
+        if probe.next(&rule.target).is_some_and(|(next, _)| next.action != Action::Refuse) {
+            let loops = rule.action == Action::Redirect && probe.loops(rule);
             return loops.then(|| "this rule redirects in a loop".to_owned());
         }
         let directory = probe.absent_directory(rule).filter(|_| probe.budget > 0)?;
@@ -43,10 +44,16 @@ pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> 
         .collect()
 }
 
+fn path_length(url: &str) -> usize {
+    memchr2(b'?', b'#', url.as_bytes()).unwrap_or(url.len())
+}
+
 struct Probe<'a> {
     rules: &'a Rules,
     lookup: Lookup<'a>,
     budget: usize,
+    /// The heads of all sources, sorted.
+    heads: OnceCell<Vec<&'a str>>,
 }
 
 impl<'a> Probe<'a> {
@@ -55,8 +62,9 @@ impl<'a> Probe<'a> {
     where
         'a: 'u,
     {
-        let url = url.split_once('#').map_or(url, |(url, _)| url);
-        let (path, query) = url.split_once('?').unwrap_or((url, ""));
+        let (path, rest) = url.split_at(path_length(url));
+        let query =
+            rest.strip_prefix('?').and_then(|rest| rest.split('#').next()).unwrap_or_default();
         self.inside(path)?;
         let subject = Subject { scheme: self.lookup.address.url().scheme(), path, query };
         let number = self.rules.first_number(&self.rules.certain, &subject, 0, &mut self.budget);
@@ -68,10 +76,10 @@ impl<'a> Probe<'a> {
         path.strip_prefix(self.lookup.address.prefix())
     }
 
-    /// Whether `rule`, which led to `start`, is come back to without end. A URL that only grows is
+    /// Whether `rule` is come back to without end. A URL that only grows is
     /// a loop if the rules are forced; if not, they stop at the first file, as they are meant to.
-    fn loops(&mut self, rule: &Rule, start: String) -> bool {
-        let mut url = start.clone();
+    fn loops(&mut self, rule: &Rule) -> bool {
+        let mut url = rule.target.to_string();
         let (mut are_forced, mut has_returned) = (true, false);
         for _ in 0..MOST_HOPS {
             let Some((next, subject)) = self.next(&url) else { return false };
@@ -82,7 +90,7 @@ impl<'a> Probe<'a> {
             are_forced &= next.is_forced;
             has_returned |= std::ptr::eq(next, rule);
             match next.expand(&subject, self.rules.dialect) {
-                Some(target) if target == start => return has_returned,
+                Some(target) if *target == *rule.target => return has_returned,
                 Some(target) => url = target.into_owned(),
                 None => break,
             }
@@ -94,7 +102,7 @@ impl<'a> Probe<'a> {
     fn absent_directory<'r>(&self, rule: &'r Rule) -> Option<&'r str> {
         let dialect = self.rules.dialect;
         let fixed = &rule.target[..slots(&rule.target, dialect).next()?.0.start];
-        let (directory, _) = fixed.split(['?', '#']).next()?.rsplit_once('/')?;
+        let (directory, _) = fixed[..path_length(fixed)].rsplit_once('/')?;
         let inside = self.inside(directory)?;
         let path = Cow::from(percent_decode_str(inside));
         let behaviour = self.lookup.behaviour;
@@ -104,7 +112,27 @@ impl<'a> Probe<'a> {
             || behaviour.dynamic_paths.iter().any(|dynamic| fixed.starts_with(dynamic))
             || [directory, &directory[directory.len() - inside.len() - 1..]]
                 .iter()
-                .any(|directory| self.rules.certain.reaches_below(directory, dialect));
+                .any(|directory| self.has_source_below(directory));
         (!is_answered).then_some(directory)
+    }
+
+    /// Whether a source spells out `directory`, or has a placeholder for a part of it.
+    fn has_source_below(&self, directory: &str) -> bool {
+        let heads = self.heads.get_or_init(|| {
+            let mut heads: Vec<_> = self.rules.list.iter().map(|rule| &*rule.source.head).collect();
+            heads.sort_unstable();
+            heads
+        });
+        let starts_one = |start: &str| {
+            heads
+                .get(heads.partition_point(|&head| head < start))
+                .is_some_and(|head| head.starts_with(start))
+        };
+        directory.len() > LONGEST_DIRECTORY
+            || heads.binary_search(&directory).is_ok()
+            || starts_one(&format!("{directory}/"))
+            || directory
+                .match_indices('/')
+                .any(|(at, _)| starts_one(&format!("{}/:", &directory[..at])))
     }
 }

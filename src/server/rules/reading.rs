@@ -9,6 +9,8 @@ use crate::extract::{Document, Holder, Link, Malformed, Purpose, Span, Syntax};
 
 /// Longer than any host takes. It bounds the work that one rule can cause.
 pub(super) const LONGEST_FIELD: usize = 4096;
+/// Each is looked for in the source, so their number multiplies that work.
+const MOST_PLACEHOLDERS: usize = 64;
 
 pub(super) struct Reading<'a> {
     pub dialect: Dialect,
@@ -54,6 +56,10 @@ impl<'a> Reading<'a> {
         let dialect = self.dialect;
         if text.len() > LONGEST_FIELD {
             return self.drop_rule(span.start as usize, "its target is longer than 4,096 bytes");
+        } else if text.len() > MOST_PLACEHOLDERS
+            && slots(&text, dialect).nth(MOST_PLACEHOLDERS).is_some()
+        {
+            return self.drop_rule(span.start as usize, "its target has more than 64 placeholders");
         }
         let is_filled = |(range, slot): (Range<usize>, _)| match slot {
             Slot::Numbered(_) => true,

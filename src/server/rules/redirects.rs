@@ -1,6 +1,7 @@
 //! `_redirects`, as each host reads it.
 
 use hashbrown::HashSet;
+use memchr::memchr2_iter;
 use url::form_urlencoded;
 
 use super::dialect::Dialect;
@@ -28,9 +29,11 @@ pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
     }
     let mut cloudflare = Cloudflare::default();
     let mut fields = Vec::new();
-    for line in text.lines() {
-        fields.clear();
-        fields.extend(line.split_ascii_whitespace());
+
+    let mut line_start = 0;
+    for line_end in memchr2_iter(b'\n', b'\r', text.as_bytes()).chain([text.len()]) {
+        let line = &text[std::mem::replace(&mut line_start, line_end + 1)..line_end];
+        split_fields(line, &mut fields);
         let uncommented = fields.iter().take_while(|field| !field.starts_with('#')).count();
         if uncommented == 0 {
             continue;
@@ -64,6 +67,17 @@ pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
     }
     reading.settings.asks_for_fallback = cloudflare.asks_for_fallback;
     reading
+}
+
+fn split_fields<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
+    fields.clear();
+    let mut start = 0;
+    for end in memchr2_iter(b' ', b'\t', line.as_bytes()).chain([line.len()]) {
+        if start < end {
+            fields.push(&line[start..end]);
+        }
+        start = end + 1;
+    }
 }
 
 /// Whether Netlify takes a rule from `source` that has no target.

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr2_iter;
 use percent_encoding::{AsciiSet, utf8_percent_encode};
 use url::{Url, form_urlencoded};
 
@@ -83,9 +84,7 @@ impl Rule {
 
     /// Whether it gives one target for many paths.
     pub fn is_catch_all(&self) -> bool {
-        let has_pattern =
-            !matches!(self.source.tail, Tail::Nothing) || self.source.head.contains("/:");
-        self.has_fixed_target && has_pattern
+        self.has_fixed_target && !self.source.is_literal()
     }
 
     /// Whether its source starts with a pattern, and so reaches across the whole site.
@@ -168,11 +167,10 @@ pub(super) fn slots(
     target: &str,
     dialect: Dialect,
 ) -> impl Iterator<Item = (std::ops::Range<usize>, Slot<'_>)> {
-    let marks = target.bytes().enumerate().filter(|(_, byte)| matches!(byte, b':' | b'$'));
-    marks.filter_map(move |(start, mark)| {
+    memchr2_iter(b':', b'$', target.as_bytes()).filter_map(move |start| {
         let rest = &target[start + 1..];
         let is_vercel = dialect == Dialect::Vercel;
-        if mark == b'$' {
+        if target.as_bytes()[start] == b'$' {
             let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
             let number = rest[..digits].parse::<usize>().ok().filter(|_| is_vercel)?;
             return Some((start..start + 1 + digits, Slot::Numbered(number.checked_sub(1)?)));
@@ -187,11 +185,7 @@ pub(super) fn slots(
 /// would double at each hop.
 const LONGEST_TARGET: usize = 16 << 10;
 
-pub(super) fn fill(
-    target: &str,
-    dialect: Dialect,
-    bound: &[(&str, Cow<'_, str>)],
-) -> Option<String> {
+fn fill(target: &str, dialect: Dialect, bound: &[(&str, Cow<'_, str>)]) -> Option<String> {
     let mut filled = String::with_capacity(target.len() + 32);
     let mut copied = 0;
     for (range, slot) in slots(target, dialect) {

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use memchr::memchr_iter;
 use percent_encoding::utf8_percent_encode;
 use url::Url;
 
@@ -12,6 +13,18 @@ use super::rule::{Action, Parameter, Rule, Scope};
 
 /// More than any real rule has. Matching takes time quadratic in their number.
 const MOST_PARAMETERS: usize = 32;
+
+/// The bytes that no dialect escapes or decodes in a path.
+const IS_USUAL: [bool; 256] = {
+    let mut table = [false; 256];
+    let mut byte = 0;
+    while byte < 128u8 {
+        table[byte as usize] =
+            byte.is_ascii_alphanumeric() || matches!(byte, b'/' | b'-' | b'_' | b'.' | b':' | b'*');
+        byte += 1;
+    }
+    table
+};
 
 /// The rule for a source, less its target, or why the host takes no such source.
 pub(super) fn rule(
@@ -27,22 +40,25 @@ pub(super) fn rule(
         return Err("it has more than 32 query parameters");
     }
     let (origin, path) = split_origin(source)?;
+    // One quick pass spares nearly every source the slower ones.
+    let is_usual = path.starts_with('/') && path.bytes().all(|byte| IS_USUAL[usize::from(byte)]);
     match dialect {
         Dialect::Cloudflare if origin.is_some() => return Err("a source cannot name a host"),
         Dialect::Gitlab if origin.is_none() && !path.starts_with('/') => {
             return Err("a source must start with /");
         }
         Dialect::Netlify if path.starts_with("/.netlify") => return Err("/.netlify is reserved"),
-        _ if path.contains(['?', '#']) => {
+        _ if !is_usual && path.contains(['?', '#']) => {
             return Err("a source is a path, with no query or fragment");
         }
         _ => {}
     }
+    let path = if is_usual { path.into() } else { normalise(path, dialect) };
     let has_scope = origin.is_some() || !parameters.is_empty();
     Ok(Rule {
         is_forced: dialect == Dialect::Cloudflare,
         scope: has_scope.then(|| Box::new(Scope { origin, parameters })),
-        ..Rule::new(pattern(&normalise(path, dialect), dialect)?, action)
+        ..Rule::new(pattern(&path, dialect)?, action)
     })
 }
 
@@ -75,7 +91,7 @@ fn normalise(path: &str, dialect: Dialect) -> Cow<'_, str> {
 
 fn pattern(path: &str, dialect: Dialect) -> Result<Pattern, &'static str> {
     let path = if dialect.ignores_final_slash() { path.trim_end_matches('/') } else { path };
-    let splats = path.bytes().filter(|&byte| byte == b'*').count();
+    let splats = memchr_iter(b'*', path.as_bytes()).count();
     let final_splat = path.strip_suffix('*').and_then(|rest| rest.rsplit_once('/'));
     let is_simple = match dialect {
         Dialect::Cloudflare if splats > 1 => return Err("a source can have only one *"),

@@ -7,13 +7,18 @@ mod redirects;
 use tempfile::TempDir;
 use url::{Position, Url};
 
-use super::invariants::{address, lay_out};
+use super::invariants::lay_out;
 use super::{MissReason, Outcome, Profile, Server};
 use crate::extract::{Format, Source};
 use crate::position::Locator;
+use crate::resolve::Address;
 use crate::tree::Tree;
 
 const ROOT: &str = "https://example.org/";
+
+fn address(base: &str) -> Address {
+    if base.starts_with("file:") { Address::disk() } else { base.parse().unwrap() }
+}
 
 struct Site {
     directory: TempDir,
