@@ -4,15 +4,19 @@ mod collector;
 mod css;
 mod document;
 mod entities;
+mod escape;
 mod format;
 mod html;
 mod json;
 mod link;
 mod markup;
+mod respell;
 mod robots;
 mod source;
+mod splice;
 mod syntax;
 mod unescape;
+mod xml;
 
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, Wanted};
@@ -21,6 +25,7 @@ pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
 use self::markup::Standing;
 pub(crate) use self::source::Source;
+pub(crate) use self::splice::Edit;
 pub(crate) use self::syntax::{Layer, Syntax};
 use crate::limits::Limit;
 
@@ -29,7 +34,7 @@ pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Docu
     let mut out = Collector::new(&source.text, wanted);
     match source.format {
         Format::Html => html::read(&mut out, Standing::File),
-        Format::Xhtml | Format::Svg | Format::Xml => {}
+        Format::Xhtml | Format::Svg | Format::Xml => xml::read(&mut out, source.format),
         Format::Css => css::sheet(&mut out, None),
         Format::Manifest => json::read(&mut out, &json::MANIFEST),
         Format::Robots => robots::read(&mut out),

@@ -64,7 +64,12 @@ impl<'a, 'e> Escaped<'a, 'e> {
         let mut runs = Runs::new(self, pieces);
         let start = runs.at;
         let empty = || Run { raw: start..start, text: "".into(), is_escape: false, piece: 0 };
-        Origins { run: runs.next().unwrap_or_else(empty), run_start: 0, runs }
+        Origins {
+            run: runs.next().unwrap_or_else(empty),
+            run_start: 0,
+            open_escape_end: None,
+            runs,
+        }
     }
 }
 
@@ -126,12 +131,15 @@ pub(super) struct Origins<'a, 'e, 'p> {
     run: Run<'a>,
     /// The offset of `run` in what was read.
     run_start: usize,
+    /// The end of the last escape that new text straight after it could lengthen, like `&#32`.
+    open_escape_end: Option<usize>,
 }
 
 impl Origins<'_, '_, '_> {
     pub fn of(&mut self, range: Range<usize>) -> Origin {
         self.pass_runs_ending_before(range.start + 1);
         let (start, starts_cleanly) = self.raw_offset(range.start);
+        let starts_cleanly = starts_cleanly && self.open_escape_end != Some(start);
         let first_piece = self.run.piece;
         self.pass_runs_ending_before(range.end);
         let (end, ends_cleanly) = self.raw_offset(range.end);
@@ -151,6 +159,10 @@ impl Origins<'_, '_, '_> {
         while self.run_start + self.run.text.len() < offset
             && let Some(next) = self.runs.next()
         {
+            let raw = &self.runs.source.text[self.run.raw.clone()];
+            if self.run.is_escape && raw.ends_with(|last: char| last.is_ascii_alphanumeric()) {
+                self.open_escape_end = Some(self.run.raw.end);
+            }
             self.run_start += self.run.text.len();
             self.run = next;
         }

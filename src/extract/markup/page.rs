@@ -204,7 +204,7 @@ impl<'c, 'a> Page<'c, 'a> {
     }
 
     /// Gives the links from `first` on the base that is in force now, for good.
-    fn resolve_now(&mut self, first: usize) {
+    pub fn resolve_now(&mut self, first: usize) {
         self.out.set_base(first..self.out.next_link(), self.base);
         self.settle(first);
     }

@@ -1,0 +1,131 @@
+//! A new text for a link, escaped for where it stands.
+
+use std::borrow::Cow;
+
+use super::escape::{can_encode, escape, needs_quotes, percent_encode};
+use super::json;
+use super::link::{Link, Span};
+use super::markup::refresh;
+use super::source::Source;
+use super::splice::Edit;
+use super::syntax::Layer;
+use super::unescape::{Escaped, Piece};
+
+impl Link<'_> {
+    /// The edit that replaces the first `replaced` bytes of the link's text by `with`.
+    ///
+    /// The rest, and what the old and new parts end with alike, keeps its source bytes. Where the
+    /// syntax has no escape for a character it is percent-encoded, and a relative URL in an import
+    /// map gains the `./` that it needs. Gives `None` if the link cannot be written.
+    pub(crate) fn respell(&self, source: &Source<'_>, replaced: usize, with: &str) -> Option<Edit> {
+        let innermost = self.syntax.layers().next().unwrap_or(Layer::Verbatim);
+        if self.syntax.layers().any(|layer| layer == Layer::Entangled) {
+            return None;
+        }
+        let rest = self.text.get(replaced..)?;
+        let text = fit_edges([with, rest].concat(), innermost)?;
+        let raw = source.text.get(self.span.range())?;
+
+        // The most that can be kept comes first. Keeping nothing is always possible.
+        let (raw_end, head, tail) =
+            [common_tail(&self.text, &text), rest, ""].into_iter().find_map(|tail| {
+                let head = text.strip_suffix(tail)?;
+                let would_open_quotes = head.is_empty() && tail.starts_with(['"', '\'']);
+                Some((self.raw_offset_of(tail, raw).filter(|_| !would_open_quotes)?, head, tail))
+            })?;
+        let raw_tail = &raw[raw_end..];
+
+        // Quotes go around the kept tail too, which is then written again. Only ASCII is sure to
+        // come out as the same bytes.
+        let can_quote = raw_tail.is_ascii() && !tail.contains('"');
+        let wants_quotes = text.is_empty() || head.contains(needs_quotes);
+        let (mut head, mut closer) = (head.to_owned(), String::new());
+        for (depth, layer) in self.syntax.layers().enumerate() {
+            closer = escape(&closer, layer, source.encoding);
+            let opener = match layer {
+                Layer::BareAttribute => "=\"",
+                Layer::UnquotedAttribute if depth == 0 && wants_quotes && can_quote => "\"",
+                _ => {
+                    head = escape(&head, layer, source.encoding);
+                    continue;
+                }
+            };
+            head = [opener, &escape(&head, Layer::DoubleQuotedAttribute, source.encoding)].concat();
+            closer.push('"');
+        }
+        if !head.is_ascii() {
+            head = percent_encode(&head, |character| !can_encode(character, source.encoding));
+        }
+        if closer.is_empty() {
+            let span = Span { end: self.span.start + raw_end as u32, ..self.span };
+            Some(Edit { span, text: head })
+        } else {
+            Some(Edit { span: self.span, text: [&head, raw_tail, &closer].concat() })
+        }
+    }
+
+    /// Where in the link's source a tail of its text begins, unless that is inside an escape.
+    fn raw_offset_of(&self, tail: &str, raw: &str) -> Option<usize> {
+        if tail.is_empty() || raw == self.text {
+            return raw.len().checked_sub(tail.len());
+        }
+        let layers: Vec<Layer> = self.syntax.layers().collect();
+        offset_through(&layers, raw, tail)
+    }
+}
+
+/// The file's own entities are not at hand, so a tail that uses one is not found.
+fn offset_through(layers: &[Layer], raw: &str, tail: &str) -> Option<usize> {
+    let Some((&outermost, inner)) = layers.split_last() else {
+        return raw.strip_suffix(tail).map(str::len);
+    };
+    let (escaped, pieces) =
+        (Escaped { text: raw, entities: None }, [Piece::new(0..raw.len(), outermost)]);
+    let read = escaped.read(&pieces);
+    let origin = escaped.origins(&pieces).of(offset_through(inner, &read, tail)?..read.len());
+    (origin.layer != Layer::Entangled).then_some(origin.span.start as usize)
+}
+
+/// What both end with, from an ASCII character on.
+fn common_tail<'a>(old: &'a str, new: &str) -> &'a str {
+    let length =
+        old.bytes().rev().zip(new.bytes().rev()).take_while(|(old, new)| old == new).count();
+    let start = (old.len() - length..old.len()).find(|&at| old.as_bytes()[at].is_ascii());
+    &old[start.unwrap_or(old.len())..]
+}
+
+/// Mends a URL whose first or last character the syntax around it would take for its own.
+fn fit_edges(url: String, layer: Layer) -> Option<String> {
+    let encode_first = |url: String, barred: &[char]| match url.strip_prefix(barred) {
+        Some(rest) => percent_encode(&url[..1], |_| true) + rest,
+        None => url,
+    };
+    Some(match layer {
+        Layer::Srcset => {
+            let url = encode_first(url, &[',']);
+            url.strip_suffix(',')
+                .map_or(Cow::from(&url), |rest| format!("{rest}%2C").into())
+                .into_owned()
+        }
+        Layer::Refresh => encode_first(url, &['"', '\'']),
+        Layer::RefreshUnlabelled if refresh::strip_label(&url).is_some() => format!("./{url}"),
+        Layer::RefreshUnlabelled => encode_first(url, &['"', '\'', ';', ',']),
+        Layer::ModuleSpecifier if !url.is_empty() && !json::is_url_like(&url) => format!("./{url}"),
+        _ => url,
+    })
+    .filter(|url| !url.is_empty() || can_be_empty(layer))
+}
+
+/// Whether there is still a value in that place when its text is gone.
+fn can_be_empty(layer: Layer) -> bool {
+    use Layer::*;
+    matches!(
+        layer,
+        DoubleQuotedAttribute
+            | SingleQuotedAttribute
+            | UnquotedAttribute
+            | BareAttribute
+            | XmlDoubleQuoted
+            | XmlSingleQuoted
+    )
+}

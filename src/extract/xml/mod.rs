@@ -1,0 +1,240 @@
+//! XML: XHTML and SVG through the link table, and feeds, sitemaps and OpenSearch descriptions.
+
+mod feed;
+mod namespaces;
+mod tag;
+
+use quick_xml::events::Event;
+use quick_xml::events::attributes::Attributes as XmlAttributes;
+use quick_xml::{Error, Reader};
+
+use self::feed::Feed;
+use self::namespaces::{Namespaces, Vocabulary};
+use self::tag::StartTag;
+use super::collector::Collector;
+use super::entities::Entities;
+use super::format::Format;
+use super::link::{Holder, Purpose};
+use super::markup::{
+    Attributes, Element, Name, Namespace, Page, Parent, Scope, Standing, Tag, Text, Value,
+};
+use super::syntax::Layer;
+use super::unescape::{Piece, xml_reference};
+use crate::limits::{Limit, XML_DEPTH};
+
+pub(super) fn read(out: &mut Collector<'_>, format: Format) {
+    let default = match format {
+        Format::Xhtml => Vocabulary::Xhtml,
+        Format::Svg => Vocabulary::Svg,
+        _ => Vocabulary::None,
+    };
+    let mut walk = Walk {
+        attributes: Attributes::new(out.wanted.scripts),
+        page: Page::new(out, Standing::File),
+        namespaces: Namespaces::new(default),
+        format,
+        feed: None,
+        open: Vec::new(),
+        has_root: false,
+        is_malformed: false,
+    };
+    if walk.events().is_none() {
+        out.document = Default::default();
+    }
+}
+
+struct Walk<'c, 'a> {
+    page: Page<'c, 'a>,
+    attributes: Attributes,
+    namespaces: Namespaces<'a>,
+    format: Format,
+    feed: Option<Feed<'a>>,
+    open: Vec<Open<'a>>,
+    has_root: bool,
+    is_malformed: bool,
+}
+
+/// An open element, and what it means to its children.
+struct Open<'a> {
+    name: &'a str,
+    scope: Scope,
+    parent: Parent,
+    form_method: Option<Value>,
+    text: Option<(Text, Vec<Piece>)>,
+}
+
+impl<'a> Walk<'_, 'a> {
+    /// Gives `None` if the root element is none of ours.
+    fn events(&mut self) -> Option<()> {
+        let text = self.page.out.text;
+        // The reader would pass over a second byte order mark without counting it.
+        let content = text.trim_start_matches('\u{FEFF}');
+        let position = |offset: u64| text.len() - content.len() + offset as usize;
+        let mut reader = Reader::from_str(content);
+        let config = reader.config_mut();
+        (config.check_end_names, config.allow_unmatched_ends) = (false, true);
+        config.allow_dangling_amp = true;
+        while !self.page.out.is_refused() {
+            let start = position(reader.buffer_position());
+            let event = reader.read_event();
+            let end = position(reader.buffer_position());
+            match event {
+                Ok(Event::Start(tag)) => self.start(&text[start + 1..][..tag.len()])?,
+                Ok(Event::Empty(tag)) => {
+                    self.start(&text[start + 1..][..tag.len()])?;
+                    self.close();
+                }
+                Ok(Event::End(name)) => self.end(&name, start),
+                Ok(Event::Text(_) | Event::GeneralRef(_)) => {
+                    let piece = Piece::new(start..end, Layer::XmlText);
+                    self.check_references(piece);
+                    self.text(piece);
+                }
+                Ok(Event::CData(data)) => {
+                    let start = start + "<![CDATA[".len();
+                    self.text(Piece::new(start..start + data.len(), Layer::Cdata));
+                }
+                Ok(Event::PI(instruction))
+                    if instruction.target() == "xml-stylesheet" && !self.has_root =>
+                {
+                    self.stylesheet(&text[start + 2..][..instruction.len()]);
+                }
+                Ok(Event::DocType(doctype)) if self.page.out.entities.is_none() => {
+                    self.page.out.entities = Some(Box::new(Entities::declared_in(&doctype)));
+                }
+                Ok(Event::Eof) => break,
+                Ok(_) => {}
+                Err(error) => {
+                    self.malformed(position(reader.error_position()), || error.to_string());
+                    if !matches!(error, Error::IllFormed(_)) {
+                        break;
+                    }
+                }
+            }
+        }
+        if let Some(&Open { name, .. }) = self.open.last() {
+            self.malformed(self.page.out.range_of(name).start, || {
+                "the element is never closed".into()
+            });
+        } else if !self.has_root && !content.trim_ascii().is_empty() {
+            self.malformed(0, || "there is no root element".into());
+        }
+        while !self.open.is_empty() {
+            self.close();
+        }
+        Some(())
+    }
+
+    /// A browser stops at the first error, and later ones mostly follow from it.
+    fn malformed(&mut self, offset: usize, cause: impl FnOnce() -> String) {
+        if !std::mem::replace(&mut self.is_malformed, true) {
+            self.page.out.malformed(offset, cause());
+        }
+    }
+
+    fn check_references(&mut self, piece: Piece) {
+        let text = &self.page.out.text[piece.span.range()];
+        for at in memchr::memchr_iter(b'&', text.as_bytes()) {
+            let entities = self.page.out.entities.as_deref();
+            let cause = match xml_reference(&text[at..], entities) {
+                None => "an `&` begins no known reference",
+                Some((length, _))
+                    if entities
+                        .is_some_and(|it| it.holds_markup(&text[at + 1..at + length - 1])) =>
+                {
+                    "an entity holds markup, which is not read"
+                }
+                Some(_) => continue,
+            };
+            return self.malformed(piece.span.start as usize + at, || cause.into());
+        }
+    }
+
+    fn stylesheet(&mut self, instruction: &'a str) {
+        const HOLDER: &Holder = &Holder::attribute("xml-stylesheet", "href");
+        let out = &mut *self.page.out;
+        let (attributes, _) =
+            tag::attributes(out, XmlAttributes::new(instruction, "xml-stylesheet".len()));
+        let find =
+            |wanted| attributes.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value);
+        let is_css =
+            find("type").is_none_or(|kind| out.read(kind).eq_ignore_ascii_case("text/css"));
+        let first = out.next_link();
+        if let Some(href) = find("href").filter(|&href| !out.read(href).starts_with('#')) {
+            out.url(&[href], if is_css { Purpose::Stylesheet } else { Purpose::Resource }, HOLDER);
+        }
+        self.page.resolve_now(first);
+    }
+
+    fn start(&mut self, content: &'a str) -> Option<()> {
+        let (tag, error) = StartTag::read(content, self.page.out, &mut self.namespaces);
+        if let Some(cause) = error {
+            self.malformed(self.page.out.range_of(content).start, || cause);
+        }
+        tag.attributes.iter().for_each(|&(_, value)| self.check_references(value));
+        if !std::mem::replace(&mut self.has_root, true) && self.format == Format::Xml {
+            match (tag.vocabulary, tag.local_name) {
+                (Vocabulary::Xhtml, "html") | (Vocabulary::Svg, "svg") => {}
+                _ => self.feed = Some(Feed::with_root(&tag, self.page.out)?),
+            }
+        }
+        if self.open.len() == XML_DEPTH {
+            self.page.out.refuse(Limit::XmlDepth);
+        }
+
+        let root_scope = if self.feed.is_some() { Scope::Shadow } else { Scope::Document };
+        let (scope, parent, form_method) = match self.open.last() {
+            Some(outer) => (outer.scope, outer.parent, outer.form_method),
+            None => (root_scope, Parent::Other, None),
+        };
+        let is_markup = self.feed.as_mut().is_none_or(|feed| feed.start(&tag, self.page.out));
+        let namespace = match tag.vocabulary {
+            Vocabulary::Xhtml if is_markup => Namespace::Html,
+            Vocabulary::Svg if is_markup => Namespace::Svg,
+            Vocabulary::MathMl if is_markup => Namespace::MathMl,
+            _ => Namespace::Other,
+        };
+        tag.fill(&mut self.attributes, &self.namespaces);
+        let (name, tag, attributes) = (tag.name, Tag::from_xml(tag.local_name), &self.attributes);
+        let element = Element { namespace, tag, attributes, scope, parent, form_method };
+        self.open.push(Open {
+            name,
+            text: self.page.element(&element).map(|text| (text, Vec::new())),
+            scope: element.inner_scope(self.page.out),
+            parent: element.as_parent(),
+            form_method: element.inner_form_method(),
+        });
+        Some(())
+    }
+
+    fn text(&mut self, piece: Piece) {
+        if let Some(Open { text: Some((_, pieces)), .. }) = self.open.last_mut() {
+            piece.append_to(pieces);
+        } else if let Some(feed) = &mut self.feed {
+            feed.text(piece);
+        }
+    }
+
+    fn end(&mut self, name: &str, offset: usize) {
+        /// How many elements an end tag may close besides its own, as after HTML's `<br>`.
+        const MOST_LEFT_OPEN: usize = 16;
+        let left_open =
+            self.open.iter().rev().take(MOST_LEFT_OPEN).position(|open| open.name == name);
+        if left_open != Some(0) {
+            self.malformed(offset, || "the end tag does not match the open element".into());
+        }
+        for _ in 0..left_open.map_or(0, |count| count + 1) {
+            self.close();
+        }
+    }
+
+    fn close(&mut self) {
+        if let Some(Open { text: Some((text, pieces)), .. }) = self.open.pop() {
+            self.page.text(text, &pieces);
+        }
+        if let Some(feed) = &mut self.feed {
+            feed.end(self.page.out);
+        }
+        self.namespaces.leave();
+    }
+}
