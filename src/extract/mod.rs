@@ -7,6 +7,8 @@ mod entities;
 mod escape;
 mod format;
 mod html;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
 mod json;
 mod link;
 mod markup;
@@ -15,6 +17,8 @@ mod robots;
 mod source;
 mod splice;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod unescape;
 mod xml;
 

@@ -12,6 +12,8 @@ mod tree;
 mod vector;
 
 pub(super) use self::charset::declared_encoding;
+#[cfg(any(test, fuzzing))]
+pub(super) use self::tree::identify;
 use super::collector::Collector;
 use super::document::Document;
 use super::markup::{Page, Standing};
