@@ -31,6 +31,8 @@ use crate::limits::{Limit, TREE_DEPTH, TREE_ELEMENTS, TREE_STEPS};
 const TOKEN_STEPS: usize = 16;
 /// What it costs to compare a formatting tag with one that is open.
 const COMPARISON_STEPS: usize = 16;
+/// html5ever does not intern names up to this long.
+const INLINE_NAME_BYTES: usize = 7;
 const TAGS_BETWEEN_CENSUSES: usize = 64;
 
 pub(super) fn build(out: &mut Collector<'_>) -> Result<Sink, Limit> {
@@ -199,6 +201,9 @@ impl Builder<'_, '_> {
 
     fn name(&mut self, token: TagToken) -> LocalName {
         let name = lowered(&self.out.text[token.name.range()]);
+        if name.len() <= INLINE_NAME_BYTES {
+            return name.into();
+        }
         if let Some(known) =
             LocalName::try_static(&name).or_else(|| self.aliases.get(&*name).cloned())
         {
