@@ -46,6 +46,14 @@ pub enum Error {
     /// The directory holds no HTML page, so a pass would mean nothing.
     #[error("{}: no HTML page found; name the directory that holds the built site", .0.display())]
     NoPages(PathBuf),
+    /// The files are laid out so that the job cannot be done safely. Nothing has been written.
+    #[error("{}: {cause}", path.display())]
+    Unsafe {
+        /// The file that stands in the way.
+        path: PathBuf,
+        /// Why, and the remedy.
+        cause: String,
+    },
     /// The options cannot work. The text gives the remedy.
     #[error("{0}")]
     Usage(String),

@@ -1,18 +1,36 @@
 //! Finds the links of a static site that are broken or will break when it moves, and rewrites them.
 
+mod check;
 mod error;
 #[cfg(feature = "external")]
 mod external;
 mod extract;
+mod files;
 mod limits;
+mod list;
 mod position;
+mod report;
 mod resolve;
+mod rewrite;
 mod server;
 mod site;
 mod tree;
 
+pub use check::{
+    Baseline, CheckOptions, Explanation, Finding, Ignore, Level, Report, Rule, Severity,
+    SourceLine, Summary, check,
+};
 pub use error::Error;
+#[cfg(feature = "external")]
+pub use external::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
 pub use extract::Role;
 pub use limits::Limit;
+pub use list::{ListedLink, Listing, Scope, list, list_by_file, list_document};
+pub use report::{ListFormat, ReportFormat, ReportOptions, printable};
 pub use resolve::{Address, DocumentUrl, Form, Mailbox, Resolved, resolve};
+pub use rewrite::{
+    Note, Output, Remark, RewriteOptions, RewriteSummary, Style, fix, rewrite, rewrite_document,
+};
 pub use server::Profile;
+pub use site::{AddressSource, Glob, Progress, SiteOptions};
+pub use tree::read_document;

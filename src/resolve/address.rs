@@ -1,6 +1,7 @@
 //! Where a tree, or a single document, is served.
 
 use std::fmt;
+use std::path::Path;
 use std::str::FromStr;
 use std::sync::LazyLock;
 
@@ -37,17 +38,13 @@ const BLOCKED_PORTS: [u16; 83] = [
 /// assert!("localhost:8080/docs".parse::<linkshift::Address>().is_err());
 /// # Ok::<(), linkshift::Error>(())
 /// ```
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug, Eq, PartialEq, serde::Deserialize)]
+#[serde(try_from = "String")]
 pub struct Address {
     url: Url,
 }
 
 impl Address {
-    /// For a test: an http(s) URL that ends in `/`.
-    pub(crate) fn from_url(url: Url) -> Self {
-        Self { url }
-    }
-
     /// Where a tree is when its pages are opened from disk.
     pub(crate) fn disk() -> Self {
         Self { url: constant_url("file:///some/folder/") }
@@ -60,11 +57,6 @@ impl Address {
     /// The path of the top directory, with `/` at both ends.
     pub(crate) fn prefix(&self) -> &str {
         self.url.path()
-    }
-
-    /// The scheme, host and port, if they are known.
-    pub(crate) fn origin(&self) -> Option<&str> {
-        self.has_origin().then(|| &self.url[..Position::BeforePath])
     }
 
     pub(crate) fn has_origin(&self) -> bool {
@@ -99,6 +91,9 @@ impl Address {
             return None;
         }
         let mut rest = url.path();
+        if let Some(inside) = rest.strip_prefix(self.prefix()) {
+            return Some(&rest[rest.len() - inside.len() - 1..]);
+        }
         for wanted in self.prefix().split_terminator('/').skip(1) {
             rest = rest.strip_prefix('/')?;
             let (segment, after) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
@@ -166,6 +161,14 @@ impl FromStr for Address {
     }
 }
 
+impl TryFrom<String> for Address {
+    type Error = Error;
+
+    fn try_from(text: String) -> Result<Self, Error> {
+        text.parse()
+    }
+}
+
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(Self::show(&self.url))
@@ -179,9 +182,10 @@ pub struct DocumentUrl {
 }
 
 impl DocumentUrl {
-    /// A file of this name, at the root of an unnamed origin.
-    pub(crate) fn at_root(name: &[u8]) -> Self {
-        Self { url: Address::default().url_of(name) }
+    /// A file of this name, at the root of an unnamed origin. `-` is the root itself.
+    pub(crate) fn at_root(file: &Path) -> Self {
+        let name = file.file_name().filter(|name| *name != "-").unwrap_or_default();
+        Self { url: Address::default().url_of(name.as_encoded_bytes()) }
     }
 
     pub(crate) fn url(&self) -> &Url {

@@ -9,5 +9,7 @@ pub use self::address::{Address, DocumentUrl};
 pub(crate) use self::address::{is_loopback, same_but_for_tls};
 pub use self::pieces::{Mailbox, Resolved, resolve};
 pub use self::reference::Form;
-pub(crate) use self::reference::{join, parsed_fragment, split_fragment, split_path_end};
+pub(crate) use self::reference::{
+    directory_of, is_same_path, join, parsed_fragment, split_fragment, split_path_end,
+};
 pub(crate) use self::spelling::spell;

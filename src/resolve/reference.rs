@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use encoding_rs::{EncoderResult, Encoding, UTF_8};
 use memchr::{memchr, memchr2};
+use percent_encoding::percent_decode_str;
 use url::{ParseError, Url};
 
 use super::Address;
@@ -120,6 +121,16 @@ pub(crate) fn split_fragment(reference: &str) -> (&str, &str) {
 /// A reference up to the end of its path, and its query and fragment.
 pub(crate) fn split_path_end(reference: &str) -> (&str, &str) {
     reference.split_at(memchr2(b'?', b'#', reference.as_bytes()).unwrap_or(reference.len()))
+}
+
+/// A path up to and with its last `/`.
+pub(crate) fn directory_of(path: &str) -> &str {
+    &path[..memchr::memrchr(b'/', path.as_bytes()).map_or(0, |at| at + 1)]
+}
+
+/// Whether a server takes two paths for the same one.
+pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
+    a == b || percent_decode_str(a).eq(percent_decode_str(b))
 }
 
 /// A fragment as the URL parser leaves it.

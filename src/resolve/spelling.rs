@@ -3,7 +3,7 @@
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{Address, Form, split_path_end};
+use super::{Address, Form, directory_of, split_path_end};
 
 /// Writes `target`, up to the end of its path, as a reference of `form` against `base`.
 ///
@@ -35,9 +35,9 @@ pub(crate) fn spell(target: &Url, form: Form, base: &Url, written: &str) -> Opti
 
 /// `Url::make_relative` does not round-trip, so this is our own.
 fn shortest_path(base: &str, target: &str) -> String {
-    let directory = &base[..base.rfind('/').map_or(0, |at| at + 1)];
+    let directory = directory_of(base);
     let equal = directory.bytes().zip(target.bytes()).take_while(|(a, b)| a == b).count();
-    let shared = directory[..equal].rfind('/').map_or(0, |at| at + 1);
+    let shared = directory_of(&directory[..equal]).len();
     let rest = &target[shared..];
     let climbs = directory[shared..].bytes().filter(|&byte| byte == b'/').count();
     let first_segment = rest.split('/').next().unwrap_or_default();

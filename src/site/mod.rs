@@ -1,3 +1,160 @@
-//! A tree as a site.
+//! A tree as a site: its address, its server, and the documents in it.
 
+mod bases;
 pub(crate) mod fragment;
+mod glob;
+mod manifests;
+mod memo;
+mod options;
+mod runs;
+mod scripts;
+mod stated;
+
+use std::path::Path;
+
+pub(crate) use self::bases::{Bases, base_url};
+pub use self::glob::Glob;
+pub(crate) use self::memo::{ContextNamer, Contexts, Memo};
+pub use self::options::{Progress, SiteOptions};
+pub(crate) use self::runs::in_runs;
+pub(crate) use self::scripts::OldAddress;
+pub use self::stated::AddressSource;
+use crate::error::Error;
+use crate::extract::{Document, Format, Source, Wanted, extract};
+use crate::resolve::Address;
+use crate::server::{Profile, Server};
+use crate::tree::{FileId, Tree};
+
+/// The page that hosts send, at any depth, for a URL that they do not have.
+pub(crate) const ERROR_PAGE: &[u8] = b"404.html";
+
+/// A tree where it is served now.
+pub(crate) struct Site<'t> {
+    pub tree: &'t Tree,
+    pub server: Server<'t>,
+    pub address_source: AddressSource,
+    pub options: &'t SiteOptions,
+    formats: Vec<Option<Format>>,
+}
+
+impl<'t> Site<'t> {
+    pub fn open(
+        tree: &'t Tree,
+        options: &'t SiteOptions,
+        errors: &mut Vec<Error>,
+    ) -> Result<Self, Error> {
+        let mut formats = vec![None; tree.len()];
+        for file in tree.files() {
+            formats[file.index()] = Format::of(tree.path(file));
+        }
+        let pages: Vec<_> = tree
+            .files()
+            .filter(|file| formats[file.index()].is_some_and(Format::is_page))
+            .collect();
+        if pages.is_empty() {
+            // A directory that could not be listed is the likelier cause.
+            return Err(errors.pop().unwrap_or_else(|| Error::NoPages(tree.root().to_owned())));
+        }
+        let (address, address_source) = match &options.base_url {
+            _ if options.server.is_disk() => (Address::disk(), AddressSource::Disk),
+            Some(given) => (given.clone(), AddressSource::Given),
+            None => stated::address(tree, &pages),
+        };
+        let server = Server::new(tree, address, options.server.clone(), errors);
+        let mut site = Self { tree, server, address_source, options, formats };
+        for manifest in manifests::named_by_pages(&site, &pages) {
+            site.formats[manifest.index()] = Some(Format::Manifest);
+        }
+        for file in site.server.rule_files().iter().filter_map(|rules| rules.file) {
+            site.formats[file.index()] = Some(Format::Rules);
+        }
+        Ok(site)
+    }
+
+    pub fn address(&self) -> &Address {
+        self.server.address()
+    }
+
+    /// The same tree at another address, on another kind of server, or both.
+    pub fn moved(
+        &self,
+        to: Option<&Address>,
+        profile: Option<&Profile>,
+        errors: &mut Vec<Error>,
+    ) -> Result<Server<'t>, Error> {
+        let profile = profile.unwrap_or(self.server.profile());
+        let address = match (to, profile.is_disk()) {
+            (None, true) => Address::disk(),
+            (Some(_), true) => {
+                let remedy = "pages opened from disk have no address; drop --move-to, or name another --move-to-server";
+                return Err(Error::Usage(remedy.into()));
+            }
+            (to, false) if self.server.profile().is_disk() => to.cloned().unwrap_or_default(),
+            (Some(to), false) => self.address().moved_to(to)?,
+            (None, false) => self.address().clone(),
+        };
+        Ok(Server::new(self.tree, address, profile.clone(), errors))
+    }
+
+    pub fn format(&self, file: FileId) -> Option<Format> {
+        self.formats[file.index()]
+    }
+
+    /// Every file of a format that we read, in the order of their paths.
+    pub fn documents(&self) -> impl Iterator<Item = (FileId, Format)> {
+        self.tree.files().filter_map(|file| Some((file, self.format(file)?)))
+    }
+
+    /// Whether the links in this file matter: the host sends it, and it is not excluded.
+    pub fn is_source(&self, file: FileId) -> bool {
+        !self.is_excluded(file)
+            && (self.format(file) == Some(Format::Rules) || self.server.publishes(file))
+    }
+
+    pub fn is_excluded(&self, file: FileId) -> bool {
+        self.options.exclude.iter().any(|glob| glob.covers(&self.tree.name(file)))
+    }
+
+    pub fn extract<'a>(
+        &self,
+        file: FileId,
+        source: &'a Source<'_>,
+        wanted: Wanted,
+    ) -> Result<Document<'a>, Error> {
+        match self.server.rule_files().iter().find(|rules| rules.file == Some(file)) {
+            Some(rules) => Ok(rules.extract(&source.text)),
+            None => extract(source, wanted)
+                .map_err(|limit| Error::OverLimit { path: self.tree.os_path(file), limit }),
+        }
+    }
+
+    pub fn begin(&self, task: &'static str, steps: usize) {
+        if let Some(progress) = &self.options.progress {
+            progress.begin(task, steps);
+        }
+    }
+
+    pub fn step(&self) {
+        if let Some(progress) = &self.options.progress {
+            progress.step();
+        }
+    }
+}
+
+/// The format of a document that stands alone: HTML, unless its name says otherwise.
+pub(crate) fn format_of_lone(name: &Path) -> Format {
+    let name = name.file_name().unwrap_or_default().as_encoded_bytes();
+    match Format::of(name) {
+        Some(Format::Script) if name.ends_with(b"manifest.json") => Format::Manifest,
+        format => format.unwrap_or(Format::Html),
+    }
+}
+
+/// Finds the links of a document that stands alone, and that errors call `name`.
+pub(crate) fn extract_lone<'a>(
+    name: &Path,
+    source: &'a Source<'_>,
+    wanted: Wanted,
+) -> Result<Document<'a>, Error> {
+    extract(source, wanted).map_err(|limit| Error::OverLimit { path: name.to_owned(), limit })
+}

@@ -17,7 +17,9 @@ use hashbrown::{HashMap, HashTable};
 use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
+pub use self::read::read_document;
 pub(crate) use self::read::{Reader, read_whole};
+pub(crate) use self::walk::os_path;
 use crate::error::Error;
 
 /// A file of one [`Tree`]. Ids sort as the files' paths do.
@@ -42,6 +44,7 @@ pub(crate) enum Entry {
 struct Node {
     path: Box<[u8]>,
     kind: NodeKind,
+    is_symlink: bool,
 }
 
 #[derive(Eq, PartialEq)]
@@ -100,6 +103,20 @@ impl Tree {
         ids.filter(|id| self.nodes[id.index()].kind == NodeKind::File)
     }
 
+    /// The tree path of every directory below the top, each after its parent.
+    pub fn directories(&self) -> impl Iterator<Item = &[u8]> {
+        self.nodes
+            .iter()
+            .skip(1)
+            .filter(|node| node.kind == NodeKind::Directory)
+            .map(|node| &*node.path)
+    }
+
+    /// The tree path of every symbolic link, each after those above it.
+    pub fn symlinks(&self) -> impl Iterator<Item = &[u8]> {
+        self.nodes.iter().filter(|node| node.is_symlink).map(|node| &*node.path)
+    }
+
     pub fn path(&self, file: FileId) -> &[u8] {
         &self.nodes[file.index()].path
     }
@@ -111,7 +128,7 @@ impl Tree {
 
     /// The path that opens the file from the current directory.
     pub fn os_path(&self, file: FileId) -> PathBuf {
-        self.root.join(self.path(file).to_path_lossy())
+        os_path(&self.root, self.path(file))
     }
 
     /// What stands at exactly this tree path. The empty path is the top.

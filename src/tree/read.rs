@@ -44,6 +44,15 @@ impl<'t> Reader<'t> {
     }
 }
 
+/// Reads a document that stands alone, which errors call `name`.
+///
+/// # Errors
+///
+/// If it cannot be read, or is larger than the limit.
+pub fn read_document(name: impl AsRef<Path>, input: impl Read) -> Result<Vec<u8>, Error> {
+    read_whole(Ok(input), name.as_ref())
+}
+
 /// Reads all of `input`, which errors call `path`, under the limit on file size.
 pub(crate) fn read_whole(input: io::Result<impl Read>, path: &Path) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();

@@ -29,9 +29,11 @@ pub(super) fn walk(root: &Path, errors: &mut Vec<Error>) -> Result<Vec<Node>, Er
         links.sort_unstable();
         for link in links {
             match walk.alias_target(&link) {
-                Ok(Some(target)) => {
-                    walk.nodes.push(Node { path: link, kind: NodeKind::Alias(target) })
-                }
+                Ok(Some(target)) => walk.nodes.push(Node {
+                    path: link,
+                    kind: NodeKind::Alias(target),
+                    is_symlink: true,
+                }),
                 Ok(None) => walk.descend(link, node_limit)?,
                 Err(cause) => walk.errors.push(Error::Read { path: os_path(root, &link), cause }),
             }
@@ -70,7 +72,8 @@ impl Walk<'_> {
                         self.errors.push(Error::Read { path: os_path(root, &path), cause })
                     }
                 }
-                self.nodes.push(Node { path, kind: NodeKind::Directory });
+                let is_symlink = path == top && !top.is_empty();
+                self.nodes.push(Node { path, kind: NodeKind::Directory, is_symlink });
             }
             if self.nodes.len() + self.unfollowed.len() > node_limit {
                 return Err(Error::OverLimit {
@@ -123,18 +126,21 @@ fn list(root: &Path, directory: &[u8], buffer: &mut ReadDirBuffer) -> io::Result
         }
         let path = child_path(directory, &Vec::from_os_str_lossy(name)).into_boxed_slice();
         let own_type = entry.file_type();
+        let is_symlink = own_type.is_symlink();
         if own_type.is_file() {
-            listing.leaves.push(Node { path, kind: NodeKind::File });
+            listing.leaves.push(Node { path, kind: NodeKind::File, is_symlink });
         } else if own_type.is_dir() {
             listing.directories.push(path);
-        } else if own_type.is_symlink() {
+        } else if is_symlink {
             match entry.parent().metadata(name) {
                 Ok(target) if target.is_file() => {
-                    listing.leaves.push(Node { path, kind: NodeKind::File })
+                    listing.leaves.push(Node { path, kind: NodeKind::File, is_symlink })
                 }
                 Ok(target) if target.is_dir() => listing.linked_directories.push(path),
                 Ok(_) => {}
-                Err(_) => listing.leaves.push(Node { path, kind: NodeKind::DanglingSymlink }),
+                Err(_) => {
+                    listing.leaves.push(Node { path, kind: NodeKind::DanglingSymlink, is_symlink })
+                }
             }
         }
     }
@@ -144,6 +150,7 @@ fn list(root: &Path, directory: &[u8], buffer: &mut ReadDirBuffer) -> io::Result
     Ok(listing)
 }
 
-pub(super) fn os_path(root: &Path, path: &[u8]) -> PathBuf {
+/// The path that opens a tree path from the current directory.
+pub(crate) fn os_path(root: &Path, path: &[u8]) -> PathBuf {
     if path.is_empty() { root.to_owned() } else { root.join(path.to_path_lossy()) }
 }

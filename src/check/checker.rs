@@ -1,0 +1,210 @@
+//! The rounds of a check, and what its threads share.
+
+use std::collections::BTreeMap;
+use std::sync::OnceLock;
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+
+use super::anchors::Pages;
+use super::finding::Problem;
+use super::harvest::Harvest;
+use super::judge::{Judge, Reach, Verdict};
+use super::options::CheckOptions;
+use super::pass::{Page, Pass, Visit};
+use super::policy::Policy;
+use super::rule::{Rule, Severity};
+use crate::extract::{Format, Source};
+use crate::resolve::{Address, directory_of};
+use crate::server::RuleFile;
+use crate::site::{OldAddress, in_runs};
+use crate::tree::{FileId, Reader};
+
+/// A catch-all rule gives a page endless URLs. A few of them show what breaks there.
+const LANDINGS_PER_PAGE: usize = 8;
+
+pub(super) struct Checker<'a> {
+    judge: &'a Judge<'a>,
+    pub options: &'a CheckOptions,
+    pub policy: Policy<'a>,
+    pub pages: Pages<'a>,
+    /// What each move makes stale in scripts.
+    old_addresses: Vec<OldAddress>,
+    /// Known after the first round.
+    looping_stubs: OnceLock<HashSet<FileId>>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(judge: &'a Judge<'a>, options: &'a CheckOptions) -> Self {
+        let home = judge.site.address();
+        Self {
+            judge,
+            options,
+            policy: Policy::new(options, home),
+            pages: Pages::new(judge.site),
+            old_addresses: judge.servers[1..]
+                .iter()
+                .map(|moved| OldAddress::new(home, moved.address()))
+                .collect(),
+            looping_stubs: OnceLock::new(),
+        }
+    }
+
+    pub fn run(&self) -> Harvest {
+        let site = self.judge.site;
+        let is_read = |&(file, format): &(FileId, Format)| match format {
+            Format::Script => self.searches_scripts() && site.is_source(file),
+            Format::Rules => false,
+            _ => true,
+        };
+        let at_home = |file| Visit { file, landing: None };
+        let visits: Vec<_> =
+            site.documents().filter(is_read).map(|(file, _)| at_home(file)).collect();
+        site.begin("checking", visits.len());
+        let mut parts = self.round(&visits, || site.step());
+        let mistaken = parts
+            .par_iter_mut()
+            .flat_map_iter(|part| std::mem::take(&mut part.assumptions).mistaken(&self.pages));
+        let mut stale: Vec<_> = mistaken.collect();
+        stale.extend(self.looping_stubs.get_or_init(|| self.pages.looping_stubs()));
+        stale.sort_unstable();
+        stale.dedup();
+
+        let mut harvest = Harvest::default();
+        parts.into_iter().for_each(|part| harvest.absorb(part));
+        harvest.findings.retain(|finding| {
+            finding.origin.id.is_none_or(|file| stale.binary_search(&file).is_err())
+        });
+        self.revisit(&stale.into_iter().map(at_home).collect::<Vec<_>>(), &mut harvest);
+        self.visit_landings(&mut harvest);
+        self.check_rule_files(&mut harvest);
+        harvest
+    }
+
+    /// The documents that some link opens in another directory than their own.
+    pub fn documents_with_further_urls(&self) -> HashSet<FileId> {
+        let visits: Vec<_> =
+            self.judge.site.documents().map(|(file, _)| Visit { file, landing: None }).collect();
+        let parts = self.round(&visits, || ());
+        parts.iter().flat_map(|part| &part.landings).map(|visit| visit.file).collect()
+    }
+
+    fn round(&self, visits: &[Visit], step: impl Fn() + Sync) -> Vec<Harvest> {
+        in_runs(visits, |run| {
+            let mut pass = Pass::new(self, self.judge);
+            let mut reader = Reader::new(self.judge.site.tree);
+            for visit in run {
+                let visited = pass.visit(&mut reader, visit);
+                pass.harvest.errors.extend(visited.err());
+                step();
+            }
+            pass.harvest
+        })
+    }
+
+    /// Checks documents that have been counted already.
+    fn revisit(&self, visits: &[Visit], harvest: &mut Harvest) {
+        for mut part in self.round(visits, || ()) {
+            harvest.findings.append(&mut part.findings);
+            harvest.landings.append(&mut part.landings);
+            harvest.errors.append(&mut part.errors);
+        }
+    }
+
+    fn visit_landings(&self, harvest: &mut Harvest) {
+        let mut visited = BTreeMap::<FileId, Vec<Vec<String>>>::new();
+        while !harvest.landings.is_empty() {
+            let mut visits = std::mem::take(&mut harvest.landings);
+            visits.sort_unstable();
+            visits.retain(|visit| {
+                let urls = visit.landing.iter().flat_map(|landing| &landing.urls);
+                let directories = urls.map(|url| directory_of(url.path()).to_owned()).collect();
+                let earlier = visited.entry(visit.file).or_default();
+                let is_new = earlier.len() < LANDINGS_PER_PAGE && !earlier.contains(&directories);
+                earlier.extend(is_new.then_some(directories));
+                is_new
+            });
+            self.revisit(&visits, harvest);
+        }
+    }
+
+    /// Each file of rules is judged only under the servers that read it.
+    fn check_rule_files(&self, harvest: &mut Harvest) {
+        let Judge { site, servers, moves, .. } = self.judge;
+        let files: BTreeMap<&str, &RuleFile> = (servers.iter().rev())
+            .flat_map(|server| server.rule_files())
+            .map(|rules| (rules.name.as_str(), rules))
+            .collect();
+        for (name, rules) in files {
+            let readers = servers
+                .iter()
+                .zip(moves)
+                .filter(|(server, _)| server.rule_files().iter().any(|it| it.name == name));
+            let (servers, moves): (Vec<_>, _) =
+                readers.map(|(&server, moved)| (server, moved.clone())).unzip();
+            let urls = servers.iter().map(|server| server.address().url().clone()).collect();
+            let judge = Judge { servers, moves, ..*self.judge };
+            let source = Source::decode(&rules.bytes, Format::Rules);
+            let is_source = rules.file.is_none_or(|file| !site.is_excluded(file));
+            let page = Page {
+                file: rules.file,
+                name,
+                source: &source,
+                document: &rules.extract(&source.text),
+                is_source,
+            };
+            let mut pass = Pass::new(self, &judge);
+            pass.check(&page, urls);
+            harvest.absorb(pass.harvest);
+        }
+    }
+
+    pub fn searches_scripts(&self) -> bool {
+        self.old_addresses.iter().any(OldAddress::is_searchable)
+    }
+
+    pub fn is_looping(&self, stub: FileId) -> bool {
+        self.looping_stubs.get().is_some_and(|stubs| stubs.contains(&stub))
+    }
+
+    /// Whether there is nothing to say about a reference, if its fragment is in the file it reaches.
+    pub fn is_plain(&self, verdict: &Verdict) -> bool {
+        verdict.problems.is_empty()
+            && verdict.destinations.is_empty()
+            && !verdict.is_fallback
+            && !self.asks_for(verdict)
+    }
+
+    /// Whether another host is to be asked about a reference.
+    pub fn asks_for(&self, verdict: &Verdict) -> bool {
+        let is_askable =
+            |url| Address::names_origin(url) && matches!(url.scheme(), "http" | "https");
+        self.options.is_online() && verdict.reach == Reach::Outside && is_askable(&verdict.urls[0])
+    }
+
+    /// What is wrong in a file apart from its links, each with its offset.
+    pub fn problems_of_file<'p>(
+        &'p self,
+        page: &'p Page<'p>,
+        judge: &'p Judge<'p>,
+    ) -> impl Iterator<Item = (u32, Problem)> {
+        let rule = if page.source.format == Format::Rules {
+            Rule::UncheckedRedirect
+        } else {
+            Rule::MalformedFile
+        };
+        let malformed = page.document.malformed.iter().map(move |fault| {
+            let problem = Problem::new(rule, Severity::Warning, fault.cause.clone());
+            (fault.offset, Problem { moved: judge.moves[0].clone(), ..problem })
+        });
+        let text = &page.source.text;
+        let in_scripts = self.old_addresses.iter().zip(&self.judge.moves[1..]).filter_map(move |(old, moved)| {
+            let first = page.document.scripts.iter().find_map(|&script| old.mentions(text, script).into_iter().next())?;
+            let link = text[first.span.range()].to_owned();
+            let message = format!("scripts or data name {link}, and may build links from it; build the site again for the new address");
+            let problem = Problem::new(Rule::PinnedInScript, Severity::Warning, message).suggest(Some(first.replacement));
+            Some((first.span.start, Problem { moved: moved.clone(), link, ..problem }))
+        });
+        malformed.chain(in_scripts)
+    }
+}

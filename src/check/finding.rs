@@ -1,0 +1,246 @@
+//! What a check finds.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use url::Url;
+
+use super::rule::{Rule, Severity};
+use crate::position::Position;
+use crate::resolve::{Address, Form, parsed_fragment};
+use crate::tree::FileId;
+
+/// What is wrong with a reference, wherever it stands. Its findings share it.
+#[derive(Clone, Debug)]
+pub(super) struct Problem {
+    pub rule: Rule,
+    /// Before the user's settings.
+    pub severity: Severity,
+    /// The move that causes it.
+    pub moved: Option<Move>,
+    /// Says only what the cause is, so that findings with one cause have one message.
+    pub message: String,
+    /// The reference. It, its URLs and the suggestion lack the [`Finding::fragment`].
+    pub link: String,
+    pub url: Option<Url>,
+    pub url_after_move: Option<Url>,
+    pub suggestion: Option<String>,
+    /// Whether the page's `<base>` is at fault, and so gets the finding.
+    pub blames_base: bool,
+    /// Whether the URL's path is written from the root of the host, by the link or its base.
+    pub is_rooted: bool,
+}
+
+/// One of the moves that a check tries.
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) struct Move {
+    pub order: usize,
+    pub to: Arc<str>,
+}
+
+impl Problem {
+    pub fn new(rule: Rule, severity: Severity, message: impl Into<String>) -> Self {
+        Self {
+            rule,
+            severity,
+            moved: None,
+            message: message.into(),
+            link: String::new(),
+            url: None,
+            url_after_move: None,
+            suggestion: None,
+            blames_base: false,
+            is_rooted: false,
+        }
+    }
+
+    pub fn suggest(self, suggestion: Option<String>) -> Self {
+        Self { suggestion, ..self }
+    }
+}
+
+/// A file that findings stand in.
+#[derive(Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub(super) struct Origin {
+    /// `None` for a host's configuration that lies outside the tree.
+    pub id: Option<FileId>,
+    pub name: String,
+}
+
+/// One occurrence of a link that is broken, will break, or is fragile.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    pub(super) origin: Arc<Origin>,
+    /// Where the link starts in the file's decoded text.
+    pub(super) offset: u32,
+    pub(super) position: Position,
+    pub(super) severity: Severity,
+    pub(super) problem: Arc<Problem>,
+    /// What follows the `#` that the problem's reference ends in.
+    pub(super) fragment: Box<str>,
+    pub(super) source: Option<Arc<SourceLine>>,
+}
+
+/// The line of Markdown or reStructuredText that a link came from.
+#[derive(Clone, Debug, Eq, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The path that opens the file from the current directory, with `/`.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+}
+
+impl Finding {
+    /// Its position is the top of the file until it is located.
+    pub(super) fn new(
+        origin: &Arc<Origin>,
+        offset: u32,
+        problem: Arc<Problem>,
+        fragment: &str,
+    ) -> Self {
+        Self {
+            origin: Arc::clone(origin),
+            offset,
+            position: Position { line: 1, column: 1 },
+            severity: problem.severity,
+            problem,
+            fragment: fragment.into(),
+            source: None,
+        }
+    }
+
+    /// The rule that found it.
+    pub fn rule(&self) -> Rule {
+        self.problem.rule
+    }
+
+    /// Its severity, after the user's settings.
+    pub fn severity(&self) -> Severity {
+        self.severity
+    }
+
+    /// The file that holds the link, from the top of the tree, with `/`.
+    pub fn file(&self) -> &str {
+        &self.origin.name
+    }
+
+    /// The line of the link's first character, from 1.
+    pub fn line(&self) -> u32 {
+        self.position.line
+    }
+
+    /// The column of the link's first character, in characters, from 1.
+    pub fn column(&self) -> u32 {
+        self.position.column
+    }
+
+    /// The reference as written, with character references and escapes decoded.
+    pub fn link(&self) -> Cow<'_, str> {
+        extended(&self.problem.link, &self.fragment)
+    }
+
+    /// What the link resolves to now, from `/` on where the origin is unnamed.
+    pub fn resolved(&self) -> Option<Cow<'_, str>> {
+        self.show(self.problem.url.as_ref())
+    }
+
+    /// The address of the move that causes the finding, or `None` for one in place.
+    pub fn move_to(&self) -> Option<&str> {
+        self.problem.moved.as_ref().map(|moved| &*moved.to)
+    }
+
+    /// What the link resolves to after that move.
+    pub fn resolved_after_move(&self) -> Option<Cow<'_, str>> {
+        self.show(self.problem.url_after_move.as_ref())
+    }
+
+    /// The cause. Findings that have one cause have one message.
+    pub fn message(&self) -> &str {
+        &self.problem.message
+    }
+
+    /// What to write instead, where one candidate is clearly best.
+    pub fn suggestion(&self) -> Option<Cow<'_, str>> {
+        Some(extended(self.problem.suggestion.as_ref()?, &self.fragment))
+    }
+
+    /// Whether the suggestion is certain, so that [`fix`](crate::fix) applies it.
+    pub fn is_fixable(&self) -> bool {
+        self.problem.suggestion.as_deref().is_some_and(|suggestion| match self.rule() {
+            Rule::CaseMismatch | Rule::MissingPrefix => true,
+            // One that names the new prefix would break the link until the move.
+            Rule::PinnedOrigin => {
+                self.move_to().is_none() || Form::of(suggestion) == Form::PathRelative
+            }
+            _ => false,
+        })
+    }
+
+    /// Where the link was written, if sources were given and the match is sure.
+    pub fn source(&self) -> Option<&SourceLine> {
+        self.source.as_deref()
+    }
+
+    /// Where the link starts in the file's decoded text.
+    pub(crate) fn offset(&self) -> u32 {
+        self.offset
+    }
+
+    /// The URL with its fragment.
+    pub(super) fn url(&self) -> Option<Cow<'_, Url>> {
+        let mut url = Cow::Borrowed(self.problem.url.as_ref()?);
+        if !self.fragment.is_empty() {
+            url.to_mut().set_fragment(Some(&self.fragment));
+        }
+        Some(url)
+    }
+
+    fn show<'a>(&self, url: Option<&'a Url>) -> Option<Cow<'a, str>> {
+        Some(extended(Address::show(url?), &parsed_fragment(&self.fragment)))
+    }
+
+    fn is_at_same_link(&self, other: &Self) -> bool {
+        self.offset == other.offset
+            && self.origin == other.origin
+            && self.is_about_file() == other.is_about_file()
+    }
+
+    /// Such a finding may share its place with a link, and does not compete with the link's.
+    fn is_about_file(&self) -> bool {
+        matches!(self.rule(), Rule::MalformedFile | Rule::UncheckedRedirect | Rule::Orphan)
+    }
+}
+
+fn extended<'a>(head: &'a str, tail: &str) -> Cow<'a, str> {
+    if tail.is_empty() { head.into() } else { [head, tail].concat().into() }
+}
+
+/// Sorts findings by file and position, and keeps for each link its best one in place and for
+/// each move. An error in place stands alone; a move's finding replaces a warning in place.
+pub(super) fn settle(findings: &mut Vec<Finding>) {
+    findings.sort_by(|a, b| {
+        let rank = |finding: &Finding| {
+            let order = finding.problem.moved.as_ref().map(|moved| moved.order);
+            (finding.offset, finding.is_about_file(), order, finding.severity, finding.rule())
+        };
+        a.origin.cmp(&b.origin).then_with(|| rank(a).cmp(&rank(b)))
+    });
+    findings.dedup_by(|later, kept| {
+        if !later.is_at_same_link(kept) {
+            return false;
+        }
+        if later.problem.moved == kept.problem.moved {
+            return true;
+        }
+        if kept.problem.moved.is_some() {
+            return false;
+        }
+        if kept.severity == Severity::Warning {
+            std::mem::swap(later, kept);
+        }
+        true
+    });
+}

@@ -1,0 +1,110 @@
+//! What a pass over some documents leaves behind.
+
+use super::anchors::{Pages, Presence};
+use super::finding::Finding;
+use super::judge::Reach;
+use super::pass::Visit;
+use crate::error::Error;
+use crate::extract::{Link, Purpose};
+use crate::tree::FileId;
+
+#[derive(Default)]
+pub(super) struct Harvest {
+    pub findings: Vec<Finding>,
+    /// The links to ask other hosts about, as the findings that they may become.
+    pub outside_links: Vec<Finding>,
+    pub assumptions: Assumptions,
+    pub landings: Vec<Visit>,
+    /// Which file links to which: all of them for `--orphans`, else only to style sheets.
+    pub edges: Vec<(FileId, FileId)>,
+    pub counts: Counts,
+    pub errors: Vec<Error>,
+    /// The edges of the document in hand.
+    new_edges: Vec<(FileId, FileId)>,
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub pages: usize,
+    pub links: usize,
+    pub outside: usize,
+    /// Root-relative links that reach a file: evidence that the tree's prefix is right.
+    pub sound_root_relative: usize,
+}
+
+impl Harvest {
+    #[inline]
+    pub fn count(
+        &mut self,
+        from: Option<FileId>,
+        link: &Link<'_>,
+        reach: Reach,
+        is_wanted: bool,
+        wants_every_edge: bool,
+    ) {
+        match reach {
+            Reach::File(to) => {
+                self.counts.sound_root_relative += usize::from(link.text.starts_with('/'));
+                // A sitemap lists orphans too, and no reader follows it.
+                let is_edge = link.purpose == Purpose::Stylesheet
+                    || wants_every_edge && link.purpose != Purpose::SitemapEntry;
+                self.new_edges.extend(from.filter(|_| is_edge).map(|from| (from, to)));
+            }
+            Reach::Outside => self.counts.outside += usize::from(is_wanted),
+            Reach::RedirectedOut | Reach::Nothing => {}
+        }
+    }
+
+    pub fn end_page(&mut self) {
+        self.new_edges.sort_unstable();
+        self.new_edges.dedup();
+        self.edges.append(&mut self.new_edges);
+    }
+
+    /// Takes in all that another pass left, but for its assumptions.
+    pub fn absorb(&mut self, other: Self) {
+        self.findings.extend(other.findings);
+        self.outside_links.extend(other.outside_links);
+        self.landings.extend(other.landings);
+        self.edges.extend(other.edges);
+        self.errors.extend(other.errors);
+        self.counts.pages += other.counts.pages;
+        self.counts.links += other.counts.links;
+        self.counts.outside += other.counts.outside;
+        self.counts.sound_root_relative += other.counts.sound_root_relative;
+    }
+}
+
+/// Fragments that were taken to exist because their page had not been read yet. A page that
+/// assumed wrongly is checked again, so nothing more has to be kept about the link.
+#[derive(Default)]
+pub(super) struct Assumptions {
+    /// The linking file, the file linked to, and the length of the fragment.
+    links: Vec<(FileId, FileId, u32)>,
+    fragments: String,
+}
+
+impl Assumptions {
+    pub fn extend(&mut self, from: Option<FileId>, to: FileId, fragment: &str) {
+        if let Some(from) = from {
+            self.links.push((from, to, fragment.len() as u32));
+            self.fragments.push_str(fragment);
+        }
+    }
+
+    /// The files that assumed wrongly.
+    pub fn mistaken(self, pages: &Pages<'_>) -> Vec<FileId> {
+        let mut mistaken = Vec::new();
+        let mut fragments = self.fragments.as_str();
+        for (from, to, length) in self.links {
+            let fragment;
+            (fragment, fragments) = fragments.split_at(length as usize);
+            if mistaken.last() != Some(&from)
+                && matches!(pages.find(to, fragment), Presence::AbsentFrom(_))
+            {
+                mistaken.push(from);
+            }
+        }
+        mistaken
+    }
+}

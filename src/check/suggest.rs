@@ -1,0 +1,190 @@
+//! What a broken link most likely meant. Each question costs a bounded amount of work.
+
+use std::sync::OnceLock;
+
+use bstr::ByteSlice;
+use hashbrown::HashMap;
+
+use crate::extract::{Source, Wanted};
+use crate::site::Site;
+use crate::tree::{FileId, Reader, child_path, split_path};
+
+/// How many names on either side of a missing one, in sorted order, are compared with it.
+const NEIGHBOURS: usize = 64;
+
+/// Builds its indexes when the first link needs them.
+pub(super) struct Suggester<'a> {
+    site: &'a Site<'a>,
+    files: OnceLock<Files>,
+    anchors: OnceLock<Vec<OnceLock<Box<Anchors>>>>,
+}
+
+#[derive(Default)]
+struct Files {
+    /// By name; an index page also by the name of its directory.
+    by_name: HashMap<Vec<u8>, Vec<FileId>>,
+    /// The names in each directory, sorted.
+    by_directory: HashMap<Vec<u8>, Vec<Box<[u8]>>>,
+}
+
+/// A page's anchors, sorted by their letters and digits in lower case.
+#[derive(Default)]
+struct Anchors(Vec<(String, String)>);
+
+impl<'a> Suggester<'a> {
+    pub fn new(site: &'a Site<'a>) -> Self {
+        Self { site, files: OnceLock::new(), anchors: OnceLock::new() }
+    }
+
+    /// The one file that a missing tree path is clearly closest to.
+    pub fn file_for(&self, missing: &[u8]) -> Option<FileId> {
+        let missing = missing.trim_end_with(|c| c == '/');
+        self.with_other_ending(missing).or_else(|| {
+            let files = self.files.get_or_init(|| Files::of(self.site));
+            match (self.without_typo(files, missing), self.elsewhere(files, missing)) {
+                (Some(a), Some(b)) if a != b => None,
+                (a, b) => a.or(b),
+            }
+        })
+    }
+
+    /// `about`, `about.md` or `about.htm`, for `about.html` or `about/`.
+    fn with_other_ending(&self, missing: &[u8]) -> Option<FileId> {
+        let endings = [".html", ".htm", ".md", ".rst"];
+        let stem = endings
+            .iter()
+            .find_map(|ending| missing.strip_suffix(ending.as_bytes()))
+            .unwrap_or(missing);
+        let spellings = [
+            missing.to_vec(),
+            [stem, b".html"].concat(),
+            [stem, b".htm"].concat(),
+            child_path(stem, b"index.html"),
+        ];
+        only(spellings.iter().filter_map(|path| self.site.tree.file(path)))
+    }
+
+    /// Corrects the first part of the path that does not exist.
+    fn without_typo(&self, files: &Files, missing: &[u8]) -> Option<FileId> {
+        let tree = self.site.tree;
+        let mut ends = missing.find_iter("/").chain([missing.len()]);
+        let (wrong, rest) =
+            missing.split_at(ends.find(|&end| tree.get(&missing[..end]).is_none())?);
+        let (directory, name) = split_path(wrong);
+        let near = around(files.by_directory.get(directory)?, |other| **other < *name);
+        let paths = near
+            .iter()
+            .filter(|other| is_typo(name, other))
+            .map(|other| [&child_path(directory, other), rest].concat());
+        only(paths.filter_map(|path| {
+            tree.file(&path).or_else(|| tree.file(&child_path(&path, b"index.html")))
+        }))
+    }
+
+    /// A file of the same name at another depth or in another directory: the one whose path ends
+    /// in most of the missing one.
+    fn elsewhere(&self, files: &Files, missing: &[u8]) -> Option<FileId> {
+        let missing = without_index(missing);
+        let namesakes = files
+            .by_name
+            .get(split_path(missing).1)
+            .filter(|files| files.len() <= 2 * NEIGHBOURS)?;
+        let shared_parts = |&file: &FileId| {
+            let parts = without_index(self.site.tree.path(file)).rsplit_str("/");
+            parts.zip(missing.rsplit_str("/")).take_while(|(a, b)| a == b).count()
+        };
+        let most = namesakes.iter().map(shared_parts).max()?;
+        only(namesakes.iter().copied().filter(|file| shared_parts(file) == most))
+    }
+
+    /// The one anchor of `page` that a missing, decoded fragment is clearly closest to.
+    pub fn anchor_for(&self, page: FileId, missing: &str) -> Option<&str> {
+        let pages = self.anchors.get_or_init(|| {
+            std::iter::repeat_with(OnceLock::new).take(self.site.tree.len()).collect()
+        });
+        let anchors = pages[page.index()]
+            .get_or_init(|| Anchors::of(self.site, page).unwrap_or_default().into());
+        let missing = letters_and_digits(missing);
+        let near = around(&anchors.0, |(key, _)| *key < missing);
+        let matching = |is_match: fn(&[u8], &[u8]) -> bool| {
+            let found = near
+                .iter()
+                .filter(|(key, _)| !key.is_empty() && is_match(missing.as_bytes(), key.as_bytes()));
+            found.map(|(_, anchor)| anchor.as_str()).collect::<Vec<_>>()
+        };
+        let alike = matching(|a, b| a == b);
+        only(if alike.is_empty() { matching(is_typo) } else { alike })
+    }
+}
+
+impl Files {
+    fn of(site: &Site<'_>) -> Self {
+        let mut files = Self::default();
+        for file in site.tree.files() {
+            let mut path = site.tree.path(file);
+            files.by_name.entry_ref(split_path(without_index(path)).1).or_default().push(file);
+            loop {
+                let (directory, name) = split_path(path);
+                let names = files.by_directory.entry_ref(directory).or_default();
+                names.push(name.into());
+                if names.len() > 1 || directory.is_empty() {
+                    break;
+                }
+                path = directory;
+            }
+        }
+        files.by_directory.values_mut().for_each(|names| names.sort());
+        files
+    }
+}
+
+impl Anchors {
+    /// Only hashes are kept of a page's anchors, so it is read again.
+    fn of(site: &Site<'_>, page: FileId) -> Option<Self> {
+        let mut reader = Reader::new(site.tree);
+        let source = Source::decode(reader.read(page).ok()?, site.format(page)?);
+        let anchors = site.extract(page, &source, Wanted::default()).ok()?.anchors;
+        let mut keyed: Vec<_> = anchors
+            .into_iter()
+            .map(|anchor| (letters_and_digits(&anchor), anchor.into_owned()))
+            .collect();
+        keyed.sort_unstable();
+        Some(Self(keyed))
+    }
+}
+
+fn without_index(path: &[u8]) -> &[u8] {
+    path.strip_suffix(b"/index.html").unwrap_or(path)
+}
+
+fn letters_and_digits(text: &str) -> String {
+    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+}
+
+fn around<T>(sorted: &[T], is_before: impl Fn(&T) -> bool) -> &[T] {
+    let at = sorted.partition_point(is_before);
+    &sorted[at.saturating_sub(NEIGHBOURS)..sorted.len().min(at + NEIGHBOURS)]
+}
+
+fn only<T: PartialEq>(candidates: impl IntoIterator<Item = T>) -> Option<T> {
+    let mut candidates = candidates.into_iter();
+    let first = candidates.next()?;
+    candidates.all(|other| other == first).then_some(first)
+}
+
+/// Whether one letter is wrong, missing, added or swapped with the next. Numbers tell things
+/// apart (`week3`, `week4`), and so does any letter of a very short name.
+fn is_typo(a: &[u8], b: &[u8]) -> bool {
+    const SHORTEST: usize = 4;
+    let stem_length = |name: &[u8]| name.rfind_byte(b'.').unwrap_or(name.len());
+    if a.len().abs_diff(b.len()) > 1 || stem_length(a).max(stem_length(b)) < SHORTEST {
+        return false;
+    }
+    let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[start..], &b[start..]);
+    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
+    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
+    let is_one_edit = matches!((a, b), ([_], [_] | []) | ([], [_]))
+        || matches!((a, b), ([p, q], [r, s]) if (p, q) == (s, r));
+    is_one_edit && !a.iter().chain(b).any(u8::is_ascii_digit)
+}

@@ -1,0 +1,242 @@
+//! The report for people: causes first, with a few places for each.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+
+use super::ReportOptions;
+use super::groups::Group;
+use super::words::{brief, counted, number, printable};
+use crate::check::{Finding, Report, Severity};
+
+const SAMPLES: usize = 3;
+const ERROR_GROUPS: usize = 30;
+const WARNING_GROUPS: usize = 10;
+const STALE_ENTRIES: usize = 10;
+
+pub(super) fn write(
+    report: &Report,
+    options: ReportOptions,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let mut text = Text { report, palette: Palette::new(options.color), all: options.all, out };
+    text.heading()?;
+    let groups = Group::all(&report.findings);
+    for (severity, most) in [(Severity::Error, ERROR_GROUPS), (Severity::Warning, WARNING_GROUPS)] {
+        let groups: Vec<_> =
+            groups.iter().filter(|group| group.first().severity() == severity).collect();
+        let (shown, hidden) = groups.split_at(text.cap(most).min(groups.len()));
+        shown.iter().try_for_each(|group| text.group(group))?;
+        text.hidden_groups(severity, hidden)?;
+    }
+    text.notes()?;
+    text.totals(groups.len())
+}
+
+#[derive(Clone, Copy, Default)]
+pub(super) struct Palette {
+    pub error: Style,
+    pub warning: Style,
+    pub good: Style,
+    pub strong: Style,
+    pub place: Style,
+    pub faint: Style,
+}
+
+impl Palette {
+    pub fn new(color: bool) -> Self {
+        let colored = Self {
+            error: AnsiColor::Red.on_default().bold(),
+            warning: AnsiColor::Yellow.on_default().bold(),
+            good: AnsiColor::Green.on_default(),
+            strong: Style::new().bold(),
+            place: AnsiColor::Cyan.on_default(),
+            faint: Style::new().dimmed(),
+        };
+        if color { colored } else { Self::default() }
+    }
+
+    fn of(&self, severity: Severity) -> Style {
+        match severity {
+            Severity::Error => self.error,
+            Severity::Warning => self.warning,
+        }
+    }
+}
+
+struct Text<'a, W> {
+    report: &'a Report,
+    palette: Palette,
+    all: bool,
+    out: &'a mut W,
+}
+
+impl<W: Write> Text<'_, W> {
+    fn cap(&self, most: usize) -> usize {
+        if self.all { usize::MAX } else { most }
+    }
+
+    fn heading(&mut self) -> io::Result<()> {
+        let (summary, Palette { strong, faint, good, .. }) = (&self.report.summary, self.palette);
+        for hint in &self.report.hints {
+            writeln!(self.out, "{good}hint:{good:#} {strong}{}{strong:#}\n", printable(hint))?;
+        }
+        let on = |server: &str| {
+            if server == "plain" { String::new() } else { format!(" on {}", printable(server)) }
+        };
+        let dir = self.report.dir.to_string_lossy();
+        let (address, server, source) =
+            (&summary.base_url, on(&summary.server), summary.base_url_source);
+        writeln!(
+            self.out,
+            "Checking {} at {strong}{address}{strong:#}{server} {faint}({source}){faint:#}",
+            printable(&dir)
+        )?;
+        for to in &summary.move_to {
+            let server = on(summary.move_to_server.as_deref().unwrap_or_default());
+            writeln!(self.out, "and its move to {strong}{to}{strong:#}{server}")?;
+        }
+        Ok(())
+    }
+
+    fn group(&mut self, group: &Group<'_>) -> io::Result<()> {
+        let (first, Palette { strong, faint, .. }) = (group.first(), self.palette);
+        let (style, severity, rule) =
+            (self.palette.of(first.severity()), first.severity(), first.rule());
+        write!(self.out, "\n{style}{severity}[{rule}]{style:#}")?;
+        match first.move_to() {
+            Some(to) if self.report.summary.move_to.len() > 1 => {
+                write!(self.out, " after the move to {to}")?
+            }
+            Some(_) => write!(self.out, " after the move")?,
+            None => {}
+        }
+        write!(self.out, ": {strong}{}{strong:#}", brief(first.message()))?;
+        let count = group.findings.len();
+        if count > 1 {
+            write!(
+                self.out,
+                " {faint}({} times in {}){faint:#}",
+                number(count),
+                counted(group.by_file().count(), "file")
+            )?;
+        }
+        writeln!(self.out)?;
+        let samples = group.samples(self.cap(SAMPLES));
+        samples.iter().try_for_each(|finding| self.finding(finding))?;
+        match count - samples.len() {
+            0 => Ok(()),
+            more => writeln!(self.out, "  {faint}… and {} more{faint:#}", number(more)),
+        }
+    }
+
+    fn finding(&mut self, finding: &Finding) -> io::Result<()> {
+        let Palette { place, faint, good, .. } = self.palette;
+        let (path, link) = (self.report.path_of(finding), finding.link());
+        write!(
+            self.out,
+            "  {place}{}:{}:{}{place:#}",
+            printable(&path),
+            finding.line(),
+            finding.column()
+        )?;
+        if link.is_empty() || finding.rule() == crate::check::Rule::Orphan {
+            return writeln!(self.out);
+        }
+        writeln!(self.out, "  {}", brief(&link))?;
+        let source = finding
+            .source()
+            .map(|line| format!("{}:{}:{}", line.file, line.line, line.column).into());
+        let after = finding.resolved_after_move();
+        let details = [
+            ("from ", source, place),
+            (
+                "now  ",
+                finding.resolved().filter(|now| *now != link || after.is_some()),
+                Style::new(),
+            ),
+            ("after", after, Style::new()),
+            ("write", finding.suggestion(), good),
+        ];
+        for (label, value, style) in details {
+            if let Some(value) = value {
+                writeln!(
+                    self.out,
+                    "      {faint}{label}{faint:#}  {style}{}{style:#}",
+                    brief(&value)
+                )?;
+            }
+        }
+        Ok(())
+    }
+
+    fn hidden_groups(&mut self, severity: Severity, hidden: &[&Group<'_>]) -> io::Result<()> {
+        if hidden.is_empty() {
+            return Ok(());
+        }
+        let mut by_rule = BTreeMap::<_, usize>::new();
+        for group in hidden {
+            *by_rule.entry(group.first().rule()).or_default() += group.findings.len();
+        }
+        let counts: Vec<_> =
+            by_rule.iter().map(|(rule, &count)| format!("{} {rule}", number(count))).collect();
+        let (style, causes) = (self.palette.of(severity), counted(hidden.len(), "more cause"));
+        writeln!(
+            self.out,
+            "\n{style}… and {causes} of {severity}s{style:#}: {}; --all shows them",
+            counts.join(", ")
+        )
+    }
+
+    fn notes(&mut self) -> io::Result<()> {
+        let (strong, stale) = (self.palette.strong, &self.report.stale_baseline);
+        for note in &self.report.notes {
+            writeln!(self.out, "\n{strong}note:{strong:#} {}", printable(note))?;
+        }
+        if !stale.is_empty() {
+            writeln!(
+                self.out,
+                "\n{strong}note:{strong:#} these entries of the baseline no longer occur; --write-baseline drops them"
+            )?;
+            let (shown, hidden) = stale.split_at(self.cap(STALE_ENTRIES).min(stale.len()));
+            shown.iter().try_for_each(|entry| writeln!(self.out, "  {}", brief(entry)))?;
+            if !hidden.is_empty() {
+                writeln!(self.out, "  … and {} more", number(hidden.len()))?;
+            }
+        }
+        Ok(())
+    }
+
+    fn totals(&mut self, causes: usize) -> io::Result<()> {
+        let (report, summary) = (self.report, &self.report.summary);
+        let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+        let style = if report.passed() { self.palette.good } else { self.palette.error };
+        write!(
+            self.out,
+            "\n{style}{}, {}{style:#}",
+            counted(errors, "error"),
+            counted(warnings, "warning")
+        )?;
+        if causes < errors + warnings {
+            write!(self.out, " from {}", counted(causes, "cause"))?;
+        }
+        writeln!(
+            self.out,
+            ", in {} of {}.",
+            counted(summary.links, "link"),
+            counted(summary.pages, "page")
+        )?;
+        let fixable = report.findings.iter().filter(|finding| finding.is_fixable()).count();
+        let asides = [
+            (report.errors.len(), "failure", "left the check incomplete"),
+            (summary.baselined, "finding", "known from the baseline"),
+            (summary.unchecked_external, "external link", "not checked"),
+            (fixable, "link", "can be corrected with --fix"),
+        ];
+        let asides = asides.iter().filter(|(count, ..)| *count > 0);
+        let asides: Vec<_> =
+            asides.map(|(count, noun, fate)| format!("{} {fate}", counted(*count, noun))).collect();
+        if asides.is_empty() { Ok(()) } else { writeln!(self.out, "{}.", asides.join("; ")) }
+    }
+}

@@ -1,0 +1,191 @@
+//! From links to edits to files.
+//!
+//! Each link is proved twice before it is written. Its new text is resolved against the new base,
+//! and the document's new bytes are read again to see that they hold that text and no other change.
+
+mod compressed;
+mod contents;
+mod decision;
+mod draft;
+mod fixes;
+mod integrity;
+mod options;
+mod output;
+mod restyle;
+mod summary;
+mod symlinks;
+
+use std::path::Path;
+
+use self::contents::{Contents, Goal};
+use self::decision::Decider;
+use self::draft::Draft;
+use self::fixes::Fixes;
+pub use self::options::{Output, RewriteOptions, Style};
+use self::restyle::Restyler;
+pub use self::summary::{Note, Remark, RewriteSummary};
+use crate::check::{Report, documents_with_further_urls};
+use crate::error::Error;
+use crate::extract::{Source, Wanted};
+use crate::resolve::DocumentUrl;
+use crate::server::{Profile, Server};
+use crate::site::{OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
+use crate::tree::Tree;
+
+/// Rewrites the links of the tree under `dir`.
+///
+/// Afterwards every link resolves to the URL that it resolved to before, carried to the new address
+/// if it is in a tree that moves, and no byte outside a link has changed. A link that cannot be
+/// kept is left, and named in the summary.
+///
+/// ```
+/// use linkshift::{Output, RewriteOptions, Style};
+///
+/// let options = RewriteOptions { style: Some(Style::RootRelative), ..Default::default() };
+/// let mut diff = Vec::new();
+/// let summary = linkshift::rewrite("fixtures/course", &options, Output::Diff(&mut diff))?;
+/// assert!(summary.kept_every_link() && summary.links_changed > 0);
+/// # Ok::<(), linkshift::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If any file cannot be read or written, or if the options cannot work. Every file is then wholly
+/// old or wholly new, and the same call finishes the job once the cause is gone.
+pub fn rewrite(
+    dir: impl AsRef<Path>,
+    options: &RewriteOptions,
+    output: Output<'_>,
+) -> Result<RewriteSummary, Error> {
+    if options.move_to.is_some() && matches!(output, Output::InPlace) {
+        return Err(Error::Usage("--move-to refuses --in-place, since a second run would move the links twice; use --out".into()));
+    }
+    let tree = all_or_nothing(|errors| Tree::walk(dir.as_ref(), errors))?;
+    let site = all_or_nothing(|errors| Site::open(&tree, &options.site, errors))?;
+    let new = all_or_nothing(|errors| {
+        site.moved(options.move_to.as_ref(), options.move_to_server.as_ref(), errors)
+    })?;
+    let decider = Decider { old: &site.server, new: &new, options, lone: None }.validated()?;
+    let with_further_urls = match options.style {
+        Some(Style::Relative) if !new.profile().is_disk() => {
+            let on_new_server =
+                all_or_nothing(|errors| site.moved(None, Some(new.profile()), errors))?;
+            documents_with_further_urls(&site, &on_new_server)
+        }
+        _ => Default::default(),
+    };
+    let mut summary = begin_summary(dir.as_ref(), &decider, &format!(" ({})", site.address_source));
+    output::deliver(
+        &Contents::new(&site, Goal::Restyle(&decider, with_further_urls))?,
+        output,
+        &mut summary,
+    )?;
+    summary.conclude(decider.is_move());
+    Ok(summary)
+}
+
+/// Rewrites the links of one document, which is HTML unless the extension of `name` says otherwise.
+///
+/// `url` is the document's own URL; with `None` it is at the root of an unnamed origin. Its origin
+/// counts as the tree. If it moves, `move_to` is its new URL, and its directory is the tree. Of
+/// `options`, only `style`, `fragments`, `keep`, `keep_metadata` and `replace_in_scripts` count.
+///
+/// ```
+/// use linkshift::{RewriteOptions, Style};
+///
+/// let url = "https://example.org/docs/a.html".parse()?;
+/// let options = RewriteOptions { style: Some(Style::Absolute), ..Default::default() };
+/// let (page, _) = linkshift::rewrite_document("a.html", b"<img src=b.png>", Some(&url), None, &options)?;
+/// assert_eq!(page, b"<img src=https://example.org/docs/b.png>");
+/// # Ok::<(), linkshift::Error>(())
+/// ```
+///
+/// # Errors
+///
+/// If the document is past a limit, or if the options cannot work.
+pub fn rewrite_document(
+    name: impl AsRef<Path>,
+    bytes: &[u8],
+    url: Option<&DocumentUrl>,
+    move_to: Option<&DocumentUrl>,
+    options: &RewriteOptions,
+) -> Result<(Vec<u8>, RewriteSummary), Error> {
+    let (name, tree) = (name.as_ref(), Tree::empty());
+    let now = url.cloned().unwrap_or_else(|| DocumentUrl::at_root(name));
+    let after = move_to.map(|to| now.moved_to(to)).transpose()?;
+    let addresses = after
+        .as_ref()
+        .map_or_else(|| [now.root(), now.root()], |after| [now.directory(), after.directory()]);
+    let [old, new] =
+        addresses.map(|address| Server::new(&tree, address, Profile::default(), &mut Vec::new()));
+    let urls = [now.url(), after.as_ref().unwrap_or(&now).url()];
+    let decider = Decider { old: &old, new: &new, options, lone: Some(urls) }.validated()?;
+    let mut restyler = Restyler::new(&decider);
+
+    let source = Source::decode(bytes, format_of_lone(name));
+    let document = extract_lone(name, &source, Wanted { scripts: restyler.searches_scripts() })?;
+    let mut draft = Draft::new(&source, &document);
+    restyler.draft(&mut draft, urls.map(Clone::clone), urls[1].path().ends_with("/404.html"));
+    let mut summary = begin_summary(Path::new(""), &decider, "");
+    let content = draft.finish(
+        &name.to_string_lossy(),
+        urls[1],
+        &|source| extract_lone(name, source, Wanted::default()),
+        &mut summary,
+    )?;
+    summary.files_changed = usize::from(content.is_some());
+    summary.conclude(decider.is_move());
+    Ok((content.unwrap_or_else(|| bytes.to_vec()), summary))
+}
+
+/// Applies the suggestions of a report that are certain: those of each
+/// [fixable](crate::Finding::is_fixable) finding. `options` are the ones that it was checked with.
+///
+/// # Errors
+///
+/// As for [`rewrite`].
+pub fn fix(
+    report: &Report,
+    options: &SiteOptions,
+    output: Output<'_>,
+) -> Result<RewriteSummary, Error> {
+    let tree = all_or_nothing(|errors| Tree::walk(&report.dir, errors))?;
+    let site = all_or_nothing(|errors| Site::open(&tree, options, errors))?;
+    let mut summary = RewriteSummary::default();
+    summary.dir.clone_from(&report.dir);
+    output::deliver(&Contents::new(&site, Goal::Fix(Fixes::of(report)))?, output, &mut summary)?;
+    summary.conclude(false);
+    Ok(summary)
+}
+
+/// A tree that is known only in part cannot be rewritten, so what a check survives is fatal here.
+fn all_or_nothing<T>(step: impl FnOnce(&mut Vec<Error>) -> Result<T, Error>) -> Result<T, Error> {
+    let mut errors = Vec::new();
+    let result = step(&mut errors);
+    errors.into_iter().next().map_or(result, Err)
+}
+
+fn begin_summary(dir: &Path, decider: &Decider<'_>, how_known: &str) -> RewriteSummary {
+    let (from, to) = (decider.old.address(), decider.new.address());
+    let mut summary = RewriteSummary::default();
+    summary.dir = dir.to_owned();
+    summary.addresses = format!("at {from}{how_known}");
+    if from != to {
+        summary.addresses += &format!(", for {to}");
+    }
+    if decider.old.profile() != decider.new.profile() {
+        summary.addresses += &format!(", on {}", decider.new.profile().name());
+    }
+    if OldAddress::has_unsearchable_prefix(from, to) {
+        summary.advice.push(OldAddress::UNSEARCHABLE.to_owned());
+    }
+    for rules in decider.old.rule_files().iter().filter(|_| from != to) {
+        let left = if rules.file.is_some() {
+            "the sources of its rules, and targets with a placeholder, are"
+        } else {
+            "it lies outside the tree, and is"
+        };
+        summary.advice.push(format!("{}: {left} left as written", rules.name));
+    }
+    summary
+}

@@ -1,0 +1,39 @@
+//! Replacing files where they are, in an order that lets a second run finish a broken-off one.
+
+use std::io::Write;
+use std::{fs, io};
+
+use crate::error::Error;
+use crate::files::{TEMPORARY_PREFIX, replace_file};
+use crate::rewrite::contents::{Contents, Turn};
+use crate::rewrite::summary::RewriteSummary;
+use crate::tree::{FileId, split_path};
+
+pub(super) fn write(contents: &Contents<'_>, files: &[FileId]) -> Result<(), Error> {
+    let tree = contents.site.tree;
+    let failure = |file, cause| Error::Write { path: tree.os_path(file), cause };
+    // A rename would replace it all the same, but somebody has marked it as not to be changed.
+    let is_read_only = |&&file: &&FileId| {
+        fs::metadata(tree.os_path(file)).is_ok_and(|it| it.permissions().readonly())
+    };
+    if let Some(&file) = files.iter().find(is_read_only) {
+        return Err(failure(file, io::Error::other("the file is read-only; nothing was written")));
+    }
+    let is_stray = |&file: &FileId| {
+        split_path(tree.path(file)).1.starts_with(TEMPORARY_PREFIX.as_bytes())
+            && !contents.symlinks.is_linked(file)
+    };
+    for stray in tree.files().filter(is_stray) {
+        fs::remove_file(tree.os_path(stray)).map_err(|cause| failure(stray, cause))?;
+    }
+    for turn in [Turn::Copies, Turn::Markup, Turn::Resources] {
+        let files: Vec<_> =
+            files.iter().copied().filter(|&file| contents.turn(file) == turn).collect();
+        contents.for_each("writing", &files, &mut RewriteSummary::default(), |file, content| {
+            content.map_or(Ok(()), |content| {
+                replace_file(&tree.os_path(file), |out| out.write_all(content))
+            })
+        })?;
+    }
+    Ok(())
+}

@@ -1,0 +1,47 @@
+//! The three places that new contents can go.
+
+mod copy;
+mod diff;
+mod in_place;
+
+use super::contents::Contents;
+use super::options::Output;
+use super::summary::RewriteSummary;
+use crate::error::Error;
+use crate::tree::FileId;
+
+pub(super) fn deliver(
+    contents: &Contents<'_>,
+    output: Output<'_>,
+    summary: &mut RewriteSummary,
+) -> Result<(), Error> {
+    match output {
+        Output::Copy(out) => copy::write(contents, out, summary),
+        Output::InPlace => in_place::write(contents, &real_changes(contents, summary)?),
+        Output::Diff(out) => diff::write(contents, &real_changes(contents, summary)?, out, summary),
+    }
+}
+
+/// Proves the whole tree, and returns the real files that change, in order.
+fn real_changes(
+    contents: &Contents<'_>,
+    summary: &mut RewriteSummary,
+) -> Result<Vec<FileId>, Error> {
+    let tree = contents.site.tree;
+    let changed =
+        contents.for_each("proving", &tree.files().collect::<Vec<_>>(), summary, |_, _| Ok(()))?;
+    if let Some(&(linked, real)) = contents.symlinks.diverging(&changed).first() {
+        let cause = format!(
+            "through a symbolic link this is also {}, and the two need different links; \
+             nothing was written, but `rewrite --out` writes two files",
+            tree.name(real)
+        );
+        return Err(Error::Unsafe { path: tree.os_path(linked), cause });
+    }
+    let files: Vec<_> = tree
+        .files()
+        .filter(|&file| changed.contains_key(&file) && !contents.symlinks.is_linked(file))
+        .collect();
+    summary.files_changed = files.len();
+    Ok(files)
+}

@@ -1,0 +1,131 @@
+//! What a rewrite changed, what it left, and why.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+/// The result of a rewrite. Its `Display` is the summary that the command prints.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct RewriteSummary {
+    /// The directory that was read, as it was given.
+    pub dir: PathBuf,
+    /// The addresses that the rewrite went by, in words.
+    pub addresses: String,
+    /// Whether the changes were only shown.
+    pub is_preview: bool,
+    /// The files that changed, precompressed copies included.
+    pub files_changed: usize,
+    /// The links that changed.
+    pub links_changed: usize,
+    /// How often each thing worth noting occurred.
+    pub counts: BTreeMap<Note, usize>,
+    /// The occurrences that need a look, in the order of file and position.
+    pub remarks: Vec<Remark>,
+    /// What else the reader should know.
+    pub advice: Vec<String>,
+    left_links_behind: bool,
+}
+
+/// One place that needs a look.
+#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub struct Remark {
+    /// The file, from the top of the tree.
+    pub file: Arc<str>,
+    /// The line before the rewrite, from 1.
+    pub line: u32,
+    /// The column before the rewrite, in characters, from 1.
+    pub column: u32,
+    /// What is there.
+    pub note: Note,
+    /// The link or text, as it was.
+    pub link: String,
+}
+
+/// Something worth noting about a link or a file, the gravest first.
+#[derive(Clone, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+#[non_exhaustive]
+pub enum Note {
+    /// No text keeps the link's URL, or none can be written there. It is left, and the run fails.
+    CannotBeKept,
+    /// The file is malformed here, so later links may be missed. Under a move the run fails.
+    Malformed,
+    /// The file needs a change, but is a symbolic link out of the tree. Under a move the run fails.
+    OutsideTheTree,
+    /// A script holds the old address.
+    InScript,
+    /// The link leads to no file, and was rewritten like any other.
+    MissingTarget,
+    /// The page is served at several depths, so the link was not made path-relative.
+    ServedAtSeveralDepths,
+    /// The link reaches the tree over the other protocol, which only an absolute link can do.
+    OtherProtocol,
+    /// The link is not a URL.
+    Unparsable,
+    /// A compressed file beside one that changed holds something else, and was left.
+    NotACopy,
+    /// A precompressed copy would change, but a diff cannot show that.
+    CopyNotShown,
+    /// The link leads to another host, or to the rest of this one by its full URL.
+    External,
+    /// The link is a `mailto:`, `data:` or similar URL.
+    Opaque,
+    /// The link is `#x`, or empty.
+    SameDocument,
+    /// The link is metadata that must stay absolute, or that keeps naming the old address.
+    Metadata,
+    /// The link matches a pattern to keep.
+    Kept,
+    /// An `integrity` hash was updated.
+    HashUpdated,
+    /// A precompressed copy was updated.
+    CopyUpdated,
+    /// The old address was replaced in a script.
+    ReplacedInScript,
+}
+
+impl Note {
+    /// Whether each occurrence is a [`Remark`], and not only counted.
+    pub(crate) fn needs_a_look(self) -> bool {
+        self < Self::External
+    }
+}
+
+impl RewriteSummary {
+    /// Whether every link is known to resolve as it did.
+    pub fn kept_every_link(&self) -> bool {
+        !self.counts.contains_key(&Note::CannotBeKept) && !self.left_links_behind
+    }
+
+    pub(super) fn count(&mut self, note: Note, times: usize) {
+        if times > 0 {
+            *self.counts.entry(note).or_default() += times;
+        }
+    }
+
+    pub(super) fn remark_on_file(&mut self, file: &str, note: Note) {
+        self.count(note, 1);
+        self.remarks.push(Remark {
+            file: file.into(),
+            line: 1,
+            column: 1,
+            note,
+            link: String::new(),
+        });
+    }
+
+    pub(super) fn absorb(&mut self, other: Self) {
+        self.links_changed += other.links_changed;
+        other.counts.into_iter().for_each(|(note, times)| self.count(note, times));
+        self.remarks.extend(other.remarks);
+    }
+
+    pub(super) fn conclude(&mut self, is_move: bool) {
+        self.remarks.sort();
+        self.left_links_behind = is_move
+            && [Note::Malformed, Note::OutsideTheTree]
+                .iter()
+                .any(|note| self.counts.contains_key(note));
+    }
+}

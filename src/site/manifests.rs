@@ -1,0 +1,74 @@
+//! Web manifests that only `rel=manifest` shows to be manifests, such as `manifest.json`.
+
+use std::sync::Mutex;
+
+use bstr::ByteSlice;
+use rayon::prelude::*;
+
+use super::{Bases, Site};
+use crate::extract::{Format, Purpose, Source, Wanted};
+use crate::resolve::join;
+use crate::server::Outcome;
+use crate::tree::{FileId, Reader, split_path};
+
+/// Pages are searched only if some file could be such a manifest, and only until each is found.
+/// Files that cannot be read are passed over here; the job that needs them reports them.
+pub(super) fn named_by_pages(site: &Site<'_>, pages: &[FileId]) -> Vec<FileId> {
+    let new_reader = || Reader::new(site.tree);
+    let by_name: Vec<_> = site.tree.files().filter(|&file| could_be_by_name(site, file)).collect();
+    let candidates: Vec<_> = (by_name.into_par_iter())
+        .map_init(new_reader, |reader, file| {
+            reader.read(file).is_ok_and(has_link_member).then_some(file)
+        })
+        .flatten()
+        .collect();
+    if candidates.is_empty() {
+        return candidates;
+    }
+    let named = Mutex::new(Vec::new());
+    pages.par_iter().try_for_each_init(new_reader, |reader, &page| {
+        let found = manifests_of(site, reader, page).unwrap_or_default();
+        let mut named = named.lock().ok()?;
+        for file in found {
+            if candidates.binary_search(&file).is_ok() && !named.contains(&file) {
+                named.push(file);
+            }
+        }
+        (named.len() < candidates.len()).then_some(())
+    });
+    named.into_inner().unwrap_or_default()
+}
+
+fn could_be_by_name(site: &Site<'_>, file: FileId) -> bool {
+    let name = || split_path(site.tree.path(file)).1.to_ascii_lowercase();
+    match site.format(file) {
+        Some(Format::Script) => name().ends_with(b".json"),
+        None => name().contains_str("manifest"),
+        Some(_) => false,
+    }
+}
+
+fn has_link_member(bytes: &[u8]) -> bool {
+    let text = Source::decode(bytes, Format::Manifest).text;
+    let has = |member: &str| text.as_bytes().contains_str(member);
+    has("\"start_url\"")
+        || has("\"shortcuts\"") && has("\"url\"")
+        || (has("\"icons\"") || has("\"screenshots\"")) && has("\"src\"")
+}
+
+fn manifests_of(site: &Site<'_>, reader: &mut Reader<'_>, page: FileId) -> Option<Vec<FileId>> {
+    let source = Source::decode(reader.read(page).ok()?, site.format(page)?);
+    let links = site.extract(page, &source, Wanted::default()).ok()?.links;
+    let mut bases = Bases::new(site.server.url_of(page));
+    let manifests =
+        links.iter().filter(|link| link.purpose == Purpose::Manifest).filter_map(|link| {
+            let url =
+                join(bases.url_for(link, &links, source.encoding), &link.text, source.encoding)
+                    .ok()?;
+            match site.address().contains(&url).then(|| site.server.answer(&url).outcome)? {
+                Outcome::File(file) => Some(file),
+                _ => None,
+            }
+        });
+    Some(manifests.collect())
+}

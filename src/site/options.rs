@@ -1,0 +1,37 @@
+//! What every job needs to know about a tree.
+
+use std::fmt;
+use std::sync::Arc;
+
+use super::Glob;
+use crate::resolve::Address;
+use crate::server::Profile;
+
+/// Where and how a tree is served now, and which of its files to read.
+#[derive(Clone, Debug, Default)]
+pub struct SiteOptions {
+    /// Where the tree is served. With `None` it is the address that the tree states about itself,
+    /// or else the root of an unnamed origin.
+    pub base_url: Option<Address>,
+    /// How the server maps URLs to files.
+    pub server: Profile,
+    /// Files whose links are left alone. They remain targets.
+    pub exclude: Vec<Glob>,
+    /// Told how far the job has come.
+    pub progress: Option<Arc<dyn Progress>>,
+}
+
+/// Hears how far a job has come, from any of its threads.
+pub trait Progress: Send + Sync {
+    /// A task of this many steps starts, and any earlier one is over.
+    fn begin(&self, task: &'static str, steps: usize);
+
+    /// One step is done.
+    fn step(&self);
+}
+
+impl fmt::Debug for dyn Progress {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Progress")
+    }
+}

@@ -1,0 +1,151 @@
+//! A tree's old address where it stands in scripts, out of reach of a link checker.
+
+use memchr::memmem::Finder;
+use url::Position;
+
+use crate::extract::Span;
+use crate::resolve::Address;
+
+/// Finds the texts that a move makes stale.
+pub(crate) struct OldAddress {
+    needles: Vec<Needle>,
+    new_scheme: String,
+}
+
+/// One stale text in a script.
+pub(crate) struct Mention {
+    pub span: Span,
+    pub replacement: String,
+}
+
+/// A host and prefix, or a prefix alone, without the final slash.
+struct Needle {
+    old: Finder<'static>,
+    new: String,
+    /// How a slash is written here: JSON encoders often escape it.
+    slash: &'static str,
+    has_host: bool,
+}
+
+impl OldAddress {
+    /// What reports say if [`Self::has_unsearchable_prefix`].
+    pub const UNSEARCHABLE: &str = "the old prefix is /, which cannot be searched for in scripts; \
+        if they build links, build the site again for the new address";
+
+    pub fn new(from: &Address, to: &Address) -> Self {
+        let mut needles = Vec::new();
+        for (start, is_stale) in [
+            (Position::BeforeUsername, from.has_origin() && from != to),
+            (Position::BeforePath, from.prefix() != to.prefix() && from.prefix() != "/"),
+        ] {
+            let has_host = matches!(start, Position::BeforeUsername);
+            for slash in ["/", "\\/"].into_iter().filter(|_| is_stale) {
+                let write = |address: &Address| {
+                    let text = address.url()[start..].trim_end_matches('/');
+                    [if has_host { "//" } else { "" }, text].concat().replace('/', slash)
+                };
+                // A quote in the new address must not end the string that it is put in.
+                let new = write(to).replace('\'', "%27");
+                needles.push(Needle {
+                    old: Finder::new(&write(from)).into_owned(),
+                    new,
+                    slash,
+                    has_host,
+                });
+            }
+        }
+        Self { needles, new_scheme: format!("{}:", to.url().scheme()) }
+    }
+
+    /// Whether there is anything to search for.
+    pub fn is_searchable(&self) -> bool {
+        !self.needles.is_empty()
+    }
+
+    /// Whether the move changes a prefix that is only `/`, which stands in every script.
+    pub fn has_unsearchable_prefix(from: &Address, to: &Address) -> bool {
+        from.prefix() == "/" && to.prefix() != "/"
+    }
+
+    /// The mentions in one script, in order.
+    pub fn mentions(&self, text: &str, script: Span) -> Vec<Mention> {
+        let offset = script.start as usize;
+        let script = &text[script.range()];
+        let mut mentions: Vec<Mention> = Vec::new();
+        for needle in &self.needles {
+            for at in needle.old.find_iter(script.as_bytes()) {
+                let end = at + needle.old.needle().len();
+                let (before, after) = (&script[..at], &script[end..]);
+                let Some((old_scheme, slash)) = needle.extent(before, after) else { continue };
+                let range = at - old_scheme.len()..end + slash.len();
+                let scheme = if old_scheme.is_empty() { "" } else { &self.new_scheme };
+                let replacement = [scheme, &needle.new, slash].concat();
+                if script[range.clone()] != replacement {
+                    mentions.push(Mention {
+                        span: Span::new(offset + range.start..offset + range.end),
+                        replacement,
+                    });
+                }
+            }
+        }
+        mentions.sort_by_key(|mention| mention.span.start);
+        mentions.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        mentions
+    }
+}
+
+impl Needle {
+    /// The scheme before a match and the slash after it, or `None` if it is part of something else.
+    fn extent(&self, before: &str, after: &str) -> Option<(&'static str, &'static str)> {
+        const QUOTES: [&str; 9] =
+            ["\"", "'", "`", "\\\"", "\\'", "&quot;", "&#34;", "&#39;", "&#x27;"];
+        let is_quoted = before.is_empty() || QUOTES.iter().any(|quote| before.ends_with(quote));
+        let scheme = ["https:", "http:"]
+            .into_iter()
+            .find(|scheme| self.has_host && before.ends_with(scheme));
+        let slash = if after.starts_with(self.slash) { self.slash } else { "" };
+        let ends_here = after.is_empty()
+            || QUOTES.iter().any(|quote| after.starts_with(quote))
+            || self.has_host && after.starts_with(['?', '#', ' ', '\n', '\r', ')', '<', '$']);
+        ((is_quoted || scheme.is_some()) && (ends_here || !slash.is_empty()))
+            .then(|| (scheme.unwrap_or_default(), slash))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn replaced(from: &str, to: &str, script: &str) -> String {
+        let old = OldAddress::new(&from.parse().unwrap(), &to.parse().unwrap());
+        let mut text = script.to_owned();
+        for mention in old.mentions(script, Span::new(0..script.len())).iter().rev() {
+            text.replace_range(mention.span.range(), &mention.replacement);
+        }
+        text
+    }
+
+    #[test]
+    fn only_the_whole_prefix_in_quotes_is_a_mention() {
+        assert_eq!(
+            replaced(
+                "/p/",
+                "/v2/",
+                r#""/p/a", '/p', "\/p\/a", \"/p/\", "/p-de/", "/x/p/", a /p/ b"#
+            ),
+            r#""/v2/a", '/v2', "\/v2\/a", \"/v2/\", "/p-de/", "/x/p/", a /p/ b"#
+        );
+    }
+
+    #[test]
+    fn the_address_is_a_mention_on_either_protocol_but_not_on_another_port_or_host() {
+        assert_eq!(
+            replaced(
+                "http://a.org/",
+                "https://b.org/n/",
+                r#"see https://a.org/x "//a.org" "http://a.org:81/" "http://a.org.uk/""#
+            ),
+            r#"see https://b.org/n/x "//b.org/n" "http://a.org:81/" "http://a.org.uk/""#
+        );
+    }
+}
