@@ -1,7 +1,5 @@
 //! A new text for a link, escaped for where it stands.
 
-use std::borrow::Cow;
-
 use super::escape::{can_encode, escape, needs_quotes, percent_encode};
 use super::json;
 use super::link::{Link, Span};
@@ -23,8 +21,16 @@ impl Link<'_> {
             return None;
         }
         let rest = self.text.get(replaced..)?;
-        let text = fit_edges([with, rest].concat(), innermost)?;
         let raw = source.text.get(self.span.range())?;
+        if is_whole_value(innermost)
+            && innermost != Layer::BareAttribute
+            && raw == self.text
+            && is_inert(with)
+        {
+            let span = Span { end: self.span.start + replaced as u32, ..self.span };
+            return Some(Edit { span, text: with.to_owned() });
+        }
+        let text = fit_edges([with, rest].concat(), innermost)?;
 
         // The most that can be kept comes first. Keeping nothing is always possible.
         let (raw_end, head, tail) =
@@ -86,6 +92,14 @@ fn offset_through(layers: &[Layer], raw: &str, tail: &str) -> Option<usize> {
     (origin.layer != Layer::Entangled).then_some(origin.span.start as usize)
 }
 
+/// Whether the text can be written as it is in any layer, as most new texts can.
+fn is_inert(text: &str) -> bool {
+    // With no early exit, this compiles to vector instructions.
+    let is_inert =
+        |byte: u8| matches!(byte, b'-'..=b':' | b'?'..=b'Z' | b'a'..=b'z' | b'_' | b'%' | b'#');
+    text.bytes().fold(!text.is_empty(), |all, byte| all & is_inert(byte))
+}
+
 /// What both end with, from an ASCII character on.
 fn common_tail<'a>(old: &'a str, new: &str) -> &'a str {
     let length =
@@ -103,9 +117,7 @@ fn fit_edges(url: String, layer: Layer) -> Option<String> {
     Some(match layer {
         Layer::Srcset => {
             let url = encode_first(url, &[',']);
-            url.strip_suffix(',')
-                .map_or(Cow::from(&url), |rest| format!("{rest}%2C").into())
-                .into_owned()
+            url.strip_suffix(',').map(|rest| format!("{rest}%2C")).unwrap_or(url)
         }
         Layer::Refresh => encode_first(url, &['"', '\'']),
         Layer::RefreshUnlabelled if refresh::strip_label(&url).is_some() => format!("./{url}"),
@@ -113,11 +125,11 @@ fn fit_edges(url: String, layer: Layer) -> Option<String> {
         Layer::ModuleSpecifier if !url.is_empty() && !json::is_url_like(&url) => format!("./{url}"),
         _ => url,
     })
-    .filter(|url| !url.is_empty() || can_be_empty(layer))
+    .filter(|url| !url.is_empty() || is_whole_value(layer))
 }
 
-/// Whether there is still a value in that place when its text is gone.
-fn can_be_empty(layer: Layer) -> bool {
+/// Whether a link with this innermost layer is all of an attribute, which is there even if empty.
+fn is_whole_value(layer: Layer) -> bool {
     use Layer::*;
     matches!(
         layer,

@@ -5,7 +5,7 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Decoder, DecoderResult, Encoding, ISO_2022_JP, UTF_16BE, UTF_16LE};
+use encoding_rs::{Decoder, DecoderResult, Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memrchr_iter;
 
 use super::link::Span;
@@ -55,6 +55,7 @@ impl Source<'_> {
 
 fn encode<'a>(text: &'a str, encoding: &'static Encoding) -> Cow<'a, [u8]> {
     match encoding {
+        _ if encoding == UTF_8 => text.as_bytes().into(),
         _ if encoding == UTF_16LE => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
         _ if encoding == UTF_16BE => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
         _ => encoding.encode(text).0,
@@ -67,35 +68,42 @@ struct Offsets<'a> {
     decoder: Decoder,
     read: usize,
     decoded: usize,
+    /// The bytes that the decoder read past an error, and has yet to give anything for.
+    held: usize,
 }
 
 impl<'a> Offsets<'a> {
     fn new(bytes: &'a [u8], encoding: &'static Encoding) -> Self {
-        Self { bytes, decoder: encoding.new_decoder_without_bom_handling(), read: 0, decoded: 0 }
+        let decoder = encoding.new_decoder_without_bom_handling();
+        Self { bytes, decoder, read: 0, decoded: 0, held: 0 }
     }
 
     /// The end of the bytes of the character before `offset`.
     fn locate(&mut self, offset: usize) -> usize {
-        const CHUNK: usize = 256;
-        let mut scratch = [0; 4 * CHUNK + 16];
-        while self.decoded < offset && self.read < self.bytes.len() {
+        while self.decoded < offset && self.read - self.held < self.bytes.len() {
             // A byte gives at most four, so this cannot pass the offset.
-            let length = ((offset - self.decoded) / 4).clamp(1, CHUNK);
-            let chunk = &self.bytes[self.read..self.bytes.len().min(self.read + length)];
-            let (result, read, written) =
-                self.decoder.decode_to_utf8_without_replacement(chunk, &mut scratch, false);
-            self.read += read;
-            self.decoded += written;
-            if let DecoderResult::Malformed(_, read_past) = result {
-                self.decoded += char::REPLACEMENT_CHARACTER.len_utf8();
-                let encoding = self.decoder.encoding();
-                if encoding != ISO_2022_JP {
+            let length = if self.held > 0 { 0 } else { ((offset - self.decoded) / 4).max(1) };
+            self.decode(length);
+        }
+        self.read - self.held
+    }
+
+    fn decode(&mut self, length: usize) {
+        let chunk = &self.bytes[self.read..self.bytes.len().min(self.read + length)];
+        let (result, read, written) =
+            self.decoder.decode_to_utf8_without_replacement(chunk, &mut [0; 1024], false);
+        (self.read, self.decoded, self.held) = (self.read + read, self.decoded + written, 0);
+        if let DecoderResult::Malformed(_, read_past) = result {
+            self.decoded += char::REPLACEMENT_CHARACTER.len_utf8();
+            match self.decoder.encoding() {
+                // Its decoder cannot start afresh, since it must remember the last shift.
+                encoding if encoding == ISO_2022_JP => self.held = read_past.into(),
+                encoding => {
                     self.read -= usize::from(read_past);
                     self.decoder = encoding.new_decoder_without_bom_handling();
                 }
             }
         }
-        self.read
     }
 }
 

@@ -4,6 +4,7 @@ use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
 use memchr::memchr;
 
 use super::tokenizer::{self, Token};
+use super::vector::with_window;
 use crate::extract::markup::{Attr, Tag};
 
 const PRESCAN_BYTES: usize = 1024;
@@ -24,10 +25,11 @@ pub(in crate::extract) fn declared_encoding(bytes: &[u8]) -> Option<&'static Enc
 fn mentions_charset(bytes: &[u8]) -> bool {
     const CHUNK: usize = 128;
     (0..bytes.len()).step_by(CHUNK).any(|start| {
-        let chunk: [u8; CHUNK + 6] = super::vector::window(bytes, start);
-        let has = |at: usize, letter: u8| chunk[at] | 0x20 == letter;
-        (0..CHUNK).fold(false, |found, at| {
-            found | (has(at, b'c') & has(at + 1, b'h') & has(at + 4, b's') & has(at + 6, b't'))
+        with_window!(bytes, start, chunk: CHUNK + 6 => {
+            let has = |at: usize, letter: u8| chunk[at] | 0x20 == letter;
+            (0..CHUNK).fold(false, |found, at| {
+                found | (has(at, b'c') & has(at + 1, b'h') & has(at + 4, b's') & has(at + 6, b't'))
+            })
         })
     })
 }

@@ -30,13 +30,13 @@ struct Table {
 }
 
 impl Context {
-    pub fn needs_every_tag(&self) -> bool {
-        !self.templates.is_empty()
-            || !self.tables.is_empty()
-            || self.parent.is_some()
-            || self.is_in_form
-            || self.is_in_noscript
-            || self.is_in_select
+    pub fn needs_end_tags(&self) -> bool {
+        !self.tables.is_empty() || self.is_in_form || self.is_in_noscript || self.is_in_select
+    }
+
+    /// Whether elements are in the document, and nothing depends on which is current.
+    pub fn is_ordinary(&self) -> bool {
+        self.templates.is_empty() && self.parent.is_none()
     }
 
     pub fn scope(&self) -> Scope {

@@ -1,5 +1,7 @@
 //! Reads a page tag by tag, with no tree, for as long as that is sure to give the tree's answer.
 
+use fearless_simd::{Level, Simd, dispatch};
+
 use super::Tangled;
 use super::context::Context;
 use super::foreign::Foreign;
@@ -25,16 +27,9 @@ pub(super) fn scan(page: Page<'_, '_>) -> Result<(), Tangled> {
         foreign: Foreign::default(),
         svg_text: None,
     };
-    let mut skim = Skim::new(bytes);
-    let mut at = 0;
-    loop {
-        at = scanner.skim(&mut skim, at, &mut attributes)?;
-        at = scanner.read_closely(at, &mut attributes)?;
-        if at == bytes.len() {
-            scanner.end_svg_text();
-            return Ok(());
-        }
-    }
+    dispatch!(Level::new(), simd => scanner.read(simd, &mut attributes))?;
+    scanner.end_svg_text();
+    Ok(())
 }
 
 struct Scanner<'c, 'a> {
@@ -46,87 +41,118 @@ struct Scanner<'c, 'a> {
     svg_text: Option<(Text, Vec<Piece>)>,
 }
 
+/// How closely the scanner has to look.
+#[derive(Clone, Copy, PartialEq)]
+enum Mode {
+    Skim,
+    EveryTag,
+    /// Every tag, and with no short cut.
+    EveryElement,
+}
+
 impl Scanner<'_, '_> {
-    fn needs_every_tag(&self) -> bool {
-        self.context.needs_every_tag() || self.foreign.is_open()
+    fn mode(&self) -> Mode {
+        if self.foreign.is_open() || !self.context.is_ordinary() {
+            Mode::EveryElement
+        } else if self.context.needs_end_tags() {
+            Mode::EveryTag
+        } else {
+            Mode::Skim
+        }
     }
 
-    /// Reads only the tags that may matter, until it needs them all or the page ends.
-    fn skim(
-        &mut self,
-        skim: &mut Skim<'_>,
-        mut at: usize,
-        attributes: &mut Attributes,
-    ) -> Result<usize, Tangled> {
+    #[inline(always)]
+    fn read<S: Simd>(&mut self, simd: S, attributes: &mut Attributes) -> Result<(), Tangled> {
         let bytes = self.bytes;
-        while let Some(start) = skim.next(at) {
-            attributes.clear();
-            let token;
-            (token, at) = tokenizer::token(bytes, start, false, |attr, name, value| {
-                attributes.add(attr, name, value);
-            });
-            let Token::Start(token) = token else { continue };
-            if token.tag == Tag::A
-                && attributes.has_only(&[Attr::Href, Attr::Rel])
-                && let Some(href) = attributes.get(Attr::Href)
-            {
-                self.page.hyperlink(href);
+        let (mut skim, mut at, mut mode) = (Skim::new(bytes), 0, Mode::Skim);
+        loop {
+            let next = if mode == Mode::Skim {
+                skim.next(simd, at)
+            } else {
+                let next = vector::find(simd, bytes, at, b'<').map(|(start, _)| start);
+                self.add_svg_text(Piece::new(at..next.unwrap_or(bytes.len()), Layer::HtmlText));
+                next
+            };
+            let Some(start) = next else { return Ok(()) };
+            let Some(name) = tokenizer::tag_name_start(bytes, start) else {
+                at = self.other_token(start);
                 continue;
+            };
+            attributes.clear();
+            let tag = tokenizer::tag(
+                simd,
+                bytes,
+                name,
+                #[inline(always)]
+                |attr, name, value| attributes.add(attr, name, value),
+            );
+            let Some((token, end)) = tag else { return Ok(()) };
+            at = end;
+            if name > start + 1 {
+                self.end_tag(token)?;
+            } else if mode != Mode::EveryElement && self.short_cut(token.tag, attributes) {
+                continue;
+            } else {
+                at = self.start_tag(token, attributes, end)?;
             }
-            at = self.html_start_tag(token, attributes, at)?;
-            if self.needs_every_tag() {
-                return Ok(at);
-            }
+            mode = self.mode();
         }
-        Ok(bytes.len())
     }
 
-    /// Reads every tag, for as long as it needs to.
-    #[inline(never)]
-    fn read_closely(
-        &mut self,
-        mut at: usize,
-        attributes: &mut Attributes,
-    ) -> Result<usize, Tangled> {
-        let bytes = self.bytes;
-        while self.needs_every_tag() {
-            let start = vector::find(bytes, at, b'<').map_or(bytes.len(), |(start, _)| start);
-            self.add_svg_text(Piece::new(at..start, Layer::HtmlText));
-            if start == bytes.len() {
-                return Ok(start);
+    /// Deals with the tag if it can give no more than an anchor and a hyperlink, as most can.
+    #[inline(always)]
+    fn short_cut(&mut self, tag: Tag, attributes: &Attributes) -> bool {
+        use Tag::*;
+        let is_simple = (tag == A
+            || matches!(
+                tag,
+                Div | Section | Span | Li | Dt | Dd | P | Code | H1 | H2 | H3 | H4 | Other
+            ))
+            && attributes.has_only(&[Attr::Href, Attr::Id, Attr::Rel]);
+        if is_simple {
+            if let Some(id) = attributes.get(Attr::Id) {
+                self.page.anchor(id);
             }
-            attributes.clear();
-            let token;
-            (token, at) =
-                tokenizer::token(bytes, start, self.foreign.is_current(), |attr, name, value| {
-                    attributes.add(attr, name, value);
-                });
-            match token {
-                Token::Start(token) if self.foreign.is_open() => {
-                    self.foreign_start_tag(token, attributes)?
-                }
-                Token::Start(token) => at = self.html_start_tag(token, attributes, at)?,
-                Token::End(token) if self.foreign.is_open() => {
-                    self.foreign.end_tag(token, bytes)?;
-                    self.end_svg_text();
-                }
-                Token::End(token) => self.context.end_tag(token.tag),
-                Token::Cdata(text) => self.add_svg_text(Piece::new(text, Layer::Cdata)),
-                Token::Text => self.add_svg_text(Piece::new(start..at, Layer::HtmlText)),
-                Token::Comment | Token::Nothing => {}
+            if let Some(href) = attributes.get(Attr::Href).filter(|_| tag == A) {
+                self.page.hyperlink(href);
             }
         }
-        Ok(at)
+        is_simple
+    }
+
+    #[inline(never)]
+    fn other_token(&mut self, start: usize) -> usize {
+        let (token, end) = tokenizer::other_token(self.bytes, start, self.foreign.is_current());
+        match token {
+            Token::Cdata(text) => self.add_svg_text(Piece::new(text, Layer::Cdata)),
+            Token::Text => self.add_svg_text(Piece::new(start..end, Layer::HtmlText)),
+            _ => {}
+        }
+        end
+    }
+
+    #[inline(always)]
+    fn end_tag(&mut self, token: TagToken) -> Result<(), Tangled> {
+        if self.foreign.is_open() {
+            self.foreign.end_tag(token, self.bytes)?;
+            self.end_svg_text();
+        } else {
+            self.context.end_tag(token.tag);
+        }
+        Ok(())
     }
 
     /// Says where reading goes on, which is after any raw text.
     #[inline(never)]
-    fn html_start_tag(
+    fn start_tag(
         &mut self,
         token: TagToken,
         attributes: &Attributes,
         end: usize,
     ) -> Result<usize, Tangled> {
+        if self.foreign.is_open() {
+            return self.foreign_start_tag(token, attributes).map(|()| end);
+        }
         let (namespace, tag) = match token.tag {
             Tag::Svg => (Namespace::Svg, Tag::Svg),
             Tag::Math => (Namespace::MathMl, Tag::Math),

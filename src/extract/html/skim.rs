@@ -6,9 +6,9 @@
 //! flagged too, but by then the scanner has passed it.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x16, u8x64};
+use fearless_simd::{u8x16, u8x64};
 
-use super::vector;
+use super::vector::{self, with_window};
 
 /// How comments begin, and the elements that the scanner must see even with no attributes.
 ///
@@ -53,47 +53,57 @@ pub(super) struct Skim<'a> {
     /// The start of the next block.
     at: usize,
     carries: Carries,
-    /// Offsets, each of which flags the last `<` before it.
-    flags: [u32; BATCH],
+    /// The last flag so far.
+    flagged: usize,
+    starts: [u32; BATCH],
     unread: std::ops::Range<usize>,
 }
 
-/// What is under way at the end of a block.
+/// The scans that go on into the next block, as starts in that block.
 #[derive(Clone, Copy, Default)]
 struct Carries {
-    in_name: bool,
-    in_class: bool,
-    class_starts: u64,
+    name: u64,
+    class: u64,
 }
 
 impl<'a> Skim<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
-        Self { bytes, at: 0, carries: Carries::default(), flags: [0; BATCH], unread: 0..0 }
+        Self {
+            bytes,
+            at: 0,
+            carries: Carries::default(),
+            flagged: 0,
+            starts: [0; BATCH],
+            unread: 0..0,
+        }
     }
 
     /// The first `<` from `from` on that may matter. No tag may be open at `from`.
     #[inline(always)]
-    pub fn next(&mut self, from: usize) -> Option<usize> {
+    pub fn next<S: Simd>(&mut self, simd: S, from: usize) -> Option<usize> {
         loop {
             while let Some(index) = self.unread.next() {
-                let flag = self.flags[index % BATCH] as usize;
-                if let Some(start) = vector::find_last(self.bytes, from, flag, b'<') {
+                let start = self.starts[index % BATCH] as usize;
+                if start >= from {
                     return Some(start);
                 }
             }
             if self.at < from {
-                (self.at, self.carries) = (from, Carries::default());
+                (self.at, self.flagged, self.carries) = (from, from, Carries::default());
             }
             if self.at >= self.bytes.len() {
                 return None;
             }
-            self.refill();
+            self.refill(simd);
         }
     }
 
     #[inline(never)]
-    fn refill(&mut self) {
-        dispatch!(Level::new(), simd => self.fill(simd));
+    fn refill<S: Simd>(&mut self, simd: S) {
+        simd.vectorize(
+            #[inline(always)]
+            || self.fill(simd),
+        );
     }
 
     #[inline(always)]
@@ -102,16 +112,9 @@ impl<'a> Skim<'a> {
         // Stopping now and then lets the scanner jump over a long script.
         let end = bytes.len().min(at + 64 * BLOCK);
         while at < end && count <= BATCH - BLOCK {
-            let last;
-            let window = match bytes[at..].first_chunk() {
-                Some(window) => window,
-                None => {
-                    last = vector::padded(bytes, at);
-                    &last
-                }
-            };
-            let mut flags = flags(simd, window, &mut carries);
-            let slots = &mut self.flags[count..count + BLOCK];
+            let mut flags =
+                with_window!(bytes, at, window: WINDOW => flags(simd, window, &mut carries));
+            let slots = &mut self.starts[count..count + BLOCK];
             count += flags.count_ones() as usize;
             // Writing a few offsets whether or not they exist spares a mispredicted branch.
             for slots in slots.as_chunks_mut::<2>().0 {
@@ -125,7 +128,19 @@ impl<'a> Skim<'a> {
             }
             at += BLOCK;
         }
-        (self.at, self.carries, self.unread) = (at, carries, 0..count);
+        (self.at, self.carries) = (at, carries);
+
+        // Each flag stands for the last `<` before it.
+        let (mut found, mut flagged) = (0, self.flagged);
+        for index in 0..count {
+            let flag = self.starts[index % BATCH] as usize;
+            if let Some(start) = vector::find_last(simd, bytes, flagged, flag, b'<') {
+                self.starts[found % BATCH] = start as u32;
+                found += 1;
+            }
+            flagged = flag;
+        }
+        (self.flagged, self.unread) = (flagged, 0..found);
     }
 }
 
@@ -153,13 +168,13 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 
         class &= load!(LEAD + offset).simd_eq(CLASS[offset]);
     }
     let name_stops = (angle | bytes.simd_le(b'/')).to_bitmask();
-    let name_ends = next_stops(opened, name_stops, &mut carries.in_name);
+    let name_ends = next_stops(opened, name_stops, &mut carries.name);
     let classes = name_ends & class.to_bitmask();
     let closed = bytes.simd_eq(b'>').to_bitmask();
 
-    let class_starts = classes << CLASS.len() | carries.class_starts;
-    carries.class_starts = classes >> (BLOCK - CLASS.len());
-    let class_ends = next_stops(class_starts, (angle | quote).to_bitmask(), &mut carries.in_class);
+    let class_stops = (angle | quote).to_bitmask();
+    let class_ends = next_stops(classes << CLASS.len(), class_stops, &mut carries.class);
+    carries.class |= classes >> (BLOCK - CLASS.len());
     let closed_after_quote = (quote & load!(LEAD + 1).simd_eq(b'>')).to_bitmask();
 
     special | name_ends & !(closed | classes) | class_ends & !closed_after_quote
@@ -168,8 +183,9 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 
 /// For each start, the first stop at or after it. Adding a start to the run of other bytes that it
 /// stands in sends a carry to that run's end.
 #[inline(always)]
-fn next_stops(starts: u64, stops: u64, carry: &mut bool) -> u64 {
-    let sum;
-    (sum, *carry) = (starts & !stops).carrying_add(!stops, *carry);
+fn next_stops(starts: u64, stops: u64, carry: &mut u64) -> u64 {
+    let starts = starts | *carry;
+    let (sum, goes_on) = (starts & !stops).overflowing_add(!stops);
+    *carry = goes_on.into();
     (sum | starts) & stops
 }

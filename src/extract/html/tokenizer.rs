@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use fearless_simd::{Level, Simd, dispatch};
 use memchr::{memchr, memchr_iter, memchr2, memmem};
 
 use super::vector;
@@ -32,31 +33,41 @@ pub(super) struct TagToken {
 
 /// Reads the token at the `<` at `start`, and says where it ends.
 ///
-/// Each attribute of a start tag goes to `attribute`, with its name as written.
-#[inline(always)]
+/// Each attribute of a tag goes to `attribute`, with its name as written.
 pub(super) fn token<'a>(
     bytes: &'a [u8],
     start: usize,
     is_in_foreign_content: bool,
     attribute: impl FnMut(Attr, &'a [u8], Value),
 ) -> (Token, usize) {
-    if !bytes.get(start + 1).is_some_and(u8::is_ascii_alphabetic) {
+    let Some(name) = tag_name_start(bytes, start) else {
         return other_token(bytes, start, is_in_foreign_content);
-    }
-    match tag(bytes, start + 1, attribute) {
-        Some((tag, end)) => (Token::Start(tag), end),
+    };
+    match dispatch!(const { Level::baseline() }, simd => tag(simd, bytes, name, attribute)) {
+        Some((tag, end)) if name == start + 1 => (Token::Start(tag), end),
+        Some((tag, end)) => (Token::End(tag), end),
         None => (Token::Nothing, bytes.len()),
     }
 }
 
-fn other_token(bytes: &[u8], start: usize, is_in_foreign_content: bool) -> (Token, usize) {
+/// Where the name begins, if the `<` at `start` opens a start tag or an end tag.
+#[inline(always)]
+pub(super) fn tag_name_start(bytes: &[u8], start: usize) -> Option<usize> {
+    match bytes.get(start + 1..start + 3)? {
+        [letter, _] if letter.is_ascii_alphabetic() => Some(start + 1),
+        [b'/', letter] if letter.is_ascii_alphabetic() => Some(start + 2),
+        _ => None,
+    }
+}
+
+/// Like [`token`], for all but tags.
+pub(super) fn other_token(
+    bytes: &[u8],
+    start: usize,
+    is_in_foreign_content: bool,
+) -> (Token, usize) {
     match &bytes[start + 1..] {
-        [b'/', letter, ..] if letter.is_ascii_alphabetic() => {
-            match tag(bytes, start + 2, |_, _, _| {}) {
-                Some((tag, end)) => (Token::End(tag), end),
-                None => (Token::Nothing, bytes.len()),
-            }
-        }
+        [letter] if letter.is_ascii_alphabetic() => (Token::Nothing, bytes.len()),
         [b'/', b'>', ..] => (Token::Nothing, start + 3),
         [b'!', b'-', b'-', ..] => (Token::Comment, comment_end(bytes, start)),
         rest if is_in_foreign_content && rest.starts_with(b"![CDATA[") => {
@@ -80,36 +91,64 @@ fn comment_end(bytes: &[u8], start: usize) -> usize {
     memchr_iter(b'>', dashes).find(closes).map_or(bytes.len(), |end| start + end + 3)
 }
 
+/// Reads the tag whose name begins at `start`, unless the end of the file cuts it short.
 #[inline(always)]
-fn tag<'a>(
+pub(super) fn tag<'a, S: Simd>(
+    simd: S,
     bytes: &'a [u8],
     start: usize,
     mut attribute: impl FnMut(Attr, &'a [u8], Value),
 ) -> Option<(TagToken, usize)> {
-    let (tag, mut at) = name::<Tag>(bytes, start, ENDS_TAG_NAME);
-    let mut token = TagToken { tag, name: Span::new(start..at), is_self_closing: false };
+    let (tag, mut at) = match begins(vector::word(bytes, start), b"a ") {
+        true => (Tag::A, start + 1),
+        false => name(simd, bytes, start, ENDS_TAG_NAME),
+    };
+    let token = |is_self_closing| TagToken { tag, name: Span::new(start..at), is_self_closing };
+    let (open, self_closing) = (token(false), token(true));
     loop {
-        // The usual single space is taken apart from the rest, so that it costs no turn.
-        at += usize::from(*bytes.get(at)? == b' ');
-        let byte = *bytes.get(at)?;
-        if byte == b'>' {
-            token.is_self_closing &= bytes[at - 1] == b'/';
-            return Some((token, at + 1));
+        let word = vector::word(bytes, at);
+        if begins(word, b">") {
+            return Some((open, at + 1));
         }
-        token.is_self_closing = byte == b'/';
-        if is_in(byte, ENDS_TAG_NAME) {
-            at += 1;
-            continue;
+        // The commonest attributes, as they are commonly written, take one comparison each.
+        macro_rules! short_cuts {
+            ($($opener:literal $attr:ident),*) => {$(
+                if begins(word, $opener) {
+                    let value;
+                    (value, at) = self::value(simd, bytes, at + $opener.len())?;
+                    attribute(Attr::$attr, &$opener[1..$opener.len() - 1], value);
+                    continue;
+                }
+            )*};
         }
-        let (attr, name_end) = name::<Attr>(bytes, at, ENDS_ATTRIBUTE_NAME);
-        let name = &bytes[at..name_end];
-        let value;
-        (value, at) = match bytes.get(name_end..name_end + 2) {
-            Some(b"=\"") => quoted(bytes, name_end + 2, b'"', Layer::DoubleQuotedAttribute)?,
-            _ => any_value(bytes, name_end)?,
-        };
-        attribute(attr, name, value);
+        short_cuts!(b" href=" Href, b" class=" Other, b" title=" Other, b" id=" Id);
+
+        at += usize::from(begins(word, b" "));
+        match bytes.get(at..)? {
+            [] => return None,
+            [b'>', ..] => return Some((open, at + 1)),
+            [b'/', b'>', ..] => return Some((self_closing, at + 2)),
+            [byte, ..] if is_in(*byte, ENDS_TAG_NAME) => at += 1,
+            _ => {
+                let (attr, name_end) = name(simd, bytes, at, ENDS_ATTRIBUTE_NAME);
+                let name = &bytes[at..name_end];
+                let sign = skip_whitespace(bytes, name_end);
+                let value;
+                (value, at) = match bytes.get(sign)? {
+                    b'=' => self::value(simd, bytes, sign + 1)?,
+                    _ => (Value::plain(name_end..name_end, Layer::BareAttribute), sign),
+                };
+                attribute(attr, name, value);
+            }
+        }
     }
+}
+
+#[inline(always)]
+fn begins<const N: usize>(word: u64, start: &[u8; N]) -> bool {
+    let mut expected = [0; 8];
+    expected[..N].copy_from_slice(start);
+    word & u64::MAX >> (64 - 8 * N) == u64::from_le_bytes(expected)
 }
 
 /// Sets of bytes below 64, a bit for each.
@@ -123,55 +162,65 @@ fn is_in(byte: u8, set: u64) -> bool {
     byte < 64 && set >> byte & 1 != 0
 }
 
+#[cold]
 fn first_in(bytes: &[u8], start: usize, set: u64) -> usize {
     bytes[start..].iter().position(|&byte| is_in(byte, set)).map_or(bytes.len(), |at| start + at)
 }
 
+#[inline(always)]
+fn skip_whitespace(bytes: &[u8], mut at: usize) -> usize {
+    while bytes.get(at).is_some_and(|&byte| is_in(byte, WHITESPACE)) {
+        at += 1;
+    }
+    at
+}
+
 /// Reads a name of at least one byte, and says where it ends.
 #[inline(always)]
-fn name<N: Name>(bytes: &[u8], start: usize, ends: u64) -> (N, usize) {
-    const EACH_BYTE: u64 = u64::from_le_bytes([1; 8]);
-    // Most names are up to seven letters. Those are measured, lowered and looked up as one word.
-    let word = u64::from_le_bytes(vector::window(bytes, start));
-    let below_letters = !(word >> 7 | word >> 6) & EACH_BYTE;
-    let bits = below_letters.trailing_zeros();
-    if (8..64).contains(&bits) && is_in((word >> bits) as u8, ends) {
-        let key = (word | (EACH_BYTE * 0x20)) & ((1 << bits) - 1);
-        return (N::from_key(key), start + bits as usize / 8);
+fn name<N: Name, S: Simd>(simd: S, bytes: &[u8], start: usize, ends: u64) -> (N, usize) {
+    let end = vector::find_stop(simd, bytes, start + 1, *b"/=>");
+    if !bytes.get(end).is_some_and(|&byte| is_in(byte, ends)) {
+        return (N::OTHER, first_in(bytes, end, ends));
     }
-    any_name(bytes, start, ends)
+    // This lowers letters, and turns nothing else but controls into part of a known name.
+    let lowered = vector::word(bytes, start) | u64::from_le_bytes([0x20; 8]);
+    let length = end - start;
+    let found = N::from_key(lowered & u64::MAX >> (64 - 8 * length.min(8)));
+    if length >= 8 && found != N::OTHER {
+        return (N::from_html(&bytes[start..end]), end);
+    }
+    (found, end)
 }
 
-#[inline(never)]
-fn any_name<N: Name>(bytes: &[u8], start: usize, ends: u64) -> (N, usize) {
-    let end = first_in(bytes, start + 1, ends);
-    (N::from_html(&bytes[start..end]), end)
+/// Reads what follows an `=`, and says where it ends.
+#[inline(always)]
+fn value<S: Simd>(simd: S, bytes: &[u8], start: usize) -> Option<(Value, usize)> {
+    if *bytes.get(start)? == b'"' {
+        return quoted(simd, bytes, start, b'"', Layer::DoubleQuotedAttribute);
+    }
+    let start = skip_whitespace(bytes, start);
+    match *bytes.get(start)? {
+        b'"' => quoted(simd, bytes, start, b'"', Layer::DoubleQuotedAttribute),
+        b'\'' => quoted(simd, bytes, start, b'\'', Layer::SingleQuotedAttribute),
+        _ => {
+            let stop = vector::find_stop(simd, bytes, start, *b"&>");
+            let is_plain = is_in(*bytes.get(stop)?, ENDS_UNQUOTED_VALUE);
+            let end = if is_plain { stop } else { first_in(bytes, stop, ENDS_UNQUOTED_VALUE) };
+            Some((Value { is_plain, ..Value::plain(start..end, Layer::UnquotedAttribute) }, end))
+        }
+    }
 }
 
 #[inline(always)]
-fn quoted(bytes: &[u8], start: usize, quote: u8, layer: Layer) -> Option<(Value, usize)> {
-    let (end, is_plain) = vector::find(bytes, start, quote)?;
-    Some((Value { span: Span::new(start..end), layer, is_plain }, end + 1))
-}
-
-fn any_value(bytes: &[u8], name_end: usize) -> Option<(Value, usize)> {
-    let rest = bytes[name_end..].trim_ascii_start();
-    let Some(rest) = rest.strip_prefix(b"=") else {
-        let span = Span::new(name_end..name_end);
-        return Some((Value { span, layer: Layer::BareAttribute, is_plain: true }, name_end));
-    };
-    let start = bytes.len() - rest.trim_ascii_start().len();
-    match bytes.get(start)? {
-        b'"' => quoted(bytes, start + 1, b'"', Layer::DoubleQuotedAttribute),
-        b'\'' => quoted(bytes, start + 1, b'\'', Layer::SingleQuotedAttribute),
-        _ => {
-            const UNPLAIN: u64 = ((1 << b' ') - 1) | 1 << b'&';
-            let plain_end = first_in(bytes, start, ENDS_UNQUOTED_VALUE | UNPLAIN);
-            let end = first_in(bytes, plain_end, ENDS_UNQUOTED_VALUE);
-            let (span, is_plain) = (Span::new(start..end), end == plain_end);
-            Some((Value { span, layer: Layer::UnquotedAttribute, is_plain }, end))
-        }
-    }
+fn quoted<S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    open: usize,
+    quote: u8,
+    layer: Layer,
+) -> Option<(Value, usize)> {
+    let (close, is_plain) = vector::find(simd, bytes, open + 1, quote)?;
+    Some((Value { is_plain, ..Value::plain(open + 1..close, layer) }, close + 1))
 }
 
 /// Where the text that begins at `start` ends, if the HTML element holds text and no markup.

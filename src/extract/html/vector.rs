@@ -1,23 +1,35 @@
-//! Short searches, inlined in the vector instructions that every CPU of the target has.
-//!
-//! What they look for is seldom more than a few dozen bytes away, which is too near for a call to
-//! `memchr` to pay.
+//! Short searches, inlined. What they look for is seldom more than a few dozen bytes away, which is
+//! too near for a call to `memchr` to pay.
 
 use fearless_simd::prelude::*;
-use fearless_simd::{Level, dispatch, u8x32};
+use fearless_simd::{u8x32, u8x64};
 
-const WIDTH: usize = 32;
+/// Evaluates `$body` with the first `$length` bytes from `$at` on, and zeros past the end.
+macro_rules! with_window {
+    ($bytes:expr, $at:expr, $window:ident: $length:expr => $body:expr) => {{
+        let last: [u8; $length];
+        let $window = match $crate::extract::html::vector::chunk($bytes, $at) {
+            Some(window) => window,
+            None => {
+                last = $crate::extract::html::vector::padded($bytes, $at);
+                &last
+            }
+        };
+        $body
+    }};
+}
 
-/// `N` bytes from `at` on, with zeros past the end.
+pub(super) use with_window;
+
 #[inline(always)]
-pub(super) fn window<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
-    match bytes.get(at..at + N) {
-        Some(window) => window.try_into().unwrap_or([0; N]),
-        None => padded(bytes, at),
-    }
+pub(super) fn chunk<const N: usize>(bytes: &[u8], at: usize) -> Option<&[u8; N]> {
+    // Offsets fit in 32 bits. Saying so spares a check for overflow.
+    let at = at as u32 as usize;
+    bytes.get(at..at + N)?.try_into().ok()
 }
 
 #[cold]
+#[inline(never)]
 pub(super) fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     let mut window = [0; N];
     let rest = bytes.get(at..).unwrap_or_default();
@@ -25,44 +37,75 @@ pub(super) fn padded<const N: usize>(bytes: &[u8], at: usize) -> [u8; N] {
     window
 }
 
-/// A bit for each byte from `at` on that equals `needle`, and one for each that is `&`,
-/// whitespace or a control.
+/// Eight bytes as a little-endian number, with zeros past the end.
 #[inline(always)]
-fn masks(bytes: &[u8], at: usize, needle: u8) -> (u32, u32) {
-    let window: [u8; WIDTH] = window(bytes, at);
-    dispatch!(const { Level::baseline() }, simd => {
-        let bytes = u8x32::load_array(simd, window);
-        let unplain = bytes.simd_le(b' ') | bytes.simd_eq(b'&');
-        (bytes.simd_eq(needle).to_bitmask() as u32, unplain.to_bitmask() as u32)
-    })
+pub(super) fn word(bytes: &[u8], at: usize) -> u64 {
+    u64::from_le_bytes(chunk(bytes, at).copied().unwrap_or_else(|| padded(bytes, at)))
 }
 
-/// The first `needle` from `at` on, and whether all before it is plain.
+/// The first whitespace, control or one of `stops` from `at` on, or else the end.
 #[inline(always)]
-pub(super) fn find(bytes: &[u8], mut at: usize, needle: u8) -> Option<(usize, bool)> {
+pub(super) fn find_stop<S: Simd, const N: usize>(
+    simd: S,
+    bytes: &[u8],
+    mut at: usize,
+    stops: [u8; N],
+) -> usize {
+    loop {
+        let window = with_window!(bytes, at, window: 32 => u8x32::load_array_ref(simd, window));
+        let mut found = window.simd_le(b' ');
+        for stop in stops {
+            found |= window.simd_eq(stop);
+        }
+        match found.to_bitmask() {
+            0 => at += 32,
+            found => return at + found.trailing_zeros() as usize,
+        }
+    }
+}
+
+/// The first `needle` from `at` on, and whether no `&`, whitespace or control comes before it.
+#[inline(always)]
+pub(super) fn find<S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    mut at: usize,
+    needle: u8,
+) -> Option<(usize, bool)> {
     let mut is_plain = true;
-    while at < bytes.len() {
-        let (found, unplain) = masks(bytes, at, needle);
+    loop {
+        let window = with_window!(bytes, at, window: 64 => u8x64::load_array_ref(simd, window));
+        let found = window.simd_eq(needle).to_bitmask();
+        let unplain = (window.simd_le(b' ') | window.simd_eq(b'&')).to_bitmask();
         is_plain &= unplain & (found ^ found.wrapping_sub(1)) == 0;
         if found != 0 {
             return Some((at + found.trailing_zeros() as usize, is_plain));
         }
-        at += WIDTH;
+        at += 64;
+        if at >= bytes.len() {
+            return None;
+        }
     }
-    None
 }
 
 /// The last `needle` in `start..end`.
 #[inline(always)]
-pub(super) fn find_last(bytes: &[u8], start: usize, mut end: usize, needle: u8) -> Option<usize> {
+pub(super) fn find_last<S: Simd>(
+    simd: S,
+    bytes: &[u8],
+    start: usize,
+    mut end: usize,
+    needle: u8,
+) -> Option<usize> {
     while end > start {
-        let Some(at) = end.checked_sub(WIDTH) else {
+        let Some(window) = bytes.get(..end).and_then(<[u8]>::last_chunk) else {
             return (start..end.min(bytes.len())).rfind(|&at| bytes[at] == needle);
         };
-        if let Some(last) = masks(bytes, at, needle).0.checked_ilog2() {
-            return Some(at + last as usize).filter(|&found| found >= start);
+        end -= 32;
+        let found = u8x32::load_array_ref(simd, window).simd_eq(needle).to_bitmask();
+        if let Some(last) = found.checked_ilog2() {
+            return Some(end + last as usize).filter(|&found| found >= start);
         }
-        end = at;
     }
     None
 }

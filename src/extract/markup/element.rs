@@ -1,6 +1,7 @@
 //! An element as the parsers hand it to the link table.
 
 use std::borrow::Cow;
+use std::ops::Range;
 
 use super::names::{Attr, Tag};
 use crate::extract::collector::Collector;
@@ -47,6 +48,11 @@ pub(in crate::extract) struct Value {
 }
 
 impl Value {
+    #[inline(always)]
+    pub fn plain(range: Range<usize>, layer: Layer) -> Self {
+        Self { span: Span::new(range), layer, is_plain: true }
+    }
+
     pub fn piece(self) -> Piece {
         Piece { span: self.span, layer: self.layer }
     }
@@ -67,7 +73,7 @@ pub(in crate::extract) struct Attributes {
 
 impl Attributes {
     pub fn new(wants_scripts: bool) -> Self {
-        let unset = Value { span: Span::default(), layer: Layer::Verbatim, is_plain: true };
+        let unset = Value::plain(0..0, Layer::Verbatim);
         Self { present: 0, values: [unset; _], scripts: wants_scripts.then(Vec::new) }
     }
 

@@ -54,12 +54,21 @@ impl<'c, 'a> Page<'c, 'a> {
         self.base.is_some()
     }
 
-    /// A short cut for an HTML `a` in the document that has nothing but an `href`.
+    /// What [`Self::element`] does with the `href` of an HTML `a`.
     #[inline(always)]
     pub fn hyperlink(&mut self, href: Value) {
         let holder = &const { table::holder(Tag::A as usize, Attr::Href) };
-        let link = self.link(href, Purpose::Hyperlink, holder);
-        self.out.push(Link { base: self.base, ..link });
+        // With one `push` for both, the link would be built in memory and then copied.
+        if href.is_plain {
+            self.out.push(Link { base: self.base, ..self.link(href, Purpose::Hyperlink, holder) });
+        } else {
+            self.escaped_hyperlink(href, holder);
+        }
+    }
+
+    #[inline(never)]
+    fn escaped_hyperlink(&mut self, href: Value, holder: &'static Holder) {
+        self.out.push(Link { base: self.base, ..self.link(href, Purpose::Hyperlink, holder) });
     }
 
     /// If this returns a [`Text`], the element's text is to be given to [`Self::text`].
@@ -69,9 +78,9 @@ impl<'c, 'a> Page<'c, 'a> {
             return None;
         }
         let first = self.out.next_link();
-        self.anchor(element, Attr::Id);
-        if element.is_html(Tag::A) {
-            self.anchor(element, Attr::Name);
+        if element.scope == Scope::Document {
+            let name = attributes.get(Attr::Name).filter(|_| element.is_html(Tag::A));
+            attributes.get(Attr::Id).into_iter().chain(name).for_each(|name| self.anchor(name));
         }
         for row in table::rows(element) {
             self.attribute(element, row);
@@ -116,13 +125,11 @@ impl<'c, 'a> Page<'c, 'a> {
     }
 
     #[inline(always)]
-    fn anchor(&mut self, element: &Element<'_>, attr: Attr) {
-        if let Some(name) = element.attributes.get(attr)
-            && name.span.start < name.span.end
-            && element.scope == Scope::Document
-        {
-            let name = name.read(self.out);
-            self.out.document.anchors.push(name);
+    pub fn anchor(&mut self, name: Value) {
+        match &self.out.text[name.span.range()] {
+            "" => {}
+            plain if name.is_plain => self.out.document.anchors.push(plain.into()),
+            _ => self.out.document.anchors.push(self.out.read(name.piece())),
         }
     }
 
