@@ -1,6 +1,7 @@
 //! The one likely cause of many findings: a wrong address, or a wrong server.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use url::Url;
 
@@ -14,7 +15,21 @@ use crate::site::Site;
 const SAMPLE_SIZE: usize = 256;
 const DEEPEST_PREFIX: usize = 8;
 
-pub(super) fn hints(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Vec<String> {
+/// With a hint, the links are likely right as they are, so it withdraws guesses at others.
+pub(super) fn hints(site: &Site<'_>, findings: &mut [Finding], counts: Counts) -> Vec<String> {
+    let hints = likely_causes(site, findings, counts);
+    let is_guess = |finding: &Finding| {
+        finding.rule() == Rule::MissingTarget
+            && finding.move_to().is_none()
+            && finding.problem.suggestion.is_some()
+    };
+    for finding in findings.iter_mut().filter(|finding| !hints.is_empty() && is_guess(finding)) {
+        Arc::make_mut(&mut finding.problem).suggestion = None;
+    }
+    hints
+}
+
+fn likely_causes(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Vec<String> {
     let is_miss = |finding: &&Finding| {
         finding.move_to().is_none()
             && matches!(

@@ -110,7 +110,7 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         }
     }
     settle(&mut findings);
-    let hints = hints::hints(&site, &findings, harvest.counts);
+    let hints = hints::hints(&site, &mut findings, harvest.counts);
     if options.deny_warnings {
         let denied =
             findings.iter_mut().filter(|finding| checker.policy.level(finding.rule()).is_none());

@@ -13,6 +13,7 @@ use crate::check::{Finding, Report, Severity};
 const SAMPLES: usize = 3;
 const ERROR_GROUPS: usize = 30;
 const WARNING_GROUPS: usize = 10;
+const GROUPS_AFTER_A_HINT: usize = 3;
 const STALE_ENTRIES: usize = 10;
 
 pub(super) fn write(
@@ -26,6 +27,8 @@ pub(super) fn write(
     for (severity, most) in [(Severity::Error, ERROR_GROUPS), (Severity::Warning, WARNING_GROUPS)] {
         let groups: Vec<_> =
             groups.iter().filter(|group| group.first().severity() == severity).collect();
+        // After a hint, the rest is most likely noise that would scroll it away.
+        let most = if report.hints.is_empty() { most } else { GROUPS_AFTER_A_HINT };
         let (shown, hidden) = groups.split_at(text.cap(most).min(groups.len()));
         shown.iter().try_for_each(|group| text.group(group))?;
         text.hidden_groups(severity, hidden)?;

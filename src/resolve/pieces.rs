@@ -178,7 +178,10 @@ impl Serialize for Resolved {
         map.serialize_entry("query", &self.query())?;
         map.serialize_entry("fragment", &self.fragment())?;
         map.serialize_entry("query_pairs", &self.query_pairs())?;
-        map.serialize_entry("mailboxes", &self.mailboxes())?;
+        map.serialize_entry(
+            "mailboxes",
+            &(self.scheme() == Some("mailto")).then(|| self.mailboxes()),
+        )?;
         map.end()
     }
 }

@@ -50,8 +50,13 @@ impl Scratch {
     /// The findings of `check site`, each as `[moved ]severity rule file link`.
     pub fn findings(&self, args: &str) -> Vec<String> {
         let describe = |finding: &Value| {
-            let parts = ["severity", "rule", "file", "link"].map(|key| finding[key].as_str().unwrap());
-            format!("{}{}", if finding["move_to"].is_null() { "" } else { "moved " }, parts.join(" "))
+            let parts =
+                ["severity", "rule", "file", "link"].map(|key| finding[key].as_str().unwrap());
+            format!(
+                "{}{}",
+                if finding["move_to"].is_null() { "" } else { "moved " },
+                parts.join(" ")
+            )
         };
         self.report(args)["findings"].as_array().unwrap().iter().map(describe).collect()
     }
@@ -74,7 +79,11 @@ pub struct Run {
 impl From<Output> for Run {
     fn from(output: Output) -> Self {
         let text = |bytes| String::from_utf8_lossy(bytes).into_owned();
-        Self { status: output.status.code().unwrap_or(-1), stdout: text(&output.stdout), stderr: text(&output.stderr) }
+        Self {
+            status: output.status.code().unwrap_or(-1),
+            stdout: text(&output.stdout),
+            stderr: text(&output.stderr),
+        }
     }
 }
 

@@ -1,0 +1,204 @@
+//! Configuration, ignores, severities, baselines and orphans.
+
+mod common;
+
+use common::Scratch;
+
+const NONE: [&str; 0] = [];
+
+fn site() -> Scratch {
+    Scratch::with(&[
+        (
+            "index.html",
+            "<a href=api/gone.html></a><a href=p.html#gone></a><a href=http://localhost/></a>",
+        ),
+        ("p.html", "<a href=drafts/d.html#x></a>"),
+        ("drafts/d.html", "<a id=x href=gone.html></a>"),
+    ])
+}
+
+#[test]
+fn links_are_ignored_by_target_and_files_excluded_as_sources_only() {
+    let site = site();
+    assert_eq!(
+        site.findings(
+            "--ignore api/* --ignore p.html#* --ignore http://localhost/* --exclude drafts"
+        ),
+        NONE
+    );
+    assert_eq!(site.findings("--ignore p.html#other").len(), 4);
+}
+
+#[test]
+fn an_ignore_or_exclude_that_matches_nothing_is_named() {
+    let site = site();
+    site.write("site/out.html", "<a href=https://b.example/x>");
+    let report =
+        site.report("--ignore api/* --ignore typo/* --ignore https://b.example/* --exclude darfts");
+    let expected =
+        ["this ignore matches nothing: target `typo/*`", "this exclude matches no file: `darfts`"];
+    assert_eq!(report["notes"], serde_json::json!(expected));
+}
+
+#[test]
+fn an_element_that_opts_out_keeps_its_anchor() {
+    let site = Scratch::with(&[(
+        "index.html",
+        "<a id=x href=1 data-linkshift-ignore></a><img src=2 data-proofer-ignore><a href=#x></a><a href=3>",
+    )]);
+    assert_eq!(site.findings(""), ["error missing-target index.html 3"]);
+}
+
+#[test]
+fn severities_set_the_exit_status() {
+    let site = site();
+    let status = |args| site.run(&format!("check site --allow missing-target {args}")).status;
+    assert_eq!(status(""), 1);
+    assert_eq!(status("--warn missing-anchor"), 0);
+    assert_eq!(status("--warn missing-anchor --deny local-url"), 1);
+    assert_eq!(status("--warn missing-anchor --deny-warnings"), 1);
+    assert_eq!(status("--warn missing-anchor,local-url --deny-warnings"), 0);
+    assert_eq!(status("--deny missing-target"), 2);
+}
+
+#[test]
+fn the_configuration_scopes_ignores_and_flags_win() {
+    let site = site();
+    let config = r#"
+        base-url = "/docs/"
+        allow = "local-url"
+        ignore = ["p.html#*", { rule = "missing-target", source = "drafts" }, { rule = "missing-anchor", target = "api/*" }]
+    "#;
+    site.write("linkshift.toml", format!("\u{feff}{}", config.replace('\n', "\r\n")));
+    assert_eq!(site.findings(""), ["error missing-target index.html api/gone.html"]);
+    assert_eq!(
+        site.findings("--warn local-url --ignore api/*"),
+        ["warning local-url index.html http://localhost/"]
+    );
+    assert_eq!(site.report("--base-url /v2/")["summary"]["base_url"], "/v2/");
+    assert!(site.run("list site").stdout.contains("\t/docs/api/gone.html"));
+}
+
+#[test]
+fn paths_in_the_configuration_start_from_it() {
+    let site = site();
+    site.write(
+        "ci/links.toml",
+        "baseline = 'known.json'\nserver = { extends = 'plain', name = 'ours' }",
+    );
+    assert_eq!(site.run("check site --write-baseline ci/known.json").status, 0);
+    assert_eq!(site.run("check site --config ci/links.toml").status, 0);
+    assert_eq!(site.report("--config ci/links.toml")["summary"]["server"], "ours");
+}
+
+#[test]
+fn a_bad_configuration_names_file_line_and_cause() {
+    let site = site();
+    for (line, cause) in [
+        ("base_url = '/'", "unknown field `base_url`"),
+        ("ignore = ['a/[']", "bad glob `a/[`"),
+        ("ignore = [{ sorce = 'a' }]", "unknown field `sorce`"),
+        ("ignore = [{}]", "would hide every finding"),
+        ("allow = ['missing-taget']", "unknown variant `missing-taget`"),
+        ("server = 'github'", "github-pages"),
+        ("move-to = 'https://sam:secret@a.example/'", "leave it out"),
+        ("all = 'secret", "invalid literal string"),
+    ] {
+        site.write("linkshift.toml", format!("# first\n{line}\n"));
+        let run = site.run("check site");
+        assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{line}");
+        assert!(
+            run.stderr.contains("linkshift.toml:2: ")
+                && run.stderr.contains(cause)
+                && !run.stderr.contains("secret"),
+            "{}",
+            run.stderr
+        );
+    }
+    assert_eq!(site.run("check site --config absent.toml").status, 2);
+}
+
+#[test]
+fn a_baseline_passes_today_and_fails_on_exactly_what_is_new() {
+    let site = Scratch::with(&[
+        ("a.html", "<a href=gone.html></a><script src=app.3f9a1c2e.js></script>"),
+        ("b.html", ""),
+    ]);
+    assert_eq!(site.run("check site --write-baseline known.json").status, 0);
+    site.write(
+        "site/a.html",
+        "<p>New text\n\n<script src=app.77b0e4d1.js></script><a href=gone.html></a>",
+    );
+    assert_eq!(site.findings("--baseline known.json"), NONE);
+    site.write("site/b.html", "<a href=gone.html></a>");
+    assert_eq!(site.findings("--baseline known.json"), ["error missing-target b.html gone.html"]);
+    site.write("site/a.html", "<a href=gone.html></a><a href=gone.html></a>");
+    let report = site.report("--baseline known.json");
+    assert_eq!(
+        (&report["summary"]["errors"], &report["summary"]["baselined"]),
+        (&2.into(), &1.into())
+    );
+    assert_eq!(
+        report["stale_baseline"],
+        serde_json::json!(["a.html: missing-target app.3f9a1c2e.js"])
+    );
+}
+
+/// Version 1 is released: this text must always open, and mean the same.
+#[test]
+fn a_baseline_is_sorted_text_of_version_1() {
+    const VERSION_1: &str = r#"{"version": 1, "findings": [
+{"file":"a.html","link":"/b.html","rule":"pinned-prefix","moved":true},
+{"file":"a.html","link":"z.html","rule":"missing-target","count":2}
+]}
+"#;
+    let site = Scratch::with(&[
+        ("a.html", "<a href=z.html></a><a href=/b.html></a><a href=z.html></a>"),
+        ("b.html", ""),
+    ]);
+    site.run("check site --move-to /pr-1/ --write-baseline known.json");
+    assert_eq!(site.read("known.json"), VERSION_1);
+    site.write("known.json", format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n")));
+    assert_eq!(site.findings("--move-to /pr-2/ --baseline known.json"), NONE);
+}
+
+#[test]
+fn a_damaged_or_absent_baseline_is_never_a_pass() {
+    let site = Scratch::with(&[("index.html", "")]);
+    for (text, cause) in [
+        ("", "known.json:1: "),
+        ("{\"version\": 1, \"findings\": [\n<<<<<<< HEAD", "known.json:2: "),
+        ("{\"version\": 2, \"findings\": []}", "version 2 is not known"),
+    ] {
+        site.write("known.json", text);
+        let run = site.run("check site --baseline known.json");
+        assert!(run.status == 2 && run.stderr.contains(cause), "{run:?}");
+    }
+    assert_eq!(site.run("check site --baseline absent.json").status, 2);
+}
+
+#[test]
+fn orphans_are_what_the_top_page_cannot_reach() {
+    let site = Scratch::with(&[
+        ("index.html", "<a href=a/></a><link rel=sitemap href=sitemap.xml>"),
+        ("a/index.html", "<link rel=stylesheet href=s.css>"),
+        ("a/s.css", "p { background: url(used.png) }"),
+        ("a/s.css.gz", ""),
+        ("a/used.png", ""),
+        ("404.html", "<img src=/sorry.png>"),
+        ("sorry.png", ""),
+        (".nojekyll", ""),
+        ("old.html", "<meta http-equiv=refresh content='0;url=a/'>"),
+        (
+            "sitemap.xml",
+            "<urlset xmlns='http://www.sitemaps.org/schemas/sitemap/0.9'><url><loc>/lost.html</loc></url></urlset>",
+        ),
+        ("lost.html", "<a href=lost.html><img src=lost.png></a>"),
+        ("lost.png", ""),
+    ]);
+    assert_eq!(site.findings(""), NONE);
+    assert_eq!(
+        site.findings("--orphans"),
+        ["warning orphan lost.html lost.html", "warning orphan lost.png lost.png"]
+    );
+}
