@@ -1,0 +1,9 @@
+- id: linkshift
+  name: linkshift
+  description: Check the links of a static site. Name its directory in `args`.
+  entry: linkshift check
+  # Unlike `rust`, this builds with the versions in Cargo.lock.
+  language: python
+  # Deleting a file breaks links in files that did not change, so the whole tree is always checked.
+  pass_filenames: false
+  always_run: true
