@@ -11,77 +11,88 @@ const SAMPLES: usize = 5;
 impl fmt::Display for RewriteSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.is_preview { "Would rewrite" } else { "Rewrote" };
-        write!(
-            f,
-            "{verb} {} in {}",
-            counted(self.links_changed, "link"),
-            counted(self.files_changed, "file")
-        )?;
-        writeln!(
-            f,
-            "{}{}.",
-            if self.addresses.is_empty() { "" } else { " " },
-            printable(&self.addresses)
-        )?;
+        let (links, files) =
+            (counted(self.links_changed, "link"), counted(self.files_changed, "file"));
+        match self.files_changed {
+            0 => writeln!(f, "Nothing to rewrite.")?,
+            _ => writeln!(f, "{verb} {links} in {files}.")?,
+        }
+        if !self.addresses.is_empty() {
+            writeln!(f, "{}.", printable(&self.addresses))?;
+        }
         for (heading, notes) in [
-            ("Also changed", Note::HashUpdated..=Note::ReplacedInScript),
+            (
+                if self.is_preview { "Would also update" } else { "Also updated" },
+                Note::HashUpdated..=Note::ReplacedInScript,
+            ),
             ("Left as written", Note::External..=Note::Kept),
         ] {
             let counts: Vec<_> = self
                 .counts
                 .range(notes)
-                .map(|(&note, &count)| format!("{} {}", number(count), words(note)))
+                .map(|(&note, &count)| format!("{} {}", number(count), words(note, count)))
                 .collect();
             if !counts.is_empty() {
                 writeln!(f, "{heading}: {}.", counts.join(", "))?;
             }
         }
         for (&note, &count) in self.counts.iter().filter(|(note, _)| note.needs_a_look()) {
-            writeln!(f, "\n{} ({}):", words(note), number(count))?;
+            writeln!(f, "\n{} ({}):", words(note, count), number(count))?;
             let most = if note == Note::CannotBeKept { count } else { SAMPLES };
             for remark in self.remarks.iter().filter(|remark| remark.note == note).take(most) {
-                let line = format!(
-                    "{}:{}:{}  {}",
-                    printable(&path_from_here(&self.dir, &remark.file)),
-                    remark.line,
-                    remark.column,
-                    brief(&remark.link)
-                );
-                writeln!(f, "  {}", line.trim_end())?;
+                write!(f, "  {}", printable(&path_from_here(&self.dir, &remark.file)))?;
+                match &*remark.link {
+                    "" => writeln!(f)?,
+                    link => writeln!(f, ":{}:{}  {}", remark.line, remark.column, brief(link))?,
+                }
             }
             if count > most {
                 writeln!(f, "  … and {} more", number(count - most))?;
+            }
+            if let Some(remedy) = remedy(note) {
+                writeln!(f, "  {remedy}")?;
             }
         }
         self.advice.iter().try_for_each(|advice| writeln!(f, "\nnote: {}", printable(advice)))
     }
 }
 
-fn words(note: Note) -> &'static str {
+fn remedy(note: Note) -> Option<&'static str> {
     match note {
-        Note::CannotBeKept => "Could not be written so as to keep their target, and were left",
-        Note::Malformed => "Malformed, so later links in these files may have been missed",
-        Note::OutsideTheTree => "Need a change, but are symbolic links to files outside the tree",
         Note::InScript => {
-            "Scripts and data that name the old address; build the site again for the new one, or try --replace-in-scripts"
+            Some("Build the site again for the new address, or try --replace-in-scripts.")
         }
-        Note::MissingTarget => "Lead to no file, and were rewritten like the rest",
+        Note::OtherProtocol => Some("`linkshift check --fix` makes them relative."),
+        _ => None,
+    }
+}
+
+fn words(note: Note, count: usize) -> &'static str {
+    let by_count = |one, many| if count == 1 { one } else { many };
+    match note {
+        Note::CannotBeKept => "Left as written, since no new text would keep their target",
+        Note::Malformed => "Malformed, so later links in these files may have been missed",
+        Note::OutsideTheTree => {
+            "Left as written, since they are symbolic links to files outside the tree"
+        }
+        Note::InScript => "Scripts and data that name the old address",
+        Note::MissingTarget => "Rewritten, though they lead to no file",
         Note::ServedAtSeveralDepths => {
             "Not made path-relative, since their page is served at several depths"
         }
-        Note::OtherProtocol => {
-            "Left absolute, since they reach the tree over the other protocol; `check --fix` makes them relative"
+        Note::OtherProtocol => "Left absolute, since they reach the tree over the other protocol",
+        Note::Unparsable => "Left as written, since they are not URLs",
+        Note::NotACopy => {
+            "Left as they are, since they do not hold the file that they are named after"
         }
-        Note::Unparsable => "Not URLs, and were left",
-        Note::NotACopy => "Left, since they do not hold the file that they are named after",
         Note::CopyNotShown => "Compressed copies that would change too, which a diff cannot show",
         Note::External => "external",
-        Note::Opaque => "opaque",
+        Note::Opaque => "opaque (mailto:, data:, …)",
         Note::SameDocument => "same-document",
         Note::Metadata => "metadata",
-        Note::Kept => "by --keep",
-        Note::HashUpdated => "integrity",
-        Note::CopyUpdated => "precompressed",
-        Note::ReplacedInScript => "in scripts",
+        Note::Kept => "matching --keep",
+        Note::HashUpdated => by_count("integrity hash", "integrity hashes"),
+        Note::CopyUpdated => by_count("precompressed copy", "precompressed copies"),
+        Note::ReplacedInScript => by_count("address in a script", "addresses in scripts"),
     }
 }

@@ -1,15 +1,14 @@
 //! The changes to one document, and the proof that its new bytes read as intended.
 
+use std::mem::take;
 use std::rc::Rc;
 use std::sync::Arc;
 
-use url::Url;
-
 use super::summary::{Note, Remark, RewriteSummary};
 use crate::error::Error;
-use crate::extract::{Document, Edit, Link, Purpose, Source, Span};
+use crate::extract::{Document, Edit, Link, Source, Span};
 use crate::position::Locator;
-use crate::resolve::join;
+use crate::resolve::{Form, is_same_path};
 
 /// Reads links from a document's new text, in the way that they were read from the old.
 pub(super) type Extractor<'e> = dyn for<'s> Fn(&'s Source<'s>) -> Result<Document<'s>, Error> + 'e;
@@ -19,6 +18,8 @@ pub(super) struct Draft<'d> {
     pub document: &'d Document<'d>,
     /// In the order of the links.
     changes: Vec<Change>,
+    /// One for each change.
+    edits: Vec<Edit>,
     /// Edits outside links, each with what it is.
     extras: Vec<(Edit, Note)>,
     remarks: Vec<(Span, Note, &'d str)>,
@@ -30,7 +31,6 @@ struct Change {
     link: usize,
     replaced: usize,
     with: Rc<str>,
-    edit: Edit,
 }
 
 impl<'d> Draft<'d> {
@@ -39,6 +39,7 @@ impl<'d> Draft<'d> {
             source,
             document,
             changes: Vec::new(),
+            edits: Vec::new(),
             extras: Vec::new(),
             remarks: Vec::new(),
             counts: Vec::new(),
@@ -50,7 +51,8 @@ impl<'d> Draft<'d> {
         let link = &self.document.links[index];
         let Some(edit) = link.respell(self.source, replaced, with) else { return false };
         if self.source.text[edit.span.range()] != edit.text {
-            self.changes.push(Change { link: index, replaced, with: Rc::clone(with), edit });
+            self.changes.push(Change { link: index, replaced, with: Rc::clone(with) });
+            self.edits.push(edit);
         }
         true
     }
@@ -71,89 +73,101 @@ impl<'d> Draft<'d> {
         self.remarks.extend(note.needs_a_look().then_some((span, note, text)));
     }
 
-    /// The document's new bytes, if it changes. `url` is where it will be.
+    /// The document's new bytes, if it changes.
     ///
     /// The bytes are read again, and must give the same links with just the changes meant. A change
     /// that does not read back is dropped; if that is not enough, the document is left as it is.
     pub fn finish(
         mut self,
         name: &str,
-        url: &Url,
         extract: &Extractor<'_>,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
-        let mut bytes = None;
         let mut is_first_try = true;
-        while bytes.is_none() && !(self.changes.is_empty() && self.extras.is_empty()) {
-            let spliced = self.splice();
-            let source = Source::decode(&spliced, self.source.format);
-            let misread = self.misread_links(&source, &extract(&source)?, url);
-            if misread.is_empty() {
-                drop(source);
-                bytes = Some(spliced);
-                continue;
+        let bytes = loop {
+            if self.changes.is_empty() && self.extras.is_empty() {
+                break None;
             }
-            let is_base = |&index: &usize| self.document.links[index].purpose == Purpose::Base;
-            let can_drop = std::mem::take(&mut is_first_try) && !misread.iter().any(is_base);
-            let dropped: Vec<_> = self
-                .changes
-                .extract_if(.., |change| !can_drop || misread.binary_search(&change.link).is_ok())
-                .collect();
-            dropped.iter().for_each(|change| {
-                self.note_link(&self.document.links[change.link], Note::CannotBeKept)
-            });
-            if !can_drop {
-                let extras = std::mem::take(&mut self.extras);
-                extras.iter().for_each(|(edit, _)| {
-                    self.note(edit.span, Note::CannotBeKept, &self.source.text[edit.span.range()])
-                });
+            let bytes = self.splice();
+            let misread = {
+                let source = Source::decode(&bytes, self.source.format);
+                self.misread_links(&source, &extract(&source)?)
+            };
+            match misread {
+                Some(links) if links.is_empty() => break Some(bytes),
+                Some(links) if is_first_try && !self.has_base_among(&links) => {
+                    self.drop_changes(|link| links.binary_search(&link).is_ok());
+                }
+                _ => self.drop_everything(),
             }
-        }
+            is_first_try = false;
+        };
         self.report(name, summary);
         Ok(bytes)
     }
 
     fn splice(&self) -> Vec<u8> {
-        let mut edits: Vec<_> = self
-            .changes
-            .iter()
-            .map(|change| &change.edit)
-            .chain(self.extras.iter().map(|(edit, _)| edit))
-            .cloned()
-            .collect();
-        edits.sort_by_key(|edit| edit.span.start);
-        edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
         let mut bytes = Vec::new();
-        self.source.splice(&edits, &mut bytes);
+        if self.extras.is_empty() {
+            self.source.splice(&self.edits, &mut bytes);
+        } else {
+            let extras = self.extras.iter().map(|(edit, _)| edit);
+            let mut edits: Vec<_> = self.edits.iter().chain(extras).cloned().collect();
+            edits.sort_by_key(|edit| edit.span.start);
+            edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+            self.source.splice(&edits, &mut bytes);
+        }
         bytes
     }
 
-    /// The indices of the links that `new` does not have as they are meant, in order.
-    fn misread_links(&self, new_source: &Source<'_>, new: &Document<'_>, url: &Url) -> Vec<usize> {
-        let (old, encoding) = (self.document, self.source.encoding);
+    /// The indices of the links that `new` does not have as they are meant, in order. `None` if it
+    /// is not the same document at all.
+    fn misread_links(&self, new_source: &Source<'_>, new: &Document<'_>) -> Option<Vec<usize>> {
+        let old = self.document;
         if new.links.len() != old.links.len()
             || new.anchors != old.anchors
-            || new_source.encoding != encoding
+            || new_source.encoding != self.source.encoding
         {
-            return (0..old.links.len().max(1)).collect();
+            return None;
         }
         let mut changes = self.changes.iter().peekable();
         let mut reads_back = |index, before: &Link<'_>, after: &Link<'_>| {
-            let change = changes.next_if(|change| change.link == index);
-            let (start, rest) = change.map_or(("", &*before.text), |change| {
-                (&change.with, &before.text[change.replaced..])
-            });
-            // Where a syntax has no escape, the text may differ though the URL does not.
-            let is_as_meant = after.text.strip_prefix(start) == Some(rest)
-                || join(url, &after.text, encoding)
-                    .is_ok_and(|read| Ok(read) == join(url, &[start, rest].concat(), encoding));
-            is_as_meant && after.base == before.base && after.purpose == before.purpose
+            let (start, rest) = match changes.next_if(|change| change.link == index) {
+                Some(change) => (&*change.with, &before.text[change.replaced..]),
+                None => ("", &*before.text),
+            };
+            (after.text.strip_prefix(start) == Some(rest)
+                || is_respelling(&after.text, &[start, rest].concat()))
+                && after.base == before.base
+                && after.purpose == before.purpose
         };
         let pairs = old.links.iter().zip(&new.links).enumerate();
-        pairs
-            .filter(|&(index, (before, after))| !reads_back(index, before, after))
-            .map(|(index, _)| index)
-            .collect()
+        let misread = pairs.filter(|&(index, (before, after))| !reads_back(index, before, after));
+        Some(misread.map(|(index, _)| index).collect())
+    }
+
+    /// The links under a base were worded for its new text, and stand or fall with it.
+    fn has_base_among(&self, links: &[usize]) -> bool {
+        let mut bases = self.document.links.iter().filter_map(|link| link.base);
+        bases.any(|base| links.binary_search(&(base as usize)).is_ok())
+    }
+
+    fn drop_changes(&mut self, is_dropped: impl Fn(usize) -> bool) {
+        for (change, edit) in take(&mut self.changes).into_iter().zip(take(&mut self.edits)) {
+            if is_dropped(change.link) {
+                self.note_link(&self.document.links[change.link], Note::CannotBeKept);
+            } else {
+                self.changes.push(change);
+                self.edits.push(edit);
+            }
+        }
+    }
+
+    fn drop_everything(&mut self) {
+        self.drop_changes(|_| true);
+        for (Edit { span, .. }, _) in take(&mut self.extras) {
+            self.note(span, Note::CannotBeKept, &self.source.text[span.range()]);
+        }
     }
 
     fn report(mut self, name: &str, summary: &mut RewriteSummary) {
@@ -174,4 +188,11 @@ impl<'d> Draft<'d> {
             }
         }));
     }
+}
+
+/// Whether `read` is `meant` as a syntax with no escapes must hold it: with a character
+/// percent-encoded, or behind `./`. A server takes the two for the same.
+fn is_respelling(read: &str, meant: &str) -> bool {
+    let dotless = read.strip_prefix("./").filter(|_| Form::of(meant) == Form::PathRelative);
+    [Some(read), dotless].into_iter().flatten().any(|read| is_same_path(read, meant))
 }

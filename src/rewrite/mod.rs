@@ -9,13 +9,18 @@ mod decision;
 mod draft;
 mod fixes;
 mod integrity;
+#[cfg(any(test, fuzzing))]
+pub(crate) mod invariants;
 mod options;
 mod output;
 mod restyle;
 mod summary;
 mod symlinks;
+mod worker;
 
 use std::path::Path;
+
+use hashbrown::HashSet;
 
 use self::contents::{Contents, Goal};
 use self::decision::Decider;
@@ -30,7 +35,7 @@ use crate::extract::{Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
 use crate::site::{OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
-use crate::tree::Tree;
+use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
 ///
@@ -66,20 +71,9 @@ pub fn rewrite(
         site.moved(options.move_to.as_ref(), options.move_to_server.as_ref(), errors)
     })?;
     let decider = Decider { old: &site.server, new: &new, options, lone: None }.validated()?;
-    let with_further_urls = match options.style {
-        Some(Style::Relative) if !new.profile().is_disk() => {
-            let on_new_server =
-                all_or_nothing(|errors| site.moved(None, Some(new.profile()), errors))?;
-            documents_with_further_urls(&site, &on_new_server)
-        }
-        _ => Default::default(),
-    };
+    let goal = Goal::Restyle(&decider, served_at_several_depths(&site, &decider)?);
     let mut summary = begin_summary(dir.as_ref(), &decider, &format!(" ({})", site.address_source));
-    output::deliver(
-        &Contents::new(&site, Goal::Restyle(&decider, with_further_urls))?,
-        output,
-        &mut summary,
-    )?;
+    output::deliver(&Contents::new(&site, goal)?, output, &mut summary)?;
     summary.conclude(decider.is_move());
     Ok(summary)
 }
@@ -119,7 +113,8 @@ pub fn rewrite_document(
     let [old, new] =
         addresses.map(|address| Server::new(&tree, address, Profile::default(), &mut Vec::new()));
     let urls = [now.url(), after.as_ref().unwrap_or(&now).url()];
-    let decider = Decider { old: &old, new: &new, options, lone: Some(urls) }.validated()?;
+    let lone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
+    let decider = Decider { old: &old, new: &new, options, lone }.validated()?;
     let mut restyler = Restyler::new(&decider);
 
     let source = Source::decode(bytes, format_of_lone(name));
@@ -129,7 +124,6 @@ pub fn rewrite_document(
     let mut summary = begin_summary(Path::new(""), &decider, "");
     let content = draft.finish(
         &name.to_string_lossy(),
-        urls[1],
         &|source| extract_lone(name, source, Wanted::default()),
         &mut summary,
     )?;
@@ -158,6 +152,24 @@ pub fn fix(
     Ok(summary)
 }
 
+/// The documents that links will open in other directories than their own, where that matters.
+fn served_at_several_depths(
+    site: &Site<'_>,
+    decider: &Decider<'_>,
+) -> Result<HashSet<FileId>, Error> {
+    let matters = decider.options.style.map_or(decider.leaves_root(), |it| it == Style::Relative);
+    if !matters || decider.is_for_disk() {
+        return Ok(HashSet::new());
+    }
+    let mut documents = documents_with_further_urls(site, &site.server);
+    // A link that lands somewhere else on the new server is respelled, so both servers must agree.
+    if decider.changes_server() && !documents.is_empty() {
+        let new = all_or_nothing(|errors| site.moved(None, Some(decider.new.profile()), errors))?;
+        documents = &documents & &documents_with_further_urls(site, &new);
+    }
+    Ok(documents)
+}
+
 /// A tree that is known only in part cannot be rewritten, so what a check survives is fatal here.
 fn all_or_nothing<T>(step: impl FnOnce(&mut Vec<Error>) -> Result<T, Error>) -> Result<T, Error> {
     let mut errors = Vec::new();
@@ -169,17 +181,20 @@ fn begin_summary(dir: &Path, decider: &Decider<'_>, how_known: &str) -> RewriteS
     let (from, to) = (decider.old.address(), decider.new.address());
     let mut summary = RewriteSummary::default();
     summary.dir = dir.to_owned();
-    summary.addresses = format!("at {from}{how_known}");
-    if from != to {
-        summary.addresses += &format!(", for {to}");
-    }
-    if decider.old.profile() != decider.new.profile() {
-        summary.addresses += &format!(", on {}", decider.new.profile().name());
+    summary.addresses = match from == to {
+        true => format!("At {from}{how_known}"),
+        false if decider.is_for_disk() => format!("From {from}{how_known} to a folder on disk"),
+        false if decider.old.profile().is_disk() => format!("From a folder on disk to {to}"),
+        false => format!("From {from}{how_known} to {to}"),
+    };
+    if decider.changes_server() && !decider.is_for_disk() {
+        let [old, new] = [decider.old, decider.new].map(|server| server.profile().name());
+        summary.addresses += &format!(", served by {new} in place of {old}");
     }
     if OldAddress::has_unsearchable_prefix(from, to) {
         summary.advice.push(OldAddress::UNSEARCHABLE.to_owned());
     }
-    for rules in decider.old.rule_files().iter().filter(|_| from != to) {
+    for rules in decider.old.rule_files().iter().filter(|_| from != to && !decider.is_for_disk()) {
         let left = if rules.file.is_some() {
             "the sources of its rules, and targets with a placeholder, are"
         } else {

@@ -115,8 +115,7 @@ impl RewriteSummary {
         });
     }
 
-    pub(super) fn absorb(&mut self, other: Self) {
-        self.links_changed += other.links_changed;
+    pub(super) fn absorb_notes(&mut self, other: Self) {
         other.counts.into_iter().for_each(|(note, times)| self.count(note, times));
         self.remarks.extend(other.remarks);
     }

@@ -4,8 +4,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
-use hashbrown::{HashMap, HashSet};
-use rayon::prelude::*;
+use hashbrown::HashMap;
 
 use crate::error::Error;
 use crate::tree::{FileId, Tree, os_path};
@@ -14,54 +13,69 @@ pub(super) struct Symlinks<'t> {
     tree: &'t Tree,
     /// The tree's top, with no symbolic link in its path.
     pub real_root: PathBuf,
-    links: HashSet<&'t [u8]>,
-    /// For each file that is a link or lies under one: the real file, if that is in the tree.
-    real_files: HashMap<FileId, Option<FileId>>,
+    /// For each link, the tree path with no link in it of what it leads to, if that is in the tree.
+    real_paths: HashMap<&'t [u8], Option<Vec<u8>>>,
 }
 
 impl<'t> Symlinks<'t> {
     pub fn of(tree: &'t Tree) -> Result<Self, Error> {
         let real_root = fs::canonicalize(tree.root())
             .map_err(|cause| Error::Read { path: tree.root().to_owned(), cause })?;
-        let mut symlinks =
-            Self { tree, real_root, links: tree.symlinks().collect(), real_files: HashMap::new() };
-        let linked: Vec<_> =
-            tree.files().filter(|&file| symlinks.above(tree.path(file)).next().is_some()).collect();
-        let real_file = |&file: &FileId| {
-            (file, symlinks.real_path(tree.path(file)).and_then(|path| tree.file(&path)))
+        let real_path = |link| {
+            let real = fs::canonicalize(os_path(tree.root(), link)).ok()?;
+            // What lies in `.git` is under the top, but not in the tree.
+            Some(tree_path(real.strip_prefix(&real_root).ok()?)).filter(|it| tree.get(it).is_some())
         };
-        symlinks.real_files =
-            linked.par_iter().map(real_file).collect::<Vec<_>>().into_iter().collect();
-        Ok(symlinks)
+        let real_paths = tree.symlinks().map(|link| (link, real_path(link))).collect();
+        Ok(Self { tree, real_root, real_paths })
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.real_paths.is_empty()
     }
 
     /// The links among a tree path and the directories above it, from the top down.
     pub fn above<'p>(&self, path: &'p [u8]) -> impl Iterator<Item = &'p [u8]> {
-        let ends = (!self.links.is_empty()).then(|| path.find_iter("/").chain([path.len()]));
-        ends.into_iter().flatten().map(|end| &path[..end]).filter(|path| self.links.contains(path))
+        let ends = (!self.is_empty()).then(|| path.find_iter("/").chain([path.len()]));
+        let paths = ends.into_iter().flatten().map(|end| &path[..end]);
+        paths.filter(|path| self.real_paths.contains_key(path))
     }
 
-    /// The tree path, with no link in it, of what `path` leads to, if that is in the tree.
-    pub fn real_path(&self, path: &[u8]) -> Option<Vec<u8>> {
-        let real = fs::canonicalize(os_path(self.tree.root(), path)).ok()?;
-        Some(tree_path(real.strip_prefix(&self.real_root).ok()?))
+    /// The tree path, with no link in it, of what `link` leads to, if that is in the tree.
+    pub fn real_path(&self, link: &[u8]) -> Option<&[u8]> {
+        self.real_paths.get(link)?.as_deref()
     }
 
     pub fn is_linked(&self, file: FileId) -> bool {
-        self.real_files.contains_key(&file)
+        self.above(self.tree.path(file)).next().is_some()
     }
 
+    /// Whether the way to the file leaves the tree, even if it comes back.
     pub fn is_outside(&self, file: FileId) -> bool {
-        self.real_files.get(&file) == Some(&None)
+        self.above(self.tree.path(file)).any(|link| self.real_path(link).is_none())
     }
 
-    /// The linked files whose new text is not that of their real file, with that file, in order.
-    pub fn diverging(&self, changed: &HashMap<FileId, u64>) -> Vec<(FileId, FileId)> {
-        let pairs = self.real_files.iter().filter_map(|(&linked, &real)| Some((linked, real?)));
-        let mut diverging: Vec<_> =
-            pairs.filter(|(linked, real)| changed.get(linked) != changed.get(real)).collect();
-        diverging.sort_unstable();
-        diverging
+    /// The file itself, or the one that its links lead to.
+    pub fn real_file(&self, file: FileId) -> FileId {
+        self.twins(file).last().unwrap_or(file)
+    }
+
+    /// The files whose text differs from that of a file that they are linked to, with that file,
+    /// in order.
+    pub fn diverging<T: Eq>(&self, text_of: impl Fn(FileId) -> T) -> Vec<(FileId, FileId)> {
+        let inside = self.tree.files().filter(|&file| !self.is_outside(file));
+        let with_twin =
+            |file| Some((file, self.twins(file).find(|&it| text_of(it) != text_of(file))?));
+        inside.filter_map(with_twin).collect()
+    }
+
+    /// For each link above the file, what the rest of its path names from where that link leads.
+    fn twins(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        let path = self.tree.path(file);
+        self.above(path).filter_map(|link| {
+            let twin = [self.real_path(link)?, &path[link.len()..]].concat();
+            self.tree.file(twin.strip_prefix(b"/").unwrap_or(&twin))
+        })
     }
 }
 

@@ -25,7 +25,7 @@ pub(super) fn write(
     name.push(real_out.file_name().unwrap_or_default());
     let stage = real_out.with_file_name(name);
     if stage.symlink_metadata().is_ok() {
-        fs::remove_dir_all(&stage).map_err(failure)?;
+        remove_stage(&stage).map_err(failure)?;
     }
     fs::create_dir_all(&stage).map_err(failure)?;
     let published =
@@ -38,9 +38,24 @@ pub(super) fn write(
         });
     if published.is_err() {
         // The first failure is the one to tell, and the next run clears the stage in any case.
-        let _ = fs::remove_dir_all(&stage);
+        let _ = remove_stage(&stage);
     }
     published
+}
+
+/// The stage takes the permissions of the tree's directories, which may forbid emptying them.
+fn remove_stage(stage: &Path) -> io::Result<()> {
+    #[cfg(unix)]
+    if stage.symlink_metadata()?.is_dir() {
+        fs::set_permissions(stage, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
+        for entry in fs::read_dir(stage)? {
+            let entry = entry?;
+            if entry.file_type()?.is_dir() {
+                remove_stage(&entry.path())?;
+            }
+        }
+    }
+    fs::remove_dir_all(stage)
 }
 
 /// The real path of `out`, which must be a new or empty directory outside the tree.
@@ -57,9 +72,17 @@ fn vacant_place(out: &Path, real_root: &Path) -> Result<PathBuf, Error> {
     let to_make = out.strip_prefix(existing).unwrap_or(&out);
     let real: PathBuf =
         fs::canonicalize(existing).map_err(failure)?.join(to_make).components().collect();
-    if real.starts_with(real_root) || to_make.iter().any(|part| part == "..") {
+    if to_make.iter().any(|part| part == "..") {
         return refuse(
-            "the copy cannot go inside the tree, or by way of a directory that does not exist; name another place",
+            "this path climbs out of a directory that does not exist; name it without `..`",
+        );
+    }
+    if real.starts_with(real_root) {
+        return refuse("the copy cannot go inside the tree; name a directory outside it");
+    }
+    if fs::canonicalize(".").is_ok_and(|here| here == real) {
+        return refuse(
+            "the finished copy would replace the current directory; name a new one in it",
         );
     }
     if existing == out && !fs::read_dir(&out).is_ok_and(|mut entries| entries.next().is_none()) {
@@ -84,11 +107,11 @@ impl Copy<'_> {
             tree.directories().partition(|path| symlinks.above(path).next().is_none());
         real_directories.iter().try_for_each(|path| self.at(path, fs::create_dir))?;
         let files: Vec<_> = tree.files().collect();
-        let changed = self.contents.for_each("rewriting", &files, summary, |file, content| {
+        let changes = self.contents.for_each("rewriting", &files, summary, |file, content| {
             if symlinks.is_linked(file) { Ok(()) } else { self.file(file, content) }
         })?;
 
-        let diverging = symlinks.diverging(&changed);
+        let diverging = self.contents.diverging(&changes);
         let replaced: HashSet<_> =
             diverging.iter().flat_map(|&(linked, _)| symlinks.above(tree.path(linked))).collect();
         let is_real = |path: &[u8]| symlinks.above(path).all(|link| replaced.contains(link));
@@ -109,7 +132,7 @@ impl Copy<'_> {
         let mut kept =
             tree.symlinks().filter(|link| !replaced.contains(link) && is_real(split_path(link).0));
         kept.try_for_each(|link| self.symlink(link))?;
-        summary.files_changed = changed.keys().filter(|&&file| is_real(tree.path(file))).count();
+        changes.settle(|file| is_real(tree.path(file)), summary);
 
         // Last, since a directory may forbid writing in it.
         let mut directories = linked_directories
@@ -147,7 +170,7 @@ impl Copy<'_> {
         self.at(link, |to| {
             let (written, place) = (fs::read_link(&original)?, os_path(self.real_out, link));
             let destination = match self.contents.symlinks.real_path(link) {
-                Some(inside) => Some(os_path(self.real_out, &inside)),
+                Some(inside) => Some(os_path(self.real_out, inside)),
                 None => fs::canonicalize(&original).ok(),
             };
             let target = match destination {

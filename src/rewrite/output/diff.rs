@@ -1,7 +1,7 @@
 //! The changes as a unified diff.
 
 use std::io::{self, Write};
-use std::path::{Component, Path};
+use std::{env, fs};
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
@@ -9,9 +9,10 @@ use similar::TextDiff;
 
 use crate::error::Error;
 use crate::files::path_from_here;
-use crate::rewrite::contents::{Contents, Turn, Worker};
+use crate::rewrite::contents::Contents;
 use crate::rewrite::summary::{Note, RewriteSummary};
-use crate::tree::{FileId, Tree};
+use crate::rewrite::worker::Worker;
+use crate::tree::FileId;
 
 const FILES_AT_A_TIME: usize = 256;
 
@@ -22,34 +23,35 @@ pub(super) fn write(
     summary: &mut RewriteSummary,
 ) -> Result<(), Error> {
     let tree = contents.site.tree;
-    let (copies, files): (Vec<_>, Vec<_>) =
-        files.iter().partition(|&&file| contents.turn(file) == Turn::Copies);
+    let (copies, files): (Vec<_>, Vec<_>) = files.iter().partition(|&&file| contents.is_copy(file));
     summary.is_preview = true;
     summary.counts.remove(&Note::CopyUpdated);
     copies
         .into_iter()
         .for_each(|copy| summary.remark_on_file(&tree.name(copy), Note::CopyNotShown));
     let failure = |cause| Error::Write { path: "the diff".into(), cause };
-    let diff_of = |worker: &mut Worker<'_>, &file: &FileId| match worker.content(file)? {
-        Some(new) => unified(&label(tree, file), worker.old_content(file)?, &new).map_err(failure),
+    let top = top_label(contents);
+    let diff_of = |worker: &mut Worker<'_>, &file: &FileId| match worker.old_and_new(file)? {
+        Some((old, new)) => {
+            unified(&[top.as_bytes(), tree.path(file)].concat(), old, &new).map_err(failure)
+        }
         None => Ok(Vec::new()),
     };
     for batch in files.chunks(FILES_AT_A_TIME) {
-        for diff in batch.par_iter().map_init(|| contents.worker(), diff_of).collect::<Vec<_>>() {
+        for diff in batch.par_iter().map_init(|| Worker::new(contents), diff_of).collect::<Vec<_>>()
+        {
             out.write_all(&diff?).map_err(failure)?;
         }
     }
     Ok(())
 }
 
-/// The file's path from the current directory if it lies below that, or else from the tree's top.
-fn label(tree: &Tree, file: FileId) -> Vec<u8> {
-    let is_below = tree
-        .root()
-        .components()
-        .all(|part| matches!(part, Component::Normal(_) | Component::CurDir));
-    let top = path_from_here(if is_below { tree.root() } else { Path::new("") }, "");
-    [top.as_bytes(), tree.path(file)].concat()
+/// What leads from the current directory to the tree if it lies below that, and else nothing. It
+/// is the real path, since git applies no patch through a symbolic link.
+fn top_label(contents: &Contents<'_>) -> String {
+    let here = env::current_dir().and_then(fs::canonicalize).ok();
+    let below = here.and_then(|here| contents.symlinks.real_root.strip_prefix(here).ok());
+    below.map_or_else(String::new, |dir| path_from_here(dir, ""))
 }
 
 fn unified(path: &[u8], old: &[u8], new: &[u8]) -> io::Result<Vec<u8>> {

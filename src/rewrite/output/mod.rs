@@ -28,9 +28,9 @@ fn real_changes(
     summary: &mut RewriteSummary,
 ) -> Result<Vec<FileId>, Error> {
     let tree = contents.site.tree;
-    let changed =
+    let changes =
         contents.for_each("proving", &tree.files().collect::<Vec<_>>(), summary, |_, _| Ok(()))?;
-    if let Some(&(linked, real)) = contents.symlinks.diverging(&changed).first() {
+    if let Some(&(linked, real)) = contents.diverging(&changes).first() {
         let cause = format!(
             "through a symbolic link this is also {}, and the two need different links; \
              nothing was written, but `rewrite --out` writes two files",
@@ -38,10 +38,5 @@ fn real_changes(
         );
         return Err(Error::Unsafe { path: tree.os_path(linked), cause });
     }
-    let files: Vec<_> = tree
-        .files()
-        .filter(|&file| changed.contains_key(&file) && !contents.symlinks.is_linked(file))
-        .collect();
-    summary.files_changed = files.len();
-    Ok(files)
+    Ok(changes.settle(|file| !contents.symlinks.is_linked(file), summary))
 }

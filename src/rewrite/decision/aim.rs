@@ -1,0 +1,177 @@
+//! The URL that a reference must resolve to after the rewrite.
+
+use url::{Position, Url};
+
+use super::{Case, Decider};
+use crate::extract::Purpose;
+use crate::resolve::{Form, directory_of, is_same_path, join};
+use crate::rewrite::summary::Note;
+use crate::server::Outcome;
+use crate::tree::FileId;
+
+pub(super) struct Aim {
+    /// How the reference is written now.
+    pub form: Form,
+    pub old_url: Url,
+    pub target: Url,
+    /// Whether the reference reaches `target` with no change.
+    pub is_met: bool,
+    /// Whether `target` is in the tree at its destination.
+    pub is_inside: bool,
+    pub ending: Ending,
+}
+
+/// What takes the place of a reference's query and fragment, where the old server redirects it.
+#[derive(Clone, Copy, Eq, PartialEq)]
+pub(super) enum Ending {
+    Kept,
+    NewQuery,
+    NewQueryAndFragment,
+}
+
+impl Decider<'_> {
+    /// Fails for a reference that is left as it is written, with the reason if one is worth telling.
+    pub(super) fn aim(&self, case: &Case<'_>) -> Result<Aim, Option<Note>> {
+        let (from, form) = (self.old.address(), Form::of(case.written));
+        let resolve = |base| join(base, case.written, case.traits.encoding).ok();
+        let old_url = resolve(&case.bases[0]).ok_or(Note::Unparsable)?;
+        self.rule_out(case, form, &old_url)?;
+        let as_written = if case.bases[0] == case.bases[1] {
+            Some(old_url.clone())
+        } else {
+            resolve(&case.bases[1])
+        };
+
+        let names_its_base = matches!(form, Form::QueryOnly | Form::FragmentOnly);
+        let stays_behind = case.purpose.must_be_absolute()
+            && (self.options.keep_metadata || self.is_for_disk() && form.spells_host());
+        let mut target = if names_its_base {
+            as_written.clone().ok_or(Note::CannotBeKept)?
+        } else if stays_behind {
+            old_url.clone()
+        } else {
+            self.carry(&old_url).unwrap_or_else(|| old_url.clone())
+        };
+        let is_external = !from.contains(&old_url)
+            && !self.is_inside(&target)
+            && (form.spells_host() || !from.shares_host(&old_url));
+        // `//host` follows its page from one protocol to the other, but on disk it means no server.
+        let is_undisturbed = as_written.as_ref().is_some_and(|url| {
+            url[Position::BeforeUsername..] == old_url[Position::BeforeUsername..]
+                && url.scheme() != "file"
+        });
+        if is_external && (is_undisturbed || old_url.scheme() == "file") {
+            return Err(Some(Note::External));
+        }
+
+        let mut ending = Ending::Kept;
+        if self.changes_server()
+            && case.purpose.needs_file()
+            && from.contains(&old_url)
+            && !(stays_behind || names_its_base)
+        {
+            ending = self.on_new_server(&old_url, &mut target).ok_or(Note::CannotBeKept)?;
+        }
+        let is_met = as_written.as_ref() == Some(&target);
+        let is_inside = self.is_inside(&target) && !stays_behind;
+        Ok(Aim { form, old_url, target, is_met, is_inside, ending })
+    }
+
+    /// Fails for the references that no rewrite touches.
+    fn rule_out(&self, case: &Case<'_>, form: Form, url: &Url) -> Result<(), Option<Note>> {
+        let from = self.old.address();
+        if url.cannot_be_a_base() {
+            Err(Some(Note::Opaque))
+        } else if form == Form::Empty
+            || form == Form::FragmentOnly && self.leaves_same_document("#", case.purpose)
+        {
+            Err(Some(Note::SameDocument))
+        } else if self.options.keep.iter().any(|it| it.matches_link(case.written, Some(url), from))
+        {
+            Err(Some(Note::Kept))
+        } else if case.purpose == Purpose::RuleTarget && self.is_for_disk() {
+            Err(None)
+        } else {
+            Ok(())
+        }
+    }
+
+    fn is_inside(&self, target: &Url) -> bool {
+        let to = self.new.address();
+        // To a style, a lone document's whole origin is the tree, whether or not it has moved.
+        if self.lone.is_some() && self.options.style.is_some() {
+            to.shares_host(target)
+        } else {
+            to.contains(target)
+        }
+    }
+
+    fn carry(&self, url: &Url) -> Option<Url> {
+        match self.lone {
+            Some((now, Some(after)))
+                if now[..Position::AfterPath] == url[..Position::AfterPath] =>
+            {
+                Some(with_ending_of(url, after.clone()))
+            }
+            _ => self.old.address().carry(url, self.new.address()),
+        }
+    }
+
+    /// Makes `target` a URL at which the new server gives what the old one gives for `url`. `None`
+    /// if there is no such URL.
+    fn on_new_server(&self, url: &Url, target: &mut Url) -> Option<Ending> {
+        let (before, after) = (self.old.answer(url), self.new.answer(target));
+        let respelled = match (before.outcome, after.outcome) {
+            (Outcome::File(file), outcome) => {
+                let old_landing = before.redirected_to.as_ref().unwrap_or(url);
+                let landing = after.redirected_to.as_ref().unwrap_or(target);
+                let lands_as_before =
+                    || self.carry(old_landing).is_some_and(|old| shares_directory(&old, landing));
+                // A page that is opened in another directory loses its relative links.
+                if outcome == Outcome::File(file)
+                    && (shares_directory(landing, &self.new.url_of(file)) || lands_as_before())
+                {
+                    return Some(Ending::Kept);
+                }
+                match self.best_spelling(file) {
+                    Some(spelling) => spelling,
+                    // A rule that only the new server reads sends the link elsewhere on purpose.
+                    None => {
+                        return matches!(outcome, Outcome::File(_) | Outcome::Elsewhere)
+                            .then_some(Ending::Kept);
+                    }
+                }
+            }
+            (Outcome::Elsewhere, Outcome::Missing(_)) => {
+                before.redirected_to.clone().filter(|to| !self.old.address().contains(to))?
+            }
+            (Outcome::Fallback(_), Outcome::Missing(_)) => return None,
+            _ => return Some(Ending::Kept),
+        };
+        let has_new_query = respelled.query().is_some_and(|query| Some(query) != url.query());
+        let new_fragment = before.redirected_to.as_ref().and_then(Url::fragment);
+        *target = if has_new_query { respelled } else { with_ending_of(target, respelled) };
+        target.set_fragment(new_fragment.or(url.fragment()));
+        Some(match new_fragment {
+            Some(_) => Ending::NewQueryAndFragment,
+            None if has_new_query => Ending::NewQuery,
+            None => Ending::Kept,
+        })
+    }
+
+    fn best_spelling(&self, file: FileId) -> Option<Url> {
+        let home = self.new.url_of(file);
+        self.new.spellings(file).into_iter().min_by_key(|url| !shares_directory(url, &home))
+    }
+}
+
+fn shares_directory(a: &Url, b: &Url) -> bool {
+    is_same_path(directory_of(a.path()), directory_of(b.path()))
+}
+
+/// `url`'s query and fragment on `other`.
+fn with_ending_of(url: &Url, mut other: Url) -> Url {
+    other.set_query(url.query());
+    other.set_fragment(url.fragment());
+    other
+}

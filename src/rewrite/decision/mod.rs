@@ -1,0 +1,123 @@
+//! What one reference becomes: first the URL that it must have, then a text that resolves to it.
+
+mod aim;
+mod wording;
+
+use std::rc::Rc;
+
+use encoding_rs::Encoding;
+use url::Url;
+
+use super::options::{RewriteOptions, Style};
+use super::summary::Note;
+use crate::error::Error;
+use crate::extract::Purpose;
+use crate::server::Server;
+
+/// Decides for a tree that goes from one deployment to another, which may be the same.
+pub(super) struct Decider<'a> {
+    pub old: &'a Server<'a>,
+    pub new: &'a Server<'a>,
+    pub options: &'a RewriteOptions,
+    /// For a document that stands alone, its URL and any that it moves to. No other file is known.
+    pub lone: Option<(&'a Url, Option<&'a Url>)>,
+}
+
+#[derive(Clone, Default)]
+pub(super) struct Decision {
+    pub replacement: Option<Replacement>,
+    pub note: Option<Note>,
+}
+
+#[derive(Clone)]
+pub(super) enum Replacement {
+    /// For so many of the reference's first bytes.
+    Start(usize, Rc<str>),
+    /// For all of it, where a redirect that the new server lacks set the fragment.
+    Whole(Rc<str>),
+}
+
+/// All else about a page that bears on its links.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub(super) struct Traits {
+    pub encoding: &'static Encoding,
+    pub is_served_at_several_depths: bool,
+}
+
+/// A reference where it stands.
+pub(super) struct Case<'a> {
+    pub written: &'a str,
+    pub purpose: Purpose,
+    /// Before and after the rewrite.
+    pub bases: &'a [Url; 2],
+    pub traits: Traits,
+}
+
+impl Decision {
+    fn leave(note: Option<Note>) -> Self {
+        Self { replacement: None, note }
+    }
+}
+
+impl From<Note> for Decision {
+    fn from(note: Note) -> Self {
+        Self::leave(Some(note))
+    }
+}
+
+impl Decider<'_> {
+    /// Refuses options that cannot be carried out at the destination.
+    pub fn validated(self) -> Result<Self, Error> {
+        let (options, to) = (self.options, self.new.address());
+        let is_sent_somewhere = options.move_to.is_some()
+            || options.move_to_server.is_some()
+            || self.lone.is_some_and(|(_, after)| after.is_some());
+        let remedy = match options.style {
+            None if !is_sent_somewhere => {
+                "nothing to do; give --style, --move-to or --move-to-server"
+            }
+            Some(Style::Absolute | Style::RootRelative) if self.is_for_disk() => {
+                "only relative links work on disk; use --style relative"
+            }
+            Some(Style::Absolute) if !to.has_origin() => {
+                "--style absolute needs an origin; name it with --base-url, as in --base-url https://example.org/"
+            }
+            None | Some(Style::Relative) if options.fragments => {
+                "--fragments needs --style absolute or --style root-relative"
+            }
+            _ => return Ok(self),
+        };
+        Err(Error::Usage(remedy.into()))
+    }
+
+    pub fn decide(&self, case: &Case<'_>) -> Decision {
+        match self.aim(case) {
+            Ok(aim) => self.word(case, &aim),
+            Err(why_left) => Decision::leave(why_left),
+        }
+    }
+
+    /// Whether the reference is left whatever it resolves to. Most `#x` links need no more thought.
+    #[inline]
+    pub fn leaves_same_document(&self, written: &str, purpose: Purpose) -> bool {
+        written.is_empty()
+            || written.starts_with('#')
+                && !(self.options.fragments && purpose == Purpose::Hyperlink)
+    }
+
+    pub fn is_move(&self) -> bool {
+        self.old.address() != self.new.address() || self.changes_server()
+    }
+
+    pub fn leaves_root(&self) -> bool {
+        self.old.address().prefix() == "/" && self.new.address().prefix() != "/"
+    }
+
+    pub fn changes_server(&self) -> bool {
+        self.old.profile() != self.new.profile()
+    }
+
+    pub fn is_for_disk(&self) -> bool {
+        self.new.profile().is_disk()
+    }
+}

@@ -1,0 +1,159 @@
+//! One thread's means to work out the new content of files.
+
+use super::compressed::Compression;
+use super::contents::{Contents, Goal};
+use super::draft::Draft;
+use super::restyle::Restyler;
+use super::summary::{Note, RewriteSummary};
+use crate::error::Error;
+use crate::extract::{Format, Source, Wanted};
+use crate::site::ERROR_PAGE;
+use crate::tree::{FileId, Reader};
+
+pub(super) struct Worker<'w> {
+    contents: &'w Contents<'w>,
+    reader: Reader<'w>,
+    restyler: Option<Restyler<'w>>,
+}
+
+impl<'w> Worker<'w> {
+    pub fn new(contents: &'w Contents<'w>) -> Self {
+        let restyler = match &contents.goal {
+            Goal::Restyle(decider, _) => Some(Restyler::new(decider)),
+            Goal::Fix(_) => None,
+        };
+        Self { contents, reader: Reader::new(contents.site.tree), restyler }
+    }
+
+    /// The file's new content, or `None` if it stays as it is.
+    pub fn content(
+        &mut self,
+        file: FileId,
+        summary: &mut RewriteSummary,
+    ) -> Result<Option<Vec<u8>>, Error> {
+        let Contents { site, symlinks, .. } = self.contents;
+        let mut work_out = |summary: &mut RewriteSummary| match site.format(file) {
+            Some(format) => self.document(file, format, summary),
+            None => self.copy(file, summary),
+        };
+        if !symlinks.is_outside(file) {
+            return work_out(summary);
+        }
+        if work_out(&mut RewriteSummary::default())?.is_some() {
+            summary.remark_on_file(&site.tree.name(file), Note::OutsideTheTree);
+        }
+        Ok(None)
+    }
+
+    /// The file's content before and after, if it changes.
+    pub fn old_and_new(&mut self, file: FileId) -> Result<Option<(&[u8], Vec<u8>)>, Error> {
+        let Some(new) = self.content(file, &mut RewriteSummary::default())? else {
+            return Ok(None);
+        };
+        Ok(Some((self.reader.read(file)?, new)))
+    }
+
+    /// Whether the file has an `integrity` hash in it.
+    pub fn holds_hashes(&mut self, file: FileId) -> Result<bool, Error> {
+        let site = self.contents.site;
+        let Some(format) = site.format(file).filter(|&it| can_hold_hashes(it)) else {
+            return Ok(false);
+        };
+        let source = Source::decode(self.reader.read(file)?, format);
+        Ok(!site.extract(file, &source, Wanted::default())?.integrity.is_empty())
+    }
+
+    fn document(
+        &mut self,
+        file: FileId,
+        format: Format,
+        summary: &mut RewriteSummary,
+    ) -> Result<Option<Vec<u8>>, Error> {
+        if !self.contents.site.is_excluded(file) {
+            return self.revise(file, format, summary, Self::draft_links);
+        }
+        // Its links stay, but a stale hash in it would break it. To exclude a file is also the way
+        // past one that is too large.
+        match can_hold_hashes(format).then(|| self.revise(file, format, summary, |_, _, _, _| ())) {
+            None | Some(Err(Error::OverLimit { .. })) => Ok(None),
+            Some(revised) => revised,
+        }
+    }
+
+    fn revise(
+        &mut self,
+        file: FileId,
+        format: Format,
+        summary: &mut RewriteSummary,
+        draft_links: impl FnOnce(&Contents<'_>, Option<&mut Restyler<'_>>, FileId, &mut Draft<'_>),
+    ) -> Result<Option<Vec<u8>>, Error> {
+        let (contents, site) = (self.contents, self.contents.site);
+        let scripts = self.restyler.as_ref().is_some_and(Restyler::searches_scripts);
+        if format == Format::Script && !scripts {
+            return Ok(None);
+        }
+        let source = Source::decode(self.reader.read(file)?, format);
+        let document = site.extract(file, &source, Wanted { scripts })?;
+        let mut draft = Draft::new(&source, &document);
+        draft_links(contents, self.restyler.as_mut(), file, &mut draft);
+        contents.hashed.update(contents, file, &mut draft)?;
+        draft.finish(
+            &site.tree.name(file),
+            &|source| site.extract(file, source, Wanted::default()),
+            summary,
+        )
+    }
+
+    fn draft_links(
+        contents: &Contents<'_>,
+        restyler: Option<&mut Restyler<'_>>,
+        file: FileId,
+        draft: &mut Draft<'_>,
+    ) {
+        let site = contents.site;
+        let url = site.server.url_of(file);
+        match (&contents.goal, restyler) {
+            (Goal::Restyle(decider, with_further_urls), Some(restyler)) => {
+                let is_served_at_several_depths =
+                    site.tree.path(file) == ERROR_PAGE || with_further_urls.contains(&file);
+                restyler.draft(draft, [url, decider.new.url_of(file)], is_served_at_several_depths);
+            }
+            (Goal::Fix(fixes), _) => fixes.draft(draft, &site.tree.name(file), url, &site.server),
+            (Goal::Restyle(..), None) => {}
+        }
+    }
+
+    /// A compressed file follows the file that it is a copy of, if it really is one.
+    fn copy(
+        &mut self,
+        file: FileId,
+        summary: &mut RewriteSummary,
+    ) -> Result<Option<Vec<u8>>, Error> {
+        let site = self.contents.site;
+        let Some((compression, path)) = Compression::of(site.tree.path(file)) else {
+            return Ok(None);
+        };
+        let Some(original) = site.tree.file(path).filter(|&it| site.format(it).is_some()) else {
+            return Ok(None);
+        };
+        let Some((old, new)) = self.old_and_new(original)? else { return Ok(None) };
+        let old = old.to_vec();
+        match compression.unpack(self.reader.read(file)?, old.len().max(new.len()) + 1) {
+            // A run that was cut short has written it.
+            Ok(content) if content == new => Ok(None),
+            Ok(content) if content == old => {
+                summary.count(Note::CopyUpdated, 1);
+                let failure = |cause| Error::Write { path: site.tree.os_path(file), cause };
+                compression.pack(&new).map(Some).map_err(failure)
+            }
+            _ => {
+                summary.remark_on_file(&site.tree.name(file), Note::NotACopy);
+                Ok(None)
+            }
+        }
+    }
+}
+
+fn can_hold_hashes(format: Format) -> bool {
+    matches!(format, Format::Html | Format::Xhtml | Format::Svg | Format::Xml)
+}
