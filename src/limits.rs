@@ -34,6 +34,9 @@ pub enum Limit {
     /// The depth of XML elements.
     #[error("its XML nests deeper than the limit of {XML_DEPTH}")]
     XmlDepth,
+    /// The attributes of one XML element.
+    #[error("an XML element has more attributes than the limit of {XML_ATTRIBUTES}")]
+    XmlAttributes,
     /// The text that an XML file's own entities expand to.
     #[error(
         "its XML entities expand past the limit of {} MiB or {ENTITY_DEPTH} levels",
@@ -47,13 +50,14 @@ pub enum Limit {
 
 pub(crate) const FILE_BYTES: usize = 256 << 20;
 pub(crate) const LINK_BYTES: usize = 2 << 20;
-pub(crate) const LINKS: usize = 12_000_000;
+pub(crate) const LINKS: usize = 10_000_000;
 pub(crate) const TREE_ELEMENTS: usize = 3_000_000;
 pub(crate) const TREE_DEPTH: usize = 10_000;
 pub(crate) const TREE_STEPS: usize = 400_000_000;
 pub(crate) const CSS_DEPTH: u8 = 128;
 pub(crate) const FRAME_DEPTH: usize = 8;
 pub(crate) const XML_DEPTH: usize = 100_000;
+pub(crate) const XML_ATTRIBUTES: usize = 1_000_000;
 pub(crate) const ENTITY_BYTES: usize = 64 << 20;
 pub(crate) const ENTITY_DEPTH: usize = 32;
 pub(crate) const SYMLINKED_PATHS: usize = 1_000_000;

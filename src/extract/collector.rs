@@ -86,8 +86,7 @@ impl<'a> Collector<'a> {
 
     /// The link that the pieces hold, less the whitespace and controls around it.
     pub fn link(&self, pieces: &[Piece], purpose: Purpose, holder: &'static Holder) -> Link<'a> {
-        let text = self.escaped().read(pieces);
-        let is_padding = |character| character <= ' ';
+        let text = self.overlong_start(pieces).unwrap_or_else(|| self.escaped().read(pieces));
         let end = text.trim_end_matches(is_padding).len();
         let start = end - text[..end].trim_start_matches(is_padding).len();
         let origin = self.escaped().origins(pieces).of(start..end);
@@ -100,8 +99,22 @@ impl<'a> Collector<'a> {
         Link { text, span: origin.span, purpose, base: None, holder, syntax }
     }
 
+    /// Enough of a link that is over the limit for it to be refused, so that the rest is not read.
+    fn overlong_start(&self, pieces: &[Piece]) -> Option<Cow<'a, str>> {
+        let length = pieces.last()?.span.end - pieces.first()?.span.start;
+        if length as usize <= 2 * LINK_BYTES {
+            return None;
+        }
+        let characters = self.escaped().characters(pieces).take(2 * LINK_BYTES);
+        let start: String = characters.collect();
+        is_overlong(start.trim_matches(is_padding)).then(|| start.into())
+    }
+
     /// Adds the link that the pieces hold, unless it is empty.
     pub fn url(&mut self, pieces: &[Piece], purpose: Purpose, holder: &'static Holder) {
+        if self.is_refused() {
+            return;
+        }
         let link = self.link(pieces, purpose, holder);
         if !link.text.is_empty() {
             self.push(link);
@@ -111,7 +124,7 @@ impl<'a> Collector<'a> {
     #[inline(always)]
     pub fn push(&mut self, link: Link<'a>) {
         let links = &mut self.document.links;
-        if link.text.len() > LINK_BYTES && !starts_with_ignoring_case(&link.text, "data:") {
+        if is_overlong(&link.text) {
             return self.refuse(Limit::LinkLength);
         }
         if links.len() == LINKS {
@@ -182,6 +195,16 @@ impl<'a> Collector<'a> {
             link.base = link.base.or(base);
         }
     }
+}
+
+/// What the URL parser strips from both ends.
+fn is_padding(character: char) -> bool {
+    character <= ' '
+}
+
+#[inline(always)]
+fn is_overlong(url: &str) -> bool {
+    url.len() > LINK_BYTES && !starts_with_ignoring_case(url, "data:")
 }
 
 pub(super) fn starts_with_ignoring_case(text: &str, start: &str) -> bool {

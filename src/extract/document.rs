@@ -37,11 +37,17 @@ impl Document<'_> {
         for (new, &old) in (0..).zip(&order) {
             new_index[old as usize] = new;
         }
-        self.links.sort_by_key(place);
         let bases = self.links.iter_mut().filter_map(|link| link.base.as_mut());
         let hashed = self.integrity.iter_mut().map(|integrity| &mut integrity.link);
         for index in bases.chain(hashed).chain(&mut self.opted_out) {
             *index = new_index[*index as usize];
+        }
+        for at in 0..new_index.len() {
+            while new_index[at] as usize != at {
+                let home = new_index[at] as usize;
+                self.links.swap(at, home);
+                new_index.swap(at, home);
+            }
         }
         self.opted_out.sort_unstable();
         self.integrity.sort_by_key(|integrity| integrity.span.start);

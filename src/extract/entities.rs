@@ -8,8 +8,8 @@ use super::syntax::Layer;
 use super::unescape::{Escaped, Piece};
 use crate::limits::{ENTITY_BYTES, ENTITY_DEPTH};
 
-/// What one reference costs beyond its text, so that empty entities cannot multiply for free.
-const REFERENCE_COST: usize = 16;
+/// What a declaration or a reference costs beyond its text, so that empty entities are not free.
+const OVERHEAD: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Entities {
@@ -23,12 +23,15 @@ impl Entities {
     pub fn declared_in(doctype: &str) -> Self {
         let mut entities = Self::default();
         let mut rest = doctype;
-        while let Some((_, markup)) = rest.split_once("<!") {
+        while let Some((_, markup)) = rest.split_once("<!")
+            && !entities.is_over_limit()
+        {
             rest = markup;
             if let Some(comment) = markup.strip_prefix("--") {
                 rest = comment.split_once("-->").map_or("", |(_, after)| after);
             } else if let Some((name, value, after)) = declaration(markup) {
                 entities.values.entry(name.to_owned()).or_insert_with(|| value.to_owned());
+                *entities.spent.get_mut() += value.len() + OVERHEAD;
                 rest = after;
             }
         }
@@ -39,7 +42,7 @@ impl Entities {
     pub fn expand(&self, name: &str) -> Option<String> {
         let value = self.values.get(name)?;
         let cost = if self.depth.get() < ENTITY_DEPTH { value.len() } else { ENTITY_BYTES };
-        self.spent.set(self.spent.get().saturating_add(cost + REFERENCE_COST));
+        self.spent.set(self.spent.get().saturating_add(cost + OVERHEAD));
         if self.is_over_limit() {
             return Some(String::new());
         }

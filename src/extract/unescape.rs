@@ -237,7 +237,7 @@ fn html_reference(rest: &str, context: htmlize::Context) -> Option<Escape> {
         let bytes = rest.as_bytes();
         let name_start = if rest.starts_with("&#") { 2 } else { 1 };
         let name = bytes[name_start..].iter().take_while(|byte| byte.is_ascii_alphanumeric());
-        let name_end = name_start + name.count();
+        let name_end = name_start + Some(name.count()).filter(|&length| length > 0)?;
         let has_delimiter = matches!(bytes.get(name_end), Some(b';' | b'='));
         let candidate = &rest[..name_end + usize::from(has_delimiter)];
         let Cow::Owned(mut text) = htmlize::unescape_in(candidate, context) else { return None };
@@ -286,6 +286,9 @@ fn css_escape(rest: &str, layer: Layer) -> Escape {
 }
 
 fn json_escape(rest: &str) -> Option<Escape> {
+    if rest.starts_with("\\/") {
+        return Some((2, "/".into()));
+    }
     // One letter, one code unit, or a surrogate pair.
     [2, 6, 12].into_iter().find_map(|length| {
         let text: String = serde_json::from_str(&format!("\"{}\"", rest.get(..length)?)).ok()?;

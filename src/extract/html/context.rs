@@ -2,7 +2,7 @@
 //! what that element is inside. Where more would be needed, the page is tangled.
 
 use super::Tangled;
-use crate::extract::markup::{Attr, Element, Page, Parent, Scope, Tag};
+use crate::extract::markup::{Attr, Element, Page, Parent, Place, Scope, Tag};
 
 #[derive(Default)]
 pub(super) struct Context {
@@ -39,12 +39,11 @@ impl Context {
         self.templates.is_empty() && self.parent.is_none()
     }
 
-    pub fn scope(&self) -> Scope {
-        self.templates.last().copied().unwrap_or(Scope::Document)
-    }
-
-    pub fn parent(&self) -> Parent {
-        self.parent.map_or(Parent::Other, |(_, parent)| parent)
+    /// The place of the next element. It has no form's method, since a page that needs one is tangled.
+    pub fn place(&self) -> Place {
+        let scope = self.templates.last().copied().unwrap_or(Scope::Document);
+        let parent = self.parent.map_or(Parent::Other, |(_, parent)| parent);
+        Place { parent, ..Place::top_of(scope) }
     }
 
     /// Whether the tag makes an element.
@@ -87,7 +86,7 @@ impl Context {
             Meta if is_in_table => require(!element.is(Attr::HttpEquiv, &["refresh"], page.out))?,
             Template => {
                 require(!self.is_in_select)?;
-                self.templates.push(element.inner_scope(page.out));
+                self.templates.push(element.inside(page.out).scope);
             }
             // These can keep an end tag from closing a `select`, or a `template`'s formatting.
             Applet | Marquee | Object => require(!is_in_template && !self.is_in_select)?,

@@ -8,7 +8,7 @@ use super::foreign::Foreign;
 use super::skim::Skim;
 use super::tokenizer::{self, TagToken, Token};
 use super::vector;
-use crate::extract::markup::{Attr, Attributes, Element, Namespace, Page, Parent, Tag, Text};
+use crate::extract::markup::{Attr, Attributes, Element, Namespace, Page, Tag, Text};
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
 
@@ -159,8 +159,7 @@ impl Scanner<'_, '_> {
             Tag::Image => (Namespace::Html, Tag::Img),
             tag => (Namespace::Html, tag),
         };
-        let (scope, parent) = (self.context.scope(), self.context.parent());
-        let element = Element { namespace, tag, attributes, scope, parent, form_method: None };
+        let element = Element { namespace, tag, attributes, place: self.context.place() };
         if !self.context.start_tag(&element, &self.page)? {
             return Ok(end);
         }
@@ -184,9 +183,8 @@ impl Scanner<'_, '_> {
             return Err(Tangled);
         }
         let namespace = self.foreign.start_tag(token, attributes)?;
-        let scope = self.context.scope();
-        let (tag, parent, form_method) = (token.tag, Parent::Other, None);
-        let element = Element { namespace, tag, attributes, scope, parent, form_method };
+        let element =
+            Element { namespace, tag: token.tag, attributes, place: self.context.place() };
         if let Some(text) = self.page.element(&element)
             && !token.is_self_closing
         {

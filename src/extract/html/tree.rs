@@ -7,7 +7,7 @@ use html5ever::{QualName, ns};
 use markup5ever_rcdom::{Handle, NodeData};
 
 use super::{builder, tokenizer};
-use crate::extract::markup::{Attributes, Element, Name, Namespace, Page, Parent, Scope, Tag};
+use crate::extract::markup::{Attributes, Element, Name, Namespace, Page, Place, Scope, Tag};
 
 pub(super) fn read(mut page: Page<'_, '_>) {
     let sink = match builder::build(page.out) {
@@ -18,12 +18,12 @@ pub(super) fn read(mut page: Page<'_, '_>) {
     let mut attributes = Attributes::new(page.out.wanted.scripts);
     // A misnested formatting element is cloned, stamp and all, but is one link in the source.
     let mut seen = HashSet::default();
-    let mut pending = Vec::new();
-    let children = |node: &Handle| node.children.take().into_iter().rev();
-    pending.extend(
-        children(&sink.dom.document).map(|root| (root, Scope::Document, Parent::Other, None)),
-    );
-    while let Some((node, scope, parent, form_method)) = pending.pop() {
+    let children = |node: &Handle, place| {
+        node.children.take().into_iter().rev().map(move |child| (child, place))
+    };
+    let mut pending: Vec<_> =
+        children(&sink.dom.document, Place::top_of(Scope::Document)).collect();
+    while let Some((node, place)) = pending.pop() {
         let NodeData::Element { name, attrs, template_contents, .. } = &node.data else { continue };
         let (namespace, tag) = identify(name);
         attributes.clear();
@@ -35,18 +35,15 @@ pub(super) fn read(mut page: Page<'_, '_>) {
                 });
             }
         }
-        let element =
-            Element { namespace, tag, attributes: &attributes, scope, parent, form_method };
+        let element = Element { namespace, tag, attributes: &attributes, place };
         if let Some(text) = page.element(&element)
             && let Some((_, pieces)) = texts.get(&Rc::as_ptr(&node))
         {
             page.text(text, pieces);
         }
-        let scope = element.inner_scope(page.out);
-        if scope != Scope::Inert {
-            let (parent, form_method) = (element.as_parent(), element.inner_form_method());
-            let holder = template_contents.take().unwrap_or_else(|| node.clone());
-            pending.extend(children(&holder).map(|child| (child, scope, parent, form_method)));
+        let inside = element.inside(page.out);
+        if inside.scope != Scope::Inert {
+            pending.extend(children(template_contents.borrow().as_ref().unwrap_or(&node), inside));
         }
     }
 }

@@ -8,7 +8,7 @@ use markup5ever_rcdom::{Handle, NodeData, RcDom};
 
 use crate::extract::collector::Collector;
 use crate::extract::markup::{
-    Attr, Attributes, Element, Name, Namespace, Page, Parent, Scope, Standing, Tag, Value,
+    Attr, Attributes, Element, Name, Namespace, Page, Place, Scope, Standing, Tag, Value,
 };
 use crate::extract::unescape::Piece;
 use crate::extract::{Document, Layer, Wanted, html};
@@ -32,24 +32,18 @@ pub(super) fn walk<T>(page: &str, summarise: impl FnOnce(&Document<'_>) -> T) ->
 
     let mut out = Collector::new(&values, Wanted::default());
     let mut page = Page::new(&mut out, Standing::File);
-    let mut contexts = Vec::new();
+    let mut insides = Vec::new();
     for Copied { namespace, tag, parent, attributes: copied, text } in elements {
         let mut attributes = Attributes::new(false);
         for (attr, Piece { span, layer }) in copied {
             attributes.add(attr, b"", Value { span, layer, is_plain: false });
         }
-        let (scope, parent, form_method) =
-            parent.map_or((Scope::Document, Parent::Other, None), |it| contexts[it]);
-        let element =
-            Element { namespace, tag, attributes: &attributes, scope, parent, form_method };
+        let place = parent.map_or(Place::top_of(Scope::Document), |parent| insides[parent]);
+        let element = Element { namespace, tag, attributes: &attributes, place };
         if let Some(language) = page.element(&element) {
             page.text(language, &[text]);
         }
-        contexts.push((
-            element.inner_scope(page.out),
-            element.as_parent(),
-            element.inner_form_method(),
-        ));
+        insides.push(element.inside(page.out));
     }
     summarise(&out.finish().expect("the page is within the limits"))
 }

@@ -38,6 +38,29 @@ pub(in crate::extract) enum Parent {
     Other,
 }
 
+/// How a form is submitted.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(in crate::extract) enum Method {
+    Get,
+    Post,
+    Dialog,
+}
+
+/// What an element's ancestors mean to it.
+#[derive(Clone, Copy)]
+pub(in crate::extract) struct Place {
+    pub scope: Scope,
+    pub parent: Parent,
+    /// That of the form around it.
+    pub method: Method,
+}
+
+impl Place {
+    pub const fn top_of(scope: Scope) -> Self {
+        Self { scope, parent: Parent::Other, method: Method::Get }
+    }
+}
+
 /// The value of an attribute, as written.
 #[derive(Clone, Copy, Debug)]
 pub(in crate::extract) struct Value {
@@ -144,10 +167,7 @@ pub(in crate::extract) struct Element<'e> {
     pub namespace: Namespace,
     pub tag: Tag,
     pub attributes: &'e Attributes,
-    pub scope: Scope,
-    pub parent: Parent,
-    /// The `method` of the form around it.
-    pub form_method: Option<Value>,
+    pub place: Place,
 }
 
 impl Element<'_> {
@@ -174,20 +194,24 @@ impl Element<'_> {
         }
     }
 
-    /// The `method` of the form around its children.
-    pub fn inner_form_method(&self) -> Option<Value> {
-        if self.is_html(Tag::Form) { self.attributes.get(Attr::Method) } else { self.form_method }
+    pub fn method(&self, attr: Attr, out: &Collector<'_>) -> Option<Method> {
+        Some(cssparser::match_ignore_ascii_case! { &self.read(attr, out)?,
+            "post" => Method::Post,
+            "dialog" => Method::Dialog,
+            _ => Method::Get,
+        })
     }
 
-    /// The scope of its children or, for a `template`, of its contents.
-    pub fn inner_scope(&self, out: &Collector<'_>) -> Scope {
-        if !self.is_html(Tag::Template) || self.scope == Scope::Inert {
-            self.scope
-        } else if self.is(Attr::Shadowrootmode, &["open", "closed"], out) {
-            Scope::Shadow
-        } else {
-            Scope::Inert
+    /// The place of its children or, for a `template`, of its contents.
+    pub fn inside(&self, out: &Collector<'_>) -> Place {
+        let Place { mut scope, mut method, .. } = self.place;
+        if self.is_html(Tag::Template) && scope != Scope::Inert {
+            let is_live = self.is(Attr::Shadowrootmode, &["open", "closed"], out);
+            scope = if is_live { Scope::Shadow } else { Scope::Inert };
+        } else if self.is_html(Tag::Form) {
+            method = self.method(Attr::Method, out).unwrap_or(Method::Get);
         }
+        Place { scope, parent: self.as_parent(), method }
     }
 }
 

@@ -74,11 +74,11 @@ impl<'c, 'a> Page<'c, 'a> {
     /// If this returns a [`Text`], the element's text is to be given to [`Self::text`].
     pub fn element(&mut self, element: &Element<'_>) -> Option<Text> {
         let attributes = element.attributes;
-        if element.scope == Scope::Inert {
+        if element.place.scope == Scope::Inert {
             return None;
         }
         let first = self.out.next_link();
-        if element.scope == Scope::Document {
+        if element.place.scope == Scope::Document {
             let name = attributes.get(Attr::Name).filter(|_| element.is_html(Tag::A));
             attributes.get(Attr::Id).into_iter().chain(name).for_each(|name| self.anchor(name));
         }
@@ -145,9 +145,10 @@ impl<'c, 'a> Page<'c, 'a> {
 
     fn value(&mut self, element: &Element<'_>, row: &'static Row, value: Value, purpose: Purpose) {
         let (first, holder) = (self.out.next_link(), &row.holder);
-        let is_top_level = self.standing == Standing::File && element.scope == Scope::Document;
+        let is_top_level =
+            self.standing == Standing::File && element.place.scope == Scope::Document;
         let purpose = match purpose {
-            Purpose::Base | Purpose::Redirect if element.scope != Scope::Document => return,
+            Purpose::Base | Purpose::Redirect if element.place.scope != Scope::Document => return,
             Purpose::Base => return self.set_base(value, holder),
             // These speak for the page, which a frame or a shadow root cannot.
             Purpose::Redirect if !is_top_level => Purpose::Frame,
@@ -288,7 +289,7 @@ impl<'c, 'a> Page<'c, 'a> {
     }
 
     fn policy(&mut self, meta: &Element<'_>) {
-        if meta.scope == Scope::Document
+        if meta.place.scope == Scope::Document
             && meta.is(Attr::HttpEquiv, &["content-security-policy"], self.out)
             && let Some(policy) = meta.read(Attr::Content, self.out)
         {

@@ -1,6 +1,6 @@
 //! Which attribute of which element holds which kind of link.
 
-use super::element::{Element, Namespace, Parent, is_one_of};
+use super::element::{Element, Method, Namespace, Parent, is_one_of};
 use super::names::{Attr, Tag};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
 use crate::extract::link::{Holder, Purpose};
@@ -119,12 +119,13 @@ pub(super) const fn holder(tag: usize, attr: Attr) -> Holder {
 
 fn relation(link: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
     use Purpose::*;
+    let destination = link.read(Attr::As, out).unwrap_or_default();
     let of_keyword = |keyword: &str| {
         cssparser::match_ignore_ascii_case! { keyword,
             "stylesheet" => Some(Stylesheet),
             "manifest" => Some(Manifest),
-            "preload" if link.is(Attr::As, &["style"], out) => Some(Stylesheet),
-            "preload" if link.is(Attr::As, &["image", "audio", "video"], out) => image(link, out),
+            "preload" if is_one_of(&destination, &["style"]) => Some(Stylesheet),
+            "preload" if is_one_of(&destination, &["image", "audio", "video"]) => image(link, out),
             "preload" | "modulepreload" | "prefetch" | "prerender" => Some(Resource),
             "icon" | "apple-touch-icon" | "apple-touch-icon-precomposed"
                 | "apple-touch-startup-image" | "mask-icon" => media(link, out),
@@ -196,17 +197,17 @@ fn media(element: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
 
 fn image(image: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
     let blocking = [Attr::Crossorigin, Attr::Srcset, Attr::Imagesrcset];
-    let is_in_picture = image.tag == Tag::Img && image.parent == Parent::Picture;
+    let is_in_picture = image.tag == Tag::Img && image.place.parent == Parent::Picture;
     Some(upgradeable_unless(is_in_picture || image.attributes.has_any(&blocking)))
 }
 
 fn player_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
-    let Parent::Player { is_cross_origin } = source.parent else { return None };
+    let Parent::Player { is_cross_origin } = source.place.parent else { return None };
     Some(upgradeable_unless(is_cross_origin))
 }
 
 fn picture_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
-    (source.parent == Parent::Picture).then_some(Purpose::Resource)
+    (source.place.parent == Parent::Picture).then_some(Purpose::Resource)
 }
 
 fn image_input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
@@ -218,7 +219,7 @@ fn iframe(iframe: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
 }
 
 fn form(form: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
-    submission(form.read(Attr::Method, out).as_deref())
+    submission(form.inside(out).method)
 }
 
 fn button(button: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
@@ -230,14 +231,13 @@ fn input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
 }
 
 fn submitter(submitter: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
-    let method = submitter.attributes.get(Attr::Formmethod).or(submitter.form_method);
-    submission(method.map(|method| method.read(out)).as_deref())
+    submission(submitter.method(Attr::Formmethod, out).unwrap_or(submitter.place.method))
 }
 
-fn submission(method: Option<&str>) -> Option<Purpose> {
-    cssparser::match_ignore_ascii_case! { method.unwrap_or_default(),
-        "dialog" => None,
-        "post" => Some(Purpose::Endpoint),
-        _ => Some(Purpose::Query),
+fn submission(method: Method) -> Option<Purpose> {
+    match method {
+        Method::Get => Some(Purpose::Query),
+        Method::Post => Some(Purpose::Endpoint),
+        Method::Dialog => None,
     }
 }

@@ -1,7 +1,7 @@
 //! Input that would take hours, or all the stack, if any step were quadratic or recursive.
 
 use super::{Format, Source, Wanted, extract};
-use crate::limits::{FRAME_DEPTH, LINK_BYTES, Limit, XML_DEPTH};
+use crate::limits::{FRAME_DEPTH, LINK_BYTES, Limit, XML_ATTRIBUTES, XML_DEPTH};
 
 /// Sends a page down the tree builder's path.
 const TANGLE: &str = "<svg><br>";
@@ -27,6 +27,12 @@ fn wide_input_is_read() {
         assert_eq!(count_links(&links, Format::Html), Ok(200_000));
     }
     assert_eq!(count_links(&format!("<svg><a{attributes} href='a'/></svg>"), Format::Svg), Ok(1));
+    let long = "&amp;".repeat(50_000);
+    let form =
+        format!("<form method='{long}'>{}", "<input type=submit formaction=a>".repeat(50_000));
+    assert_eq!(count_links(&form, Format::Html), Ok(50_000));
+    let link = format!("<link href=a as='{long}' rel='{}'>", "preload ".repeat(50_000));
+    assert_eq!(count_links(&link, Format::Html), Ok(1));
     let srcset = format!("<img srcset='{}'>", "a&amp;b 1x,".repeat(100_000));
     assert_eq!(count_links(&srcset, Format::Html), Ok(100_000));
 }
@@ -50,6 +56,9 @@ fn a_long_link_is_refused_unless_it_is_data() {
     let page = |scheme| format!("<img src={scheme}:{}>", "a".repeat(LINK_BYTES));
     assert_eq!(count_links(&page("http"), Format::Html), Err(Limit::LinkLength));
     assert_eq!(count_links(&page("data"), Format::Html), Ok(1));
+    let escaped = |scheme| format!("<img src='{scheme}:&amp;{}'>", "a".repeat(2 * LINK_BYTES));
+    assert_eq!(count_links(&escaped("http"), Format::Html), Err(Limit::LinkLength));
+    assert_eq!(count_links(&escaped("data"), Format::Html), Ok(1));
 }
 
 #[test]
@@ -67,6 +76,12 @@ fn deep_input_is_refused_where_depth_costs() {
     };
     assert_eq!(count_links(&frames(FRAME_DEPTH), Format::Html), Ok(1));
     assert_eq!(count_links(&frames(FRAME_DEPTH + 1), Format::Html), Err(Limit::FrameDepth));
+}
+
+#[test]
+fn an_xml_element_with_too_many_attributes_is_refused() {
+    let svg = format!("<svg{}/>", " a=''".repeat(XML_ATTRIBUTES + 1));
+    assert_eq!(count_links(&svg, Format::Svg), Err(Limit::XmlAttributes));
 }
 
 #[test]

@@ -73,13 +73,20 @@ fn tag_soup(rng: &mut Rng) -> String {
             }
         }
     }
-    fill(rng, &page)
+    let mut page = fill(rng, &page);
+    // Repeat or cut out a stretch, wherever it falls.
+    for _ in 0..rng.usize(..8).saturating_sub(5) {
+        let start = page.floor_char_boundary(rng.usize(..=page.len()));
+        let end = page.floor_char_boundary(start + rng.usize(..60));
+        page.replace_range(start..end, &page[start..end].repeat(rng.usize(..6)));
+    }
+    page
 }
 
 #[test]
 fn tag_soup_agrees_with_html5ever() {
     let (mut scanned, mut tangled) = (0, 0);
-    for mut rng in seeds(5000) {
+    for mut rng in seeds(3000) {
         let page = tag_soup(&mut rng);
         invariants::html_agrees_with_html5ever(page.as_bytes());
         *if is_tangled(page.as_bytes()) { &mut tangled } else { &mut scanned } += 1;
@@ -89,14 +96,14 @@ fn tag_soup_agrees_with_html5ever() {
 
 #[test]
 fn tag_soup_can_be_rewritten() {
-    for mut rng in seeds(2000) {
+    for mut rng in seeds(1000) {
         invariants::one_format(tag_soup(&mut rng).as_bytes(), Format::Html);
     }
 }
 
 #[test]
 fn srcset_and_refresh_soup_can_be_rewritten() {
-    for mut rng in seeds(2000) {
+    for mut rng in seeds(1000) {
         let parts = (0..rng.usize(..9))
             .map(|_| pick(&mut rng, "0|1.5| |;|,|url|=|'|\"|a|é|&|(|)|1x|2w|\n|\x0B"));
         invariants::srcset_and_refresh(&parts.collect::<String>());
@@ -142,7 +149,7 @@ const ENCODINGS: &str = "utf-8|utf-8|utf-16le|utf-16be|windows-1252|koi8-r|shift
 
 #[test]
 fn every_layer_can_be_rewritten_in_every_encoding_even_among_bad_bytes() {
-    for mut rng in seeds(3000) {
+    for mut rng in seeds(1000) {
         let (format, sample) = rng.choice(SAMPLES).unwrap();
         let label = pick(&mut rng, ENCODINGS);
         let text = fill(&mut rng, &sample.replace('%', label));

@@ -16,11 +16,11 @@ use super::entities::Entities;
 use super::format::Format;
 use super::link::{Holder, Purpose};
 use super::markup::{
-    Attributes, Element, Name, Namespace, Page, Parent, Scope, Standing, Tag, Text, Value,
+    Attributes, Element, Name, Namespace, Page, Place, Scope, Standing, Tag, Text,
 };
 use super::syntax::Layer;
 use super::unescape::{Piece, xml_reference};
-use crate::limits::{Limit, XML_DEPTH};
+use crate::limits::{Limit, XML_ATTRIBUTES, XML_DEPTH};
 
 pub(super) fn read(out: &mut Collector<'_>, format: Format) {
     let default = match format {
@@ -54,12 +54,9 @@ struct Walk<'c, 'a> {
     is_malformed: bool,
 }
 
-/// An open element, and what it means to its children.
 struct Open<'a> {
     name: &'a str,
-    scope: Scope,
-    parent: Parent,
-    form_method: Option<Value>,
+    inside: Place,
     text: Option<(Text, Vec<Piece>)>,
 }
 
@@ -133,6 +130,9 @@ impl<'a> Walk<'_, 'a> {
     }
 
     fn check_references(&mut self, piece: Piece) {
+        if self.is_malformed {
+            return;
+        }
         let text = &self.page.out.text[piece.span.range()];
         for at in memchr::memchr_iter(b'&', text.as_bytes()) {
             let entities = self.page.out.entities.as_deref();
@@ -180,13 +180,12 @@ impl<'a> Walk<'_, 'a> {
         }
         if self.open.len() == XML_DEPTH {
             self.page.out.refuse(Limit::XmlDepth);
+        } else if tag.attributes.len() > XML_ATTRIBUTES {
+            self.page.out.refuse(Limit::XmlAttributes);
         }
 
         let root_scope = if self.feed.is_some() { Scope::Shadow } else { Scope::Document };
-        let (scope, parent, form_method) = match self.open.last() {
-            Some(outer) => (outer.scope, outer.parent, outer.form_method),
-            None => (root_scope, Parent::Other, None),
-        };
+        let place = self.open.last().map_or(Place::top_of(root_scope), |outer| outer.inside);
         let is_markup = self.feed.as_mut().is_none_or(|feed| feed.start(&tag, self.page.out));
         let namespace = match tag.vocabulary {
             Vocabulary::Xhtml if is_markup => Namespace::Html,
@@ -196,13 +195,11 @@ impl<'a> Walk<'_, 'a> {
         };
         tag.fill(&mut self.attributes, &self.namespaces);
         let (name, tag, attributes) = (tag.name, Tag::from_xml(tag.local_name), &self.attributes);
-        let element = Element { namespace, tag, attributes, scope, parent, form_method };
+        let element = Element { namespace, tag, attributes, place };
         self.open.push(Open {
             name,
             text: self.page.element(&element).map(|text| (text, Vec::new())),
-            scope: element.inner_scope(self.page.out),
-            parent: element.as_parent(),
-            form_method: element.inner_form_method(),
+            inside: element.inside(self.page.out),
         });
         Some(())
     }

@@ -7,6 +7,7 @@ use crate::extract::collector::Collector;
 use crate::extract::markup::{Attr, Attributes, Name, Value};
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
+use crate::limits::XML_ATTRIBUTES;
 
 pub(super) struct StartTag<'a> {
     pub name: &'a str,
@@ -59,7 +60,7 @@ pub(super) fn attributes<'a>(
     mut attributes: XmlAttributes<'a>,
 ) -> (Vec<(&'a str, Piece)>, Option<String>) {
     let mut found = Vec::new();
-    for attribute in attributes.with_checks(false) {
+    for attribute in attributes.with_checks(false).take(XML_ATTRIBUTES + 1) {
         let Ok(attribute) = attribute else {
             return (found, Some("an attribute lacks `=` or quotes".into()));
         };
