@@ -286,11 +286,23 @@ fn css_escape(rest: &str, layer: Layer) -> Escape {
 }
 
 fn json_escape(rest: &str) -> Option<Escape> {
-    if rest.starts_with("\\/") {
-        return Some((2, "/".into()));
-    }
-    // One letter, one code unit, or a surrogate pair.
-    [2, 6, 12].into_iter().find_map(|length| {
+    let text = match rest.as_bytes().get(1)? {
+        b'/' => "/",
+        b'\\' => "\\",
+        b'"' => "\"",
+        b'b' => "\x08",
+        b'f' => "\x0C",
+        b'n' => "\n",
+        b'r' => "\r",
+        b't' => "\t",
+        _ => return json_code(rest),
+    };
+    Some((2, text.into()))
+}
+
+fn json_code(rest: &str) -> Option<Escape> {
+    // One code unit, or a surrogate pair.
+    [6, 12].into_iter().find_map(|length| {
         let text: String = serde_json::from_str(&format!("\"{}\"", rest.get(..length)?)).ok()?;
         Some((length, text.into()))
     })

@@ -82,7 +82,7 @@ impl<'a> Skim<'a> {
     #[inline(always)]
     pub fn next<S: Simd>(&mut self, simd: S, from: usize) -> Option<usize> {
         loop {
-            while let Some(index) = self.unread.next() {
+            for index in self.unread.by_ref() {
                 let start = self.starts[index % BATCH] as usize;
                 if start >= from {
                     return Some(start);
