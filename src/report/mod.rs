@@ -1,9 +1,16 @@
 //! Reports, one file a format.
 
+mod github;
 mod groups;
+mod html;
 mod json;
+mod junit;
 mod links;
+mod markdown;
+mod places;
 mod rewritten;
+mod sarif;
+mod sentences;
 mod text;
 mod words;
 
@@ -24,6 +31,16 @@ pub enum ReportFormat {
     Text,
     /// For programs, with every occurrence
     Json,
+    /// SARIF 2.1.0, for code scanning and editors
+    Sarif,
+    /// Annotations for GitHub Actions
+    Github,
+    /// JUnit XML, for Jenkins and GitLab
+    Junit,
+    /// For a job summary or a comment, grouped by cause
+    Markdown,
+    /// One self-contained page, with filters
+    Html,
 }
 
 /// How a report is written.
@@ -47,6 +64,11 @@ impl Report {
         match options.format {
             ReportFormat::Text => text::write(self, options, &mut out),
             ReportFormat::Json => json::write(self, &mut out),
+            ReportFormat::Sarif => sarif::write(self, &mut out),
+            ReportFormat::Github => github::write(self, &mut out),
+            ReportFormat::Junit => junit::write(self, &mut out),
+            ReportFormat::Markdown => markdown::write(self, options, &mut out),
+            ReportFormat::Html => html::write(self, &mut out),
         }
     }
 

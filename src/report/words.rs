@@ -9,9 +9,13 @@ use std::borrow::Cow;
 /// assert_eq!(linkshift::printable("a\x1b[2J\n"), r"a\u{1b}[2J\n");
 /// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let is_unsafe =
-        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(is_unsafe) {
+    let is_unsafe = |c: char| {
+        c.is_control()
+            || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+            // XML forbids these two.
+            || matches!(c, '\u{fffe}' | '\u{ffff}')
+    };
+    if !has_byte(text, |byte| !matches!(byte, b' '..=b'~')) || !text.contains(is_unsafe) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);
@@ -24,10 +28,34 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// [`printable`], and cut short if it would fill the screen.
 pub(super) fn brief(text: &str) -> Cow<'_, str> {
     const LONGEST: usize = 400;
+    if text.len() <= LONGEST {
+        return printable(text);
+    }
     match text.char_indices().nth(LONGEST) {
         Some((cut, _)) => format!("{}…", printable(&text[..cut])).into(),
         None => printable(text),
     }
+}
+
+/// Looks at every byte, with no early exit, which lets the compiler vectorise it.
+fn has_byte(text: &str, is_sought: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(false, |found, byte| found | is_sought(byte))
+}
+
+/// Text with each ASCII character that `escape` knows replaced.
+pub(super) fn escaped(text: &str, escape: impl Fn(u8) -> Option<&'static str>) -> Cow<'_, str> {
+    if !has_byte(text, |byte| escape(byte).is_some()) {
+        return text.into();
+    }
+    let mut escaped = String::with_capacity(text.len() + 16);
+    let mut copied = 0;
+    for (at, byte) in text.bytes().enumerate() {
+        if let Some(replacement) = escape(byte) {
+            escaped.extend([&text[copied..at], replacement]);
+            copied = at + 1;
+        }
+    }
+    (escaped + &text[copied..]).into()
 }
 
 /// `1 page`, `10,137 pages`.

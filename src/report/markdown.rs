@@ -1,0 +1,160 @@
+//! Markdown, for a job summary or a comment.
+//!
+//! Text from the tree stands only in code spans, outside tables. Backslashes would not do: GitHub
+//! finds mentions, issue numbers and emoji after it has rendered the Markdown.
+
+use std::collections::BTreeMap;
+use std::io::{self, Write};
+
+use super::ReportOptions;
+use super::groups::Group;
+use super::places::{Place, Places};
+use super::sentences::{asides, link_of, totals, verdict};
+use super::words::{brief, counted, number};
+use crate::check::{Finding, Report, Severity};
+
+const SAMPLES: usize = 5;
+const ASIDES: usize = 10;
+const ERROR_GROUPS: usize = 50;
+const WARNING_GROUPS: usize = 20;
+/// For the groups of one severity. Twice this, and the rest, stay under the 1 MiB that GitHub
+/// takes from a step.
+const SECTION_BYTES: usize = 300 << 10;
+
+pub(super) fn write(
+    report: &Report,
+    options: ReportOptions,
+    out: &mut impl Write,
+) -> io::Result<()> {
+    let markdown = Markdown { report, places: Places::new(report), all: options.all };
+    markdown.heading(out)?;
+    markdown.asides(out)?;
+    let groups = Group::all(&report.findings);
+    rule_table(&groups, out)?;
+    for of_severity in groups.chunk_by(|a, b| a.first().severity() == b.first().severity()) {
+        markdown.section(of_severity, out)?;
+    }
+    Ok(())
+}
+
+struct Markdown<'a> {
+    report: &'a Report,
+    places: Places,
+    all: bool,
+}
+
+impl Markdown<'_> {
+    fn cap(&self, most: usize) -> usize {
+        if self.all { usize::MAX } else { most }
+    }
+
+    fn heading(&self, out: &mut impl Write) -> io::Result<()> {
+        let (report, summary) = (self.report, &self.report.summary);
+        writeln!(out, "## Link check {}\n\n{}\n", verdict(report), totals(report))?;
+        let dir = report.dir.to_string_lossy();
+        write!(out, "Checked {} at {}", code(&dir), code(&summary.base_url))?;
+        for to in &summary.move_to {
+            write!(out, ", and its move to {}", code(to))?;
+        }
+        writeln!(out, ".")
+    }
+
+    fn asides(&self, out: &mut impl Write) -> io::Result<()> {
+        for of_kind in asides(self.report).chunk_by(|a, b| a.kind == b.kind) {
+            writeln!(out, "\n**{}**\n", of_kind[0].kind.title())?;
+            let shown = of_kind.len().min(self.cap(ASIDES));
+            of_kind[..shown]
+                .iter()
+                .try_for_each(|aside| writeln!(out, "- {}", code(&aside.text)))?;
+            more(of_kind.len() - shown, out)?;
+        }
+        Ok(())
+    }
+
+    fn section(&self, groups: &[Group<'_>], out: &mut impl Write) -> io::Result<()> {
+        let (title, most) = match groups[0].first().severity() {
+            Severity::Error => ("Errors", ERROR_GROUPS),
+            Severity::Warning => ("Warnings", WARNING_GROUPS),
+        };
+        writeln!(out, "\n### {title}")?;
+        let (mut text, mut bytes) = (Vec::new(), 0);
+        for (index, group) in groups.iter().enumerate() {
+            text.clear();
+            self.group(group, &mut text)?;
+            bytes += text.len();
+            if index == self.cap(most) || bytes > self.cap(SECTION_BYTES) {
+                let causes = counted(groups.len() - index, "more cause");
+                return writeln!(out, "\n… and {causes}; `--all` shows them.");
+            }
+            out.write_all(&text)?;
+        }
+        Ok(())
+    }
+
+    fn group(&self, group: &Group<'_>, out: &mut impl Write) -> io::Result<()> {
+        let (first, count) = (group.first(), group.findings.len());
+        write!(out, "\n**{}**", first.rule())?;
+        match first.move_to() {
+            Some(to) if self.report.summary.move_to.len() > 1 => {
+                write!(out, " after the move to {}", code(to))?
+            }
+            Some(_) => write!(out, " after the move")?,
+            None => {}
+        }
+        write!(out, ": {}", code(first.message()))?;
+        if count > 1 {
+            let files = counted(group.by_file().count(), "file");
+            write!(out, " ({} times in {files})", number(count))?;
+        }
+        writeln!(out, "\n")?;
+        let samples = group.samples(self.cap(SAMPLES));
+        samples.iter().try_for_each(|finding| self.finding(finding, out))?;
+        more(count - samples.len(), out)
+    }
+
+    fn finding(&self, finding: &Finding, out: &mut impl Write) -> io::Result<()> {
+        let place = |place: Place<'_>| code(&place.to_string());
+        write!(out, "- {}", place(self.places.to_edit(finding)))?;
+        if let Some(link) = link_of(finding) {
+            write!(out, " has {}", code(&link))?;
+        }
+        if let Some(suggestion) = finding.suggestion() {
+            write!(out, "; write {}", code(&suggestion))?;
+        }
+        if finding.source().is_some() {
+            write!(out, " (built as {})", place(self.places.built(finding)))?;
+        }
+        writeln!(out)
+    }
+}
+
+fn rule_table(groups: &[Group<'_>], out: &mut impl Write) -> io::Result<()> {
+    let mut rows = BTreeMap::<_, (usize, usize)>::new();
+    for group in groups {
+        let (findings, causes) =
+            rows.entry((group.first().severity(), group.first().rule())).or_default();
+        *findings += group.findings.len();
+        *causes += 1;
+    }
+    if !rows.is_empty() {
+        writeln!(out, "\n| Rule | Severity | Findings | Causes |\n|---|---|--:|--:|")?;
+    }
+    rows.into_iter().try_for_each(|((severity, rule), (findings, causes))| {
+        writeln!(out, "| {rule} | {severity} | {} | {} |", number(findings), number(causes))
+    })
+}
+
+fn more(count: usize, out: &mut impl Write) -> io::Result<()> {
+    if count == 0 { Ok(()) } else { writeln!(out, "- … and {} more", number(count)) }
+}
+
+/// A code span that nothing in `text` can end.
+fn code(text: &str) -> String {
+    let text = brief(text);
+    if !text.is_empty() && !text.contains('`') {
+        return ["`", &text, "`"].concat();
+    }
+    let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
+    let fence = "`".repeat(longest_run + 1);
+    format!("{fence} {text} {fence}")
+}

@@ -1,0 +1,194 @@
+//! SARIF 2.1.0, with one result a line.
+
+use std::borrow::Cow;
+use std::io::{self, Write};
+use std::path::Path;
+
+use hashbrown::HashMap;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Value, json};
+use sha2::{Digest, Sha256};
+use url::Url;
+
+use super::places::{Place, Places};
+use super::sentences::{AsideKind, asides, describe};
+use super::words::{escaped, number};
+use crate::check::{Finding, Report, Rule};
+
+const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
+/// GitHub refuses a run with more.
+const GITHUB_RESULTS: usize = 25_000;
+const ESCAPED_IN_PATHS: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
+    let mut rules: Vec<_> = report.findings.iter().map(Finding::rule).collect();
+    rules.sort_unstable();
+    rules.dedup();
+    let tool = json!({"driver": {
+        "name": "linkshift",
+        "version": env!("CARGO_PKG_VERSION"),
+        "rules": rules.iter().copied().map(descriptor).collect::<Vec<_>>(),
+    }});
+    writeln!(out, r#"{{"$schema": "{SCHEMA}", "version": "2.1.0", "runs": [{{"#)?;
+    writeln!(out, r#""tool": {tool:#},"#)?;
+    writeln!(out, r#""invocations": [{:#}],"#, invocation(report))?;
+    write!(out, r#""columnKind": "unicodeCodePoints", "results": ["#)?;
+
+    let places = Places::new(report);
+    let mut fingerprints = Fingerprints::default();
+    for (index, finding) in report.findings.iter().enumerate() {
+        let Place { path, line, column } = places.to_edit(finding);
+        let description = describe(finding, &places);
+        let result = shape::Result {
+            rule_id: finding.rule(),
+            rule_index: rules.partition_point(|&rule| rule < finding.rule()),
+            level: finding.severity(),
+            message: shape::Message { text: &plain(&description) },
+            locations: [shape::Location {
+                physical_location: shape::PhysicalLocation {
+                    artifact_location: shape::ArtifactLocation { uri: &uri(&path) },
+                    region: shape::Region { start_line: line, start_column: column },
+                },
+            }],
+            partial_fingerprints: shape::Fingerprints {
+                primary_location_line_hash: &fingerprints.next(finding),
+            },
+        };
+        out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
+        serde_json::to_writer(&mut *out, &result)?;
+    }
+    out.write_all(b"\n]}]}\n")
+}
+
+fn descriptor(rule: Rule) -> Value {
+    let about = rule.explanation();
+    let help = format!("{}\n\nExample: {}\n\n{}", about.remedy, about.example, about.severity);
+    let markdown = format!(
+        "{}\n\n```\n{}\n```\n\n{}",
+        about.remedy.replace('<', "&lt;"),
+        about.example,
+        about.severity
+    );
+    json!({
+        "id": rule,
+        "shortDescription": {"text": plain(about.summary)},
+        "fullDescription": {"text": plain(about.why)},
+        "help": {"text": plain(&help), "markdown": markdown},
+    })
+}
+
+fn invocation(report: &Report) -> Value {
+    let notification =
+        |level, text: &str| json!({"level": level, "message": {"text": plain(text)}});
+    let mut notifications = Vec::new();
+    for aside in asides(report) {
+        let level = if aside.kind == AsideKind::RunError { "error" } else { "note" };
+        notifications.push(notification(level, &format!("{}: {}", aside.kind.title(), aside.text)));
+    }
+    if report.findings.len() > GITHUB_RESULTS {
+        let text = format!(
+            "GitHub code scanning refuses more than {} results; --baseline leaves out known ones",
+            number(GITHUB_RESULTS)
+        );
+        notifications.push(notification("warning", &text));
+    }
+    json!({
+        "executionSuccessful": report.errors.is_empty(),
+        "toolExecutionNotifications": notifications,
+    })
+}
+
+/// Even in plain text, SARIF reads `[text](target)` as a link and `{0}` as a placeholder.
+fn plain(text: &str) -> Cow<'_, str> {
+    escaped(text, |byte| match byte {
+        b'\\' => Some(r"\\"),
+        b'[' => Some(r"\["),
+        b']' => Some(r"\]"),
+        b'{' => Some("{{"),
+        b'}' => Some("}}"),
+        _ => None,
+    })
+}
+
+fn uri(path: &str) -> Cow<'_, str> {
+    match Path::new(path).is_absolute().then(|| Url::from_file_path(path)) {
+        Some(Ok(url)) => String::from(url).into(),
+        _ => utf8_percent_encode(path, ESCAPED_IN_PATHS).into(),
+    }
+}
+
+/// Names a finding by its file, rule and link, and a count among its equals. So the name outlives
+/// edits elsewhere, and differs between the links of a minified page's one line.
+#[derive(Default)]
+struct Fingerprints(HashMap<u64, u32>);
+
+impl Fingerprints {
+    fn next(&mut self, finding: &Finding) -> String {
+        let moved = if finding.move_to().is_some() { "moved" } else { "" };
+        let mut digest = Sha256::new();
+        for part in [finding.file(), finding.rule().name(), moved, &finding.link()] {
+            digest.update(part);
+            digest.update([0]);
+        }
+        let hash = digest.finalize()[..8].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte));
+        let count = self.0.entry(hash).or_default();
+        *count += 1;
+        format!("{hash:016x}:{count}")
+    }
+}
+
+/// SARIF's objects for a result. As types they serialise without a tree of values for each.
+mod shape {
+    use serde::Serialize;
+
+    use crate::check::{Rule, Severity};
+
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct Result<'a> {
+        pub rule_id: Rule,
+        pub rule_index: usize,
+        pub level: Severity,
+        pub message: Message<'a>,
+        pub locations: [Location<'a>; 1],
+        pub partial_fingerprints: Fingerprints<'a>,
+    }
+
+    #[derive(Serialize)]
+    pub struct Message<'a> {
+        pub text: &'a str,
+    }
+
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct Location<'a> {
+        pub physical_location: PhysicalLocation<'a>,
+    }
+
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct PhysicalLocation<'a> {
+        pub artifact_location: ArtifactLocation<'a>,
+        pub region: Region,
+    }
+
+    #[derive(Serialize)]
+    pub struct ArtifactLocation<'a> {
+        pub uri: &'a str,
+    }
+
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct Region {
+        pub start_line: u32,
+        pub start_column: u32,
+    }
+
+    /// GitHub reads no other key.
+    #[derive(Serialize)]
+    #[serde(rename_all = "camelCase")]
+    pub struct Fingerprints<'a> {
+        pub primary_location_line_hash: &'a str,
+    }
+}
