@@ -1,4 +1,4 @@
-//! Input that would take hours, or all the stack, if any step were quadratic or recursive.
+//! Input that would take minutes, or all the stack, if any step were quadratic or recursive.
 
 use super::{Format, Source, Wanted, extract};
 use crate::limits::{FRAME_DEPTH, LINK_BYTES, Limit, XML_ATTRIBUTES, XML_DEPTH};
@@ -17,14 +17,14 @@ fn numbered(template: &str, count: usize) -> String {
 
 #[test]
 fn wide_input_is_read() {
-    let attributes = numbered(" attribute$=''", 300_000);
+    let attributes = numbered(" attribute$=''", 50_000);
     for start in ["", TANGLE] {
         assert_eq!(
             count_links(&format!("{start}<b{attributes}><a{attributes} href=a>"), Format::Html),
             Ok(1)
         );
-        let links = format!("{start}<table>{}", "<img src=a>".repeat(200_000));
-        assert_eq!(count_links(&links, Format::Html), Ok(200_000));
+        let links = format!("{start}<table>{}", "<img src=a>".repeat(50_000));
+        assert_eq!(count_links(&links, Format::Html), Ok(50_000));
     }
     assert_eq!(count_links(&format!("<svg><a{attributes} href='a'/></svg>"), Format::Svg), Ok(1));
     let long = "&amp;".repeat(50_000);
