@@ -1,12 +1,13 @@
 //! Deciding for every link of a document: each base first, then the links under it.
 
+use hashbrown::HashSet;
 use url::Url;
 
 use super::decision::{Case, Decider, Decision, Replacement, Traits};
 use super::draft::Draft;
 use super::summary::Note;
-use crate::extract::{Format, Link, Span};
-use crate::resolve::split_fragment;
+use crate::extract::{Format, Link, Purpose, Source, Span};
+use crate::resolve::{Form, split_fragment};
 use crate::site::{Bases, ContextNamer, Contexts, Memo, OldAddress, base_url};
 
 /// One thread's means to restyle documents.
@@ -41,6 +42,11 @@ impl<'a> Restyler<'a> {
     ) {
         let (source, document) = (draft.source, draft.document);
         let traits = Traits { encoding: source.encoding, is_served_at_several_depths };
+        let followed = self.followed_bases(&document.links);
+        let purpose_of = |index, link: &Link<'_>| match link.purpose {
+            Purpose::Base if followed.contains(&index) => Purpose::Hyperlink,
+            purpose => purpose,
+        };
         let mut scopes = Bases::new((self.namer.contexts(&urls, traits), urls));
         for (index, link) in document.links.iter().enumerate() {
             if self.decider.leaves_same_document(&link.text, link.purpose) {
@@ -48,26 +54,14 @@ impl<'a> Restyler<'a> {
                 continue;
             }
             let (contexts, bases) =
-                scopes.of(link, &document.links, |(contexts, fallbacks), base, _| {
-                    let new_text = self
-                        .decision(base, fallbacks, contexts, traits)
-                        .replacement
-                        .and_then(|replacement| {
-                            let (replaced, with) = replacement.for_link(base);
-                            base.respell(source, replaced, with)
-                                .map(|_| [&**with, &base.text[replaced..]].concat())
-                        });
-                    let resolve = |text, fallback: &Url| {
-                        base_url(fallback, text, traits.encoding)
-                            .unwrap_or_else(|| fallback.clone())
-                    };
-                    let urls = [
-                        resolve(&base.text, &fallbacks[0]),
-                        resolve(new_text.as_deref().unwrap_or(&base.text), &fallbacks[1]),
-                    ];
+                scopes.of(link, &document.links, |(contexts, fallbacks), base, index| {
+                    let decision =
+                        self.decision(base, purpose_of(index, base), fallbacks, contexts, traits);
+                    let urls = urls_of_base(source, base, decision, fallbacks);
                     (self.namer.contexts(&urls, traits), urls)
                 });
-            let Decision { replacement, note } = self.decision(link, bases, contexts, traits);
+            let Decision { replacement, note } =
+                self.decision(link, purpose_of(index as u32, link), bases, contexts, traits);
             let is_written = replacement.is_none_or(|replacement| {
                 let (replaced, with) = replacement.for_link(link);
                 draft.change(index, replaced, with)
@@ -86,9 +80,19 @@ impl<'a> Restyler<'a> {
         }
     }
 
+    /// The bases that some `#x` leads to. It stays as it is, so a new server must have the base.
+    fn followed_bases(&self, links: &[Link<'_>]) -> HashSet<u32> {
+        if !self.decider.changes_server() {
+            return HashSet::new();
+        }
+        let same_document = links.iter().filter(|link| Form::of(&link.text).is_same_document());
+        same_document.filter_map(|link| link.base).collect()
+    }
+
     fn decision(
         &mut self,
         link: &Link<'_>,
+        purpose: Purpose,
         bases: &[Url; 2],
         contexts: &Contexts,
         traits: Traits,
@@ -99,10 +103,9 @@ impl<'a> Restyler<'a> {
         } else {
             &link.text
         };
-        let key = contexts.exact_key(written, link.purpose);
+        let key = contexts.exact_key(written, purpose);
         self.decisions.get(key).cloned().unwrap_or_else(|| {
-            let decision =
-                self.decider.decide(&Case { written, purpose: link.purpose, bases, traits });
+            let decision = self.decider.decide(&Case { written, purpose, bases, traits });
             self.decisions.insert(key, decision.clone());
             decision
         })
@@ -123,6 +126,26 @@ impl<'a> Restyler<'a> {
             draft.note(first.span, Note::InScript, &text[first.span.range()]);
         }
     }
+}
+
+/// What a base sets, now and once the decision is carried out.
+fn urls_of_base(
+    source: &Source<'_>,
+    base: &Link<'_>,
+    decision: Decision,
+    fallbacks: &[Url; 2],
+) -> [Url; 2] {
+    let new_text = decision.replacement.and_then(|replacement| {
+        let (replaced, with) = replacement.for_link(base);
+        base.respell(source, replaced, with).map(|_| [&**with, &base.text[replaced..]].concat())
+    });
+    let resolve = |text, fallback: &Url| {
+        base_url(fallback, text, source.encoding).unwrap_or_else(|| fallback.clone())
+    };
+    [
+        resolve(&base.text, &fallbacks[0]),
+        resolve(new_text.as_deref().unwrap_or(&base.text), &fallbacks[1]),
+    ]
 }
 
 impl Replacement {

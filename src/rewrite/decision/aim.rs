@@ -68,7 +68,7 @@ impl Decider<'_> {
         if self.changes_server()
             && case.purpose.needs_file()
             && from.contains(&old_url)
-            && !(stays_behind || names_its_base)
+            && !stays_behind
         {
             ending = self.on_new_server(&old_url, &mut target).ok_or(Note::CannotBeKept)?;
         }

@@ -85,7 +85,7 @@ impl Decider<'_> {
     fn plainest_form(&self, case: &Case<'_>, aim: &Aim) -> Form {
         match aim.is_inside {
             true if self.is_for_disk() => Form::PathRelative,
-            true if aim.form == Form::PathRelative && case.traits.is_served_at_several_depths => {
+            true if !aim.form.spells_host() && case.traits.is_served_at_several_depths => {
                 Form::RootRelative
             }
             true => aim.form,
