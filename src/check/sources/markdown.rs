@@ -52,7 +52,7 @@ fn blocks(scan: &mut Scan<'_>, start: usize, language: Language) {
             }
             if let Some((run, info)) = fence {
                 match info.strip_prefix('{').and_then(|info| info.split_once('}')) {
-                    _ if directive_fences.pop_if(|open| closes(*open)).is_some() => {}
+                    _ if directive_fences.pop_if(|open| closes(open)).is_some() => {}
                     Some((name, argument)) if is_markup_directive(name) => {
                         scan.directive(name, argument);
                         directive_fences.push(run);
