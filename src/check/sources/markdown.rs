@@ -29,7 +29,7 @@ pub(super) fn read(scan: &mut Scan<'_>, language: Language) {
 fn blocks(scan: &mut Scan<'_>, start: usize, language: Language) {
     // The fence that opened the present code block.
     let mut open_fence: Option<&str> = None;
-    let mut directive_fences = Vec::new();
+    let mut directive_fences: Vec<&str> = Vec::new();
     // Whether indentation would make code here, and whether it continues a list or the like.
     let (mut may_be_code, mut in_container) = (true, language == Language::Mdx);
     for line in scan.text[start..].lines() {
