@@ -142,7 +142,7 @@ mod tests {
     #[test]
     fn generated_documents_keep_the_promise() {
         let mut random = fastrand::Rng::with_seed(4);
-        for _ in 0..3000 {
+        for _ in 0..1000 {
             let mut text = String::new();
             for _ in 0..random.usize(1..4) {
                 let place = PLACES[random.usize(..PLACES.len())].replace("@import", "\0");

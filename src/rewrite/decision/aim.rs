@@ -45,12 +45,13 @@ impl Decider<'_> {
         let names_its_base = matches!(form, Form::QueryOnly | Form::FragmentOnly);
         let stays_behind = case.purpose.must_be_absolute()
             && (self.options.keep_metadata || self.is_for_disk() && form.spells_host());
-        let mut target = if names_its_base {
-            as_written.clone().ok_or(Note::CannotBeKept)?
-        } else if stays_behind {
-            old_url.clone()
-        } else {
-            self.carry(&old_url).unwrap_or_else(|| old_url.clone())
+        let mut target = match &as_written {
+            // A new server may give the page another URL, which `?q` follows by itself.
+            Some(url) if names_its_base && from.contains(&old_url) && self.is_inside(url) => {
+                url.clone()
+            }
+            _ if stays_behind => old_url.clone(),
+            _ => self.carry(&old_url).unwrap_or_else(|| old_url.clone()),
         };
         let is_external = !from.contains(&old_url)
             && !self.is_inside(&target)
