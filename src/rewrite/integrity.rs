@@ -64,12 +64,12 @@ impl HashedFiles {
         }
         let mut worker = Worker::new(contents);
         // No browser checks the hash of a page, and pages could name each other in a circle.
-        let texts = if contents.is_copy(file) || worker.holds_hashes(file)? {
+        let revision = if contents.is_copy(file) || worker.holds_hashes(file)? {
             None
         } else {
-            worker.old_and_new(file)?
+            worker.revision(file)?
         };
-        let hashes = texts.map(|(old, new)| Arc::new(Hashes::of(old, &new)));
+        let hashes = revision.map(|it| Arc::new(Hashes::of(it.old, &it.new)));
         self.known().insert(file, hashes.clone());
         Ok(hashes)
     }

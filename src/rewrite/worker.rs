@@ -16,6 +16,12 @@ pub(super) struct Worker<'w> {
     restyler: Option<Restyler<'w>>,
 }
 
+/// A file's content before and after.
+pub(super) struct Revision<'r> {
+    pub old: &'r [u8],
+    pub new: Vec<u8>,
+}
+
 impl<'w> Worker<'w> {
     pub fn new(contents: &'w Contents<'w>) -> Self {
         let restyler = match &contents.goal {
@@ -45,12 +51,12 @@ impl<'w> Worker<'w> {
         Ok(None)
     }
 
-    /// The file's content before and after, if it changes.
-    pub fn old_and_new(&mut self, file: FileId) -> Result<Option<(&[u8], Vec<u8>)>, Error> {
+    /// `None` if the file stays as it is.
+    pub fn revision(&mut self, file: FileId) -> Result<Option<Revision<'_>>, Error> {
         let Some(new) = self.content(file, &mut RewriteSummary::default())? else {
             return Ok(None);
         };
-        Ok(Some((self.reader.read(file)?, new)))
+        Ok(Some(Revision { old: self.reader.read(file)?, new }))
     }
 
     /// Whether the file has an `integrity` hash in it.
@@ -136,7 +142,7 @@ impl<'w> Worker<'w> {
         let Some(original) = site.tree.file(path).filter(|&it| site.format(it).is_some()) else {
             return Ok(None);
         };
-        let Some((old, new)) = self.old_and_new(original)? else { return Ok(None) };
+        let Some(Revision { old, new }) = self.revision(original)? else { return Ok(None) };
         let old = old.to_vec();
         match compression.unpack(self.reader.read(file)?, old.len().max(new.len()) + 1) {
             // A run that was cut short has written it.

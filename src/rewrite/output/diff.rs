@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::files::path_from_here;
 use crate::rewrite::contents::Contents;
 use crate::rewrite::summary::{Note, RewriteSummary};
-use crate::rewrite::worker::Worker;
+use crate::rewrite::worker::{Revision, Worker};
 use crate::tree::FileId;
 
 const FILES_AT_A_TIME: usize = 256;
@@ -31,8 +31,8 @@ pub(super) fn write(
         .for_each(|copy| summary.remark_on_file(&tree.name(copy), Note::CopyNotShown));
     let failure = |cause| Error::Write { path: "the diff".into(), cause };
     let top = top_label(contents);
-    let diff_of = |worker: &mut Worker<'_>, &file: &FileId| match worker.old_and_new(file)? {
-        Some((old, new)) => {
+    let diff_of = |worker: &mut Worker<'_>, &file: &FileId| match worker.revision(file)? {
+        Some(Revision { old, new }) => {
             unified(&[top.as_bytes(), tree.path(file)].concat(), old, &new).map_err(failure)
         }
         None => Ok(Vec::new()),
