@@ -35,7 +35,7 @@ fn project(links: impl IntoIterator<Item = String>) -> TempDir {
 }
 
 fn run(mut command: Command, project: &TempDir, options: &str) -> Output {
-    command.current_dir(project).env("NO_PROXY", "*").env("TOKEN", "opensesame");
+    command.current_dir(project).env("NO_PROXY", "*").env("LINKSHIFT_TOKEN", "opensesame");
     command.args(["check", "site", "--format", "json", "--external-cache", "cache.json"]);
     command.args(options.split_whitespace()).output().unwrap()
 }
@@ -92,7 +92,7 @@ fn anchors_are_checked_on_request() {
 fn a_header_comes_from_the_environment_and_is_not_shown() {
     let server = server();
     let project = project(["/members", "/gone"].map(|path| server.url(path)));
-    let config = "[external-headers.\"127.0.0.1\"]\nX-Token = { env = \"TOKEN\" }\n";
+    let config = "[external-headers.\"127.0.0.1\"]\nX-Token = { env = \"LINKSHIFT_TOKEN\" }\n";
     fs::write(project.path().join("linkshift.toml"), config).unwrap();
     let output = check(&project, EXTERNAL);
     assert_findings(&output, 1, &["2 error dead-external"]);

@@ -207,7 +207,7 @@ rules! {
         summary: "The host drops a redirect rule, or the rule cannot be judged offline.",
         severity: "Warning.",
         why: "Links that count on the rule may break unseen. The other rules still apply.",
-        example: "/old /new 301! on Cloudflare Pages, which has no `!`",
+        example: "/old /new 301! on Cloudflare Pages, which cannot force a rule",
         remedy: "Correct the rule, or use --allow unchecked-redirect if it is as meant.",
     }
     Orphan "orphan" {

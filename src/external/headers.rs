@@ -24,7 +24,7 @@ pub enum HeaderSource {
     Value(String),
     /// An environment variable, which keeps a secret out of the configuration.
     Environment {
-        /// The name of the variable.
+        /// The name of the variable, which must start with `LINKSHIFT_`.
         env: String,
     },
 }
@@ -42,6 +42,10 @@ impl HeaderSource {
     fn read(&self) -> Result<HeaderValue, String> {
         let text = match self {
             Self::Value(text) => text.clone(),
+            // A pull request can edit the configuration, and must not get at a job's other secrets.
+            Self::Environment { env } if !env.starts_with("LINKSHIFT_") => {
+                return Err(format!("use a variable whose name starts with LINKSHIFT_, not {env:?}"));
+            }
             // Without its token a host may answer 404 for a page that exists.
             Self::Environment { env } => env::var(env)
                 .ok()

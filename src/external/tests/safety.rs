@@ -168,6 +168,7 @@ fn bad_headers_are_refused_and_no_value_is_shown() {
         ("'a.test'.'X Y' = 'secret'", "not a header name"),
         ("'a.test'.X = \"secret\\nmore\"", "line break"),
         ("'a.test'.X = { env = 'LINKSHIFT_UNSET' }", "variable \"LINKSHIFT_UNSET\""),
+        ("'a.test'.X = { env = 'PATH' }", "starts with LINKSHIFT_"),
     ] {
         let options = with_headers(table);
         let error = try_ask(system(), &[], &options).unwrap_err().to_string();
