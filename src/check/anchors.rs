@@ -76,8 +76,8 @@ impl<'a> Pages<'a> {
         self.facts[file.index()].get()
     }
 
-    pub fn record(&self, file: FileId, facts: PageFacts) {
-        self.facts[file.index()].get_or_init(|| facts);
+    pub fn record(&self, file: FileId, facts: impl FnOnce() -> PageFacts) -> &PageFacts {
+        self.facts[file.index()].get_or_init(facts)
     }
 
     /// Looks for a fragment, as it is written, in a file and in the pages that it refreshes to.
@@ -90,6 +90,7 @@ impl<'a> Pages<'a> {
         }
     }
 
+    #[inline(never)]
     fn find_by_every_rule(&self, first: FileId, fragment: &str) -> Presence {
         const LONGEST_CHAIN: usize = 20;
         let mut file = first;

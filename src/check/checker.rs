@@ -7,13 +7,11 @@ use hashbrown::HashSet;
 use rayon::prelude::*;
 
 use super::anchors::Pages;
-use super::finding::Problem;
 use super::harvest::Harvest;
 use super::judge::{Judge, Reach, Verdict};
 use super::options::CheckOptions;
 use super::pass::{Page, Pass, Visit};
 use super::policy::Policy;
-use super::rule::{Rule, Severity};
 use crate::extract::{Format, Source};
 use crate::resolve::{Address, directory_of};
 use crate::server::RuleFile;
@@ -29,7 +27,7 @@ pub(super) struct Checker<'a> {
     pub policy: Policy<'a>,
     pub pages: Pages<'a>,
     /// What each move makes stale in scripts.
-    old_addresses: Vec<OldAddress>,
+    pub old_addresses: Vec<OldAddress>,
     /// Known after the first round.
     looping_stubs: OnceLock<HashSet<FileId>>,
 }
@@ -154,7 +152,7 @@ impl<'a> Checker<'a> {
                 is_source,
             };
             let mut pass = Pass::new(self, &judge);
-            pass.check(&page, urls);
+            pass.check(&page, || urls);
             harvest.absorb(pass.harvest);
         }
     }
@@ -180,31 +178,5 @@ impl<'a> Checker<'a> {
         let is_askable =
             |url| Address::names_origin(url) && matches!(url.scheme(), "http" | "https");
         self.options.is_online() && verdict.reach == Reach::Outside && is_askable(&verdict.urls[0])
-    }
-
-    /// What is wrong in a file apart from its links, each with its offset.
-    pub fn problems_of_file<'p>(
-        &'p self,
-        page: &'p Page<'p>,
-        judge: &'p Judge<'p>,
-    ) -> impl Iterator<Item = (u32, Problem)> {
-        let rule = if page.source.format == Format::Rules {
-            Rule::UncheckedRedirect
-        } else {
-            Rule::MalformedFile
-        };
-        let malformed = page.document.malformed.iter().map(move |fault| {
-            let problem = Problem::new(rule, Severity::Warning, fault.cause.clone());
-            (fault.offset, Problem { moved: judge.moves[0].clone(), ..problem })
-        });
-        let text = &page.source.text;
-        let in_scripts = self.old_addresses.iter().zip(&self.judge.moves[1..]).filter_map(move |(old, moved)| {
-            let first = page.document.scripts.iter().find_map(|&script| old.mentions(text, script).into_iter().next())?;
-            let link = text[first.span.range()].to_owned();
-            let message = format!("scripts or data name {link}, and may build links from it; build the site again for the new address");
-            let problem = Problem::new(Rule::PinnedInScript, Severity::Warning, message).suggest(Some(first.replacement));
-            Some((first.span.start, Problem { moved: moved.clone(), link, ..problem }))
-        });
-        malformed.chain(in_scripts)
     }
 }

@@ -85,10 +85,23 @@ pub(super) struct Assumptions {
 }
 
 impl Assumptions {
-    pub fn extend(&mut self, from: Option<FileId>, to: FileId, fragment: &str) {
-        if let Some(from) = from {
-            self.links.push((from, to, fragment.len() as u32));
-            self.fragments.push_str(fragment);
+    /// The page that lacks a link's fragment. If that cannot be known yet, it is assumed to be there.
+    #[inline]
+    pub fn lacks_anchor(
+        &mut self,
+        pages: &Pages<'_>,
+        from: Option<FileId>,
+        to: FileId,
+        fragment: &str,
+    ) -> Option<FileId> {
+        match if fragment.is_empty() { Presence::Present } else { pages.find(to, fragment) } {
+            Presence::Present => None,
+            Presence::AbsentFrom(page) => Some(page),
+            Presence::Unknown => {
+                self.links.push((from?, to, fragment.len() as u32));
+                self.fragments.push_str(fragment);
+                None
+            }
         }
     }
 

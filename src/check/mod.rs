@@ -6,6 +6,7 @@
 
 mod anchors;
 mod baseline;
+mod candidates;
 mod checker;
 mod finding;
 mod harvest;

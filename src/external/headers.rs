@@ -44,7 +44,9 @@ impl HeaderSource {
             Self::Value(text) => text.clone(),
             // A pull request can edit the configuration, and must not get at a job's other secrets.
             Self::Environment { env } if !env.starts_with("LINKSHIFT_") => {
-                return Err(format!("use a variable whose name starts with LINKSHIFT_, not {env:?}"));
+                return Err(format!(
+                    "use a variable whose name starts with LINKSHIFT_, not {env:?}"
+                ));
             }
             // Without its token a host may answer 404 for a page that exists.
             Self::Environment { env } => env::var(env)

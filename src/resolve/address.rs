@@ -112,8 +112,10 @@ impl Address {
 
     /// The URL that spells out a tree path. A final `/` is kept.
     pub(crate) fn url_of(&self, tree_path: &[u8]) -> Url {
+        let mut path = String::with_capacity(self.prefix().len() + tree_path.len());
+        path.extend([self.prefix()].into_iter().chain(percent_encode(tree_path, TREE_PATH)));
         let mut url = self.url.clone();
-        url.set_path(&format!("{}{}", self.prefix(), percent_encode(tree_path, TREE_PATH)));
+        url.set_path(&path);
         url
     }
 

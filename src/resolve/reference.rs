@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use encoding_rs::{EncoderResult, Encoding, UTF_8};
-use memchr::{memchr, memchr2};
+use memchr::memchr2;
 use percent_encoding::percent_decode_str;
 use url::{ParseError, Url};
 
@@ -114,8 +114,25 @@ fn encode_query<'q>(mut query: &'q str, encoding: &'static Encoding) -> Cow<'q, 
 }
 
 /// A reference up to and with its `#`, and the fragment after that.
+#[inline(always)]
 pub(crate) fn split_fragment(reference: &str) -> (&str, &str) {
-    reference.split_at(memchr(b'#', reference.as_bytes()).map_or(reference.len(), |at| at + 1))
+    reference.split_at(find_number_sign(reference.as_bytes()).map_or(reference.len(), |at| at + 1))
+}
+
+/// This runs for every link, and links are too short for a call to `memchr` to pay.
+#[inline(always)]
+fn find_number_sign(bytes: &[u8]) -> Option<usize> {
+    const ONES: u64 = u64::MAX / 0xFF;
+    let find_in = |word: &[u8; 8], start: usize| {
+        let differences = u64::from_le_bytes(*word) ^ (ONES * u64::from(b'#'));
+        let zero_bytes = differences.wrapping_sub(ONES) & !differences & (ONES << 7);
+        (zero_bytes != 0).then(|| start + zero_bytes.trailing_zeros() as usize / 8)
+    };
+    let Some(last) = bytes.last_chunk() else { return bytes.iter().position(|&byte| byte == b'#') };
+    let mut words = bytes.as_chunks().0.iter().enumerate();
+    words
+        .find_map(|(index, word)| find_in(word, index * 8))
+        .or_else(|| find_in(last, bytes.len() - 8))
 }
 
 /// A reference up to the end of its path, and its query and fragment.
@@ -168,6 +185,16 @@ mod tests {
         let base = "http://a/".parse().unwrap();
         let url = join(&base, "é?é→#é", encoding_rs::WINDOWS_1252).unwrap();
         assert_eq!(url.as_str(), "http://a/%C3%A9?%E9%26%238594%3B#%C3%A9");
+    }
+
+    #[test]
+    fn the_fragment_follows_the_first_number_sign_wherever_that_is() {
+        for (before, after) in (0..20).flat_map(|before| (0..20).map(move |after| (before, after)))
+        {
+            let (head, fragment) = ("\"".repeat(before) + "#", "é#".repeat(after));
+            assert_eq!(split_fragment(&format!("{head}{fragment}")), (&*head, &*fragment));
+            assert_eq!(split_fragment(&head[..before]), (&head[..before], ""));
+        }
     }
 
     #[test]

@@ -14,8 +14,10 @@ mod rules;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use percent_encoding::percent_decode_str;
 use url::Url;
 
 pub(crate) use self::answer::{Answer, Miss, MissReason, Outcome};
@@ -27,7 +29,7 @@ pub(crate) use self::rules::RuleFile;
 use self::rules::Rules;
 use crate::error::Error;
 use crate::extract::Format;
-use crate::resolve::Address;
+use crate::resolve::{Address, directory_of};
 use crate::tree::{FileId, Tree, child_path, split_path};
 
 /// A tree, served at an address by a kind of server.
@@ -107,15 +109,35 @@ impl<'t> Server<'t> {
 
     /// The URL that a file ends up at when it is asked for by its plainest one.
     pub fn url_of(&self, file: FileId) -> Url {
-        let lookup = self.lookup();
+        self.lookup().url(&self.home(file))
+    }
+
+    /// Whether relative links in `file` resolve from `url` as they do from [`Self::url_of`].
+    pub fn is_beside_home(&self, file: FileId, url: &Url) -> bool {
+        let Some(written) = self.address.path_in_tree(url).map(directory_of) else { return false };
+        let Request { path, has_slash, .. } = self.home(file);
+        let directory = match (has_slash, &*path) {
+            (false, b"") => return written.is_empty(),
+            (false, path) => split_path(path).0,
+            (true, path) => path,
+        };
+        let decoded: Cow<'_, [u8]> = percent_decode_str(written).into();
+        match &*decoded {
+            b"/" => directory.is_empty(),
+            [b'/', between @ .., b'/'] => between == directory && !directory.is_empty(),
+            _ => false,
+        }
+    }
+
+    fn home(&self, file: FileId) -> Request<'t> {
         let path = self.tree.path(file);
         let as_named = Request::new(path, false);
         let as_index = self.as_index(path);
         if as_index.is_none() && self.behaviour.strip_html == StripHtml::Never {
-            return lookup.url(&as_named);
+            return as_named;
         }
         let mut requests = as_index.into_iter().chain([as_named.clone()]);
-        lookup.url(&requests.find_map(|request| lookup.landing(request, file)).unwrap_or(as_named))
+        requests.find_map(|request| self.lookup().landing(request, file)).unwrap_or(as_named)
     }
 
     /// The URLs at which this server answers with `file`, best first. Those that need a redirect

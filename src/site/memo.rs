@@ -1,17 +1,14 @@
 //! Remembers what references came to, since pages repeat them and resolving is the costly part.
 
-use std::hash::{BuildHasher, Hash};
+use std::hash::{BuildHasher, Hash, Hasher};
 use std::rc::Rc;
 
-use foldhash::fast::FixedState;
+use foldhash::quality::RandomState;
 use hashbrown::{HashMap, HashTable};
 use url::{Position, Url};
 
-use crate::extract::{Purpose, Span};
+use crate::extract::Purpose;
 use crate::resolve::directory_of;
-
-/// Longer references are not worth remembering.
-const LONGEST_KEY: usize = 1024;
 
 /// Names all that a reference's outcome depends on, other than the reference itself.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -23,37 +20,28 @@ pub(crate) struct Contexts {
     document: Context,
     /// The base's directory, then each one above it, up to the root.
     directories: Rc<[Context]>,
+    seed: RandomState,
 }
 
+/// A reference in its context, as a 64-bit hash. The seed is random, so that no page can be
+/// written to collide, and by chance less than one run in ten million would see it.
 #[derive(Clone, Copy)]
-pub(crate) struct Key<'a> {
-    /// The context, the purpose, and whether `text` is what follows some `../`.
-    setting: u64,
-    text: &'a str,
-}
-
-impl<'a> Key<'a> {
-    fn new(context: Context, purpose: Purpose, has_climbed: bool, text: &'a str) -> Self {
-        Self {
-            setting: u64::from(context.0) << 32 | (purpose as u64) << 1 | u64::from(has_climbed),
-            text,
-        }
-    }
-
-    #[inline]
-    fn hash(self) -> u64 {
-        use std::hash::Hasher;
-        let mut hasher = FixedState::default().build_hasher();
-        hasher.write_u64(self.setting);
-        hasher.write(self.text.as_bytes());
-        hasher.finish()
-    }
-}
+pub(crate) struct Key(u64);
 
 impl Contexts {
+    /// `has_climbed` says that `text` is what follows some `../`, which lead to `context`.
+    #[inline(always)]
+    fn key(&self, context: Context, purpose: Purpose, has_climbed: bool, text: &str) -> Key {
+        let mut hasher = self.seed.build_hasher();
+        hasher.write(text.as_bytes());
+        hasher
+            .write_u64(u64::from(context.0) << 32 | (purpose as u64) << 1 | u64::from(has_climbed));
+        Key(hasher.finish())
+    }
+
     /// A key for all that there is to say about this reference, as it is written here.
     #[inline]
-    pub fn exact_key<'a>(&self, text: &'a str, purpose: Purpose) -> Key<'a> {
+    pub fn exact_key(&self, text: &str, purpose: Purpose) -> Key {
         // `?q` and `#x` depend on the base's file name, and so does `http:?q`.
         let has_path = match text.as_bytes() {
             [] | [..=b' ' | b'?' | b'#', ..] => false,
@@ -62,21 +50,21 @@ impl Contexts {
             }
             _ => true,
         };
-        Key::new(if has_path { self.directories[0] } else { self.document }, purpose, false, text)
+        self.key(if has_path { self.directories[0] } else { self.document }, purpose, false, text)
     }
 
     /// A key that other directories share, for a reference that resolves to the same URLs there.
-    #[inline]
-    pub fn shared_key<'a>(&self, text: &'a str, purpose: Purpose) -> Key<'a> {
+    #[inline(always)]
+    pub fn shared_key(&self, text: &str, purpose: Purpose) -> Key {
         let top = self.directories.len() - 1;
         let (mut rest, mut climbs) = (text, 0);
         while let Some(after) = rest.strip_prefix("../") {
             (rest, climbs) = (after, climbs + 1);
         }
         if climbs > 0 {
-            Key::new(self.directories[climbs.min(top)], purpose, true, rest)
+            self.key(self.directories[climbs.min(top)], purpose, true, rest)
         } else if text.starts_with('/') || has_authority(text) {
-            Key::new(self.directories[top], purpose, false, text)
+            self.key(self.directories[top], purpose, false, text)
         } else {
             self.exact_key(text, purpose)
         }
@@ -93,11 +81,12 @@ pub(crate) struct ContextNamer<T> {
     directories: HashMap<(T, String), Context>,
     last: Option<(T, String, Rc<[Context]>)>,
     named: u32,
+    seed: RandomState,
 }
 
 impl<T> Default for ContextNamer<T> {
     fn default() -> Self {
-        Self { directories: HashMap::new(), last: None, named: 0 }
+        Self { directories: HashMap::new(), last: None, named: 0, seed: RandomState::default() }
     }
 }
 
@@ -114,7 +103,7 @@ impl<T: Copy + Eq + Hash> ContextNamer<T> {
             _ => self.name_directories(urls, traits),
         };
         self.last = Some((traits, own, Rc::clone(&directories)));
-        Contexts { document: self.fresh(), directories }
+        Contexts { document: self.fresh(), directories, seed: self.seed.clone() }
     }
 
     fn name_directories(&mut self, urls: &[Url], traits: T) -> Rc<[Context]> {
@@ -157,39 +146,27 @@ fn directories_above(urls: &[Url], climbs: usize) -> String {
 
 /// A map from [`Key`]s that forgets everything when it is full, which bounds its memory.
 pub(crate) struct Memo<V> {
-    entries: HashTable<(u64, Span, V)>,
-    /// The texts of all keys, one after another.
-    texts: String,
+    entries: HashTable<(u64, V)>,
     capacity: usize,
 }
 
 impl<V> Memo<V> {
     pub fn with_capacity(capacity: usize) -> Self {
-        Self { entries: HashTable::new(), texts: String::new(), capacity }
+        Self { entries: HashTable::new(), capacity }
     }
 
     #[inline]
-    pub fn get(&self, key: Key<'_>) -> Option<&V> {
-        let is_match = |(setting, span, _): &(u64, Span, V)| {
-            *setting == key.setting && self.texts.as_bytes()[span.range()] == *key.text.as_bytes()
-        };
-        self.entries.find(key.hash(), is_match).map(|(.., value)| value)
+    pub fn get(&self, Key(hash): Key) -> Option<&V> {
+        self.entries.find(hash, |&(other, _)| other == hash).map(|(_, value)| value)
     }
 
-    pub fn insert(&mut self, key: Key<'_>, value: V) {
-        if key.text.len() > LONGEST_KEY {
-            return;
-        }
+    pub fn insert(&mut self, Key(hash): Key, value: V) {
         if self.entries.len() == self.capacity {
             self.entries.clear();
-            self.texts.clear();
         }
-        let span = Span::new(self.texts.len()..self.texts.len() + key.text.len());
-        self.texts.push_str(key.text);
-        let rehash = |&(setting, span, _): &(u64, Span, V)| {
-            Key { setting, text: &self.texts[span.range()] }.hash()
-        };
-        self.entries.insert_unique(key.hash(), (key.setting, span, value), rehash);
+        self.entries
+            .entry(hash, |&(other, _)| other == hash, |&(other, _)| other)
+            .insert((hash, value));
     }
 }
 

@@ -1,5 +1,6 @@
 //! Reading many files with few system calls and no allocation.
 
+use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
@@ -24,15 +25,13 @@ impl<'t> Reader<'t> {
     }
 
     pub fn read(&mut self, file: FileId) -> Result<&[u8], Error> {
-        self.buffer.clear();
-        let filled = self.open(file).and_then(|opened| fill(opened, &mut self.buffer));
-        match filled {
-            Ok(()) if self.buffer.len() <= FILE_BYTES => Ok(&self.buffer),
+        match self.open(file).and_then(|opened| fill(opened, &mut self.buffer)) {
+            Ok(length) if length <= FILE_BYTES => Ok(&self.buffer[..length]),
             failed => Err(refusal(&self.tree.os_path(file), failed.err())),
         }
     }
 
-    fn open(&mut self, file: FileId) -> io::Result<std::fs::File> {
+    fn open(&mut self, file: FileId) -> io::Result<File> {
         let (directory, name) = split_path(self.tree.path(file));
         let (_, handle) = match self.directory.take().filter(|(open, _)| *open == directory) {
             Some(open) => self.directory.insert(open),
@@ -56,15 +55,36 @@ pub fn read_document(name: impl AsRef<Path>, input: impl Read) -> Result<Vec<u8>
 /// Reads all of `input`, which errors call `path`, under the limit on file size.
 pub(crate) fn read_whole(input: io::Result<impl Read>, path: &Path) -> Result<Vec<u8>, Error> {
     let mut bytes = Vec::new();
-    match input.and_then(|input| fill(input, &mut bytes)) {
-        Ok(()) if bytes.len() <= FILE_BYTES => Ok(bytes),
+    match input.and_then(|input| input.take(FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+        Ok(length) if length <= FILE_BYTES => Ok(bytes),
         failed => Err(refusal(path, failed.err())),
     }
 }
 
-/// Reads to the end, or to one byte past the limit. `take` also saves `File`'s `stat` and `seek`.
-fn fill(input: impl Read, buffer: &mut Vec<u8>) -> io::Result<()> {
-    input.take(FILE_BYTES as u64 + 1).read_to_end(buffer).map(drop)
+/// Reads a file to the start of `buffer`, and returns its length, or one past the limit.
+///
+/// `read_to_end` would ask for the size first, or else start each file with small reads.
+fn fill(mut file: File, buffer: &mut Vec<u8>) -> io::Result<usize> {
+    const HEADROOM: usize = 1 << 16;
+    let mut length = 0;
+    loop {
+        if length == buffer.len() {
+            let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX).max(length);
+            if size > FILE_BYTES {
+                return Ok(size);
+            }
+            // Fresh zeroed pages cost nothing until they are read into, where `resize` writes them.
+            let mut larger = vec![0; size + HEADROOM];
+            larger[..length].copy_from_slice(&buffer[..length]);
+            *buffer = larger;
+        }
+        match file.read(&mut buffer[length..]) {
+            Ok(0) => return Ok(length),
+            Ok(count) => length += count,
+            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+            Err(cause) => return Err(cause),
+        }
+    }
 }
 
 fn refusal(path: &Path, cause: Option<io::Error>) -> Error {

@@ -7,7 +7,6 @@ use super::{Case, Destination, Judge, Reach};
 use crate::check::finding::Problem;
 use crate::check::rule::{Rule, Severity};
 use crate::extract::{Format, Purpose, Role};
-use crate::resolve::{directory_of, is_same_path};
 use crate::server::{Miss, MissReason, Outcome};
 use crate::site::ERROR_PAGE;
 use crate::tree::FileId;
@@ -151,21 +150,22 @@ impl Judge<'_> {
         if !is_opened || self.site.tree.path(file) == ERROR_PAGE {
             return None;
         }
-        let mut is_elsewhere = false;
-        let urls =
+        let ends =
             arrivals.iter().zip(&self.servers).zip(case.urls).map(|((arrival, server), asked)| {
-                let mut url = server.url_of(file);
-                let landed = arrival.redirected_to.as_ref().unwrap_or(asked).path();
-                if arrival.reach == Reach::File(file)
-                    && !is_same_path(directory_of(landed), directory_of(url.path()))
-                {
-                    url.set_path(landed);
-                    is_elsewhere = true;
-                }
-                url
+                let landed = arrival.redirected_to.as_ref().unwrap_or(asked);
+                let is_elsewhere =
+                    arrival.reach == Reach::File(file) && !server.is_beside_home(file, landed);
+                (server, is_elsewhere.then_some(landed))
             });
-        let urls = urls.collect();
-        is_elsewhere.then_some((file, urls))
+        ends.clone().find_map(|(_, elsewhere)| elsewhere)?;
+        let urls = ends.map(|(server, elsewhere)| {
+            let mut url = server.url_of(file);
+            if let Some(landed) = elsewhere {
+                url.set_path(landed.path());
+            }
+            url
+        });
+        Some((file, urls.collect()))
     }
 
     fn is_page(&self, file: FileId) -> bool {
