@@ -10,6 +10,9 @@ pub enum Limit {
     /// The length of one link. `data:` URLs are exempt.
     #[error("a link is longer than the limit of {} MiB", LINK_BYTES >> 20)]
     LinkLength,
+    /// The length of a base, with the bases that it stands under. Each link under it repeats it.
+    #[error("a base URL is longer than the limit of {} KiB", BASE_BYTES >> 10)]
+    BaseLength,
     /// The number of links in one file.
     #[error("it has more links than the limit of {LINKS}")]
     LinkCount,
@@ -50,6 +53,7 @@ pub enum Limit {
 
 pub(crate) const FILE_BYTES: usize = 256 << 20;
 pub(crate) const LINK_BYTES: usize = 2 << 20;
+pub(crate) const BASE_BYTES: usize = 4 << 10;
 pub(crate) const LINKS: usize = 10_000_000;
 pub(crate) const TREE_ELEMENTS: usize = 3_000_000;
 pub(crate) const TREE_DEPTH: usize = 10_000;

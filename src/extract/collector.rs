@@ -1,6 +1,7 @@
 //! Gathers what the readers of each format find into a [`Document`].
 
 use std::borrow::Cow;
+use std::iter::successors;
 use std::ops::Range;
 
 use super::document::{Document, Integrity, Malformed, Wanted};
@@ -8,7 +9,7 @@ use super::entities::Entities;
 use super::link::{Holder, Link, Purpose, Span};
 use super::syntax::Syntax;
 use super::unescape::{Escaped, Piece};
-use crate::limits::{LINK_BYTES, LINKS, Limit};
+use crate::limits::{BASE_BYTES, LINK_BYTES, LINKS, Limit};
 
 /// What a file has used of the limits that it shares with the documents embedded in it.
 #[derive(Clone, Copy, Default)]
@@ -40,7 +41,22 @@ impl<'a> Collector<'a> {
         if self.entities.as_ref().is_some_and(|entities| entities.is_over_limit()) {
             self.refuse(Limit::EntityExpansion);
         }
+        if self.has_overlong_base() {
+            self.refuse(Limit::BaseLength);
+        }
         self.usage.refusal.map_or_else(|| Ok(self.into_document()), Err)
+    }
+
+    fn has_overlong_base(&self) -> bool {
+        let links = &self.document.links;
+        let mut last_measured = None;
+        let is_overlong = |base: u32| {
+            let chain = successors(links.get(base as usize), |link| links.get(link.base? as usize));
+            let mut lengths = chain.map(|link| link.text.len() + 1);
+            lengths.try_fold(BASE_BYTES, usize::checked_sub).is_none()
+        };
+        let bases = links.iter().filter_map(|link| link.base);
+        bases.filter(|&base| last_measured.replace(base) != Some(base)).any(is_overlong)
     }
 
     fn into_document(mut self) -> Document<'a> {
