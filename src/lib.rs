@@ -6,6 +6,8 @@ mod error;
 mod external;
 mod extract;
 mod files;
+#[cfg(fuzzing)]
+pub mod fuzzing;
 mod limits;
 mod list;
 mod position;

@@ -81,8 +81,13 @@ impl<'a> Checker<'a> {
 
     /// The documents that some link opens in another directory than their own.
     pub fn documents_with_further_urls(&self) -> HashSet<FileId> {
-        let visits: Vec<_> =
-            self.judge.site.documents().map(|(file, _)| Visit { file, landing: None }).collect();
+        let visits: Vec<_> = self
+            .judge
+            .site
+            .documents()
+            .filter(|(_, format)| !matches!(format, Format::Script | Format::Rules))
+            .map(|(file, _)| Visit { file, landing: None })
+            .collect();
         let parts = self.round(&visits, || ());
         parts.iter().flat_map(|part| &part.landings).map(|visit| visit.file).collect()
     }

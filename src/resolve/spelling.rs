@@ -1,6 +1,6 @@
 //! The way back: from a URL to a reference that resolves to it.
 
-use percent_encoding::percent_decode_str;
+use percent_encoding::{CONTROLS, utf8_percent_encode};
 use url::{Position, Url};
 
 use super::{Address, Form, directory_of, split_path_end};
@@ -53,9 +53,9 @@ fn with_written_names(spelled: String, written: &str) -> String {
     }
     let mut segments: Vec<&str> = spelled.split('/').collect();
     for (segment, name) in segments.iter_mut().rev().zip(written.rsplit('/')) {
-        let is_plain = !name
-            .contains(|c: char| c == '%' || c == '\\' || c.is_ascii() && !c.is_ascii_graphic());
-        if is_plain && percent_decode_str(segment).eq(name.bytes()) {
+        let is_plain = !name.contains(|c: char| c == '\\' || c.is_ascii() && !c.is_ascii_graphic());
+        if is_plain && utf8_percent_encode(name, CONTROLS).flat_map(str::bytes).eq(segment.bytes())
+        {
             *segment = name;
         }
     }
@@ -81,7 +81,7 @@ mod tests {
             ("/doc/p.html", "/docs/p.html", "../docs/p.html"),
             ("/", "/Help:Index.html", "./Help:Index.html"),
             ("/d/", "/d//x", ".//x"),
-            ("/d/", "/é/café.html", "../é/café.html"),
+            ("/d/", "/é/café%20au.html", "../é/café%20au.html"),
         ] {
             assert_eq!(relative(base, target), expected);
         }
