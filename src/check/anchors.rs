@@ -10,7 +10,7 @@ use crate::extract::{Document, Format};
 use crate::resolve::parsed_fragment;
 use crate::site::Site;
 use crate::site::fragment::{is_served, is_served_by_svg};
-use crate::tree::FileId;
+use crate::tree::{FileId, drop_in_background};
 
 /// A page's anchors, as 64-bit hashes: a fraction of the memory, and no false match in practice.
 #[derive(Default)]
@@ -81,19 +81,19 @@ impl<'a> Pages<'a> {
     }
 
     /// Looks for a fragment, as it is written, in a file and in the pages that it refreshes to.
-    #[inline]
+    #[inline(always)]
     pub fn find(&self, file: FileId, written: &str) -> Presence {
         match self.get(file) {
             Some(facts) if facts.anchors.contains(written) => Presence::Present,
             None if self.site.format(file).is_some_and(Format::has_anchors) => Presence::Unknown,
-            _ => self.find_by_every_rule(file, &parsed_fragment(written)),
+            _ => self.find_by_every_rule(file, written),
         }
     }
 
     #[inline(never)]
-    fn find_by_every_rule(&self, first: FileId, fragment: &str) -> Presence {
+    fn find_by_every_rule(&self, first: FileId, written: &str) -> Presence {
         const LONGEST_CHAIN: usize = 20;
-        let mut file = first;
+        let (mut file, fragment) = (first, &*parsed_fragment(written));
         for _ in 0..=LONGEST_CHAIN {
             // Other types, such as PDF, define their own fragments.
             let Some(format) = self.site.format(file).filter(|format| format.has_anchors()) else {
@@ -133,5 +133,11 @@ impl<'a> Pages<'a> {
             }
         }
         looping
+    }
+}
+
+impl Drop for Pages<'_> {
+    fn drop(&mut self) {
+        drop_in_background(std::mem::take(&mut self.facts));
     }
 }

@@ -6,8 +6,9 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::Checker;
+use super::assumptions::Assumptions;
 use super::finding::{Finding, Origin, Problem, settle};
-use super::harvest::{Assumptions, Harvest};
+use super::harvest::Harvest;
 use super::judge::{Destination, Judge, Reach, Verdict};
 use super::pass::Page;
 use super::rule::{Rule, Severity};

@@ -62,7 +62,7 @@ impl<'a> Checker<'a> {
         let mut parts = self.round(&visits, || site.step());
         let mistaken = parts
             .par_iter_mut()
-            .flat_map_iter(|part| std::mem::take(&mut part.assumptions).mistaken(&self.pages));
+            .flat_map_iter(|part| std::mem::take(&mut part.assumptions).into_mistaken(&self.pages));
         let mut stale: Vec<_> = mistaken.collect();
         stale.extend(self.looping_stubs.get_or_init(|| self.pages.looping_stubs()));
         stale.sort_unstable();

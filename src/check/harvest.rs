@@ -1,6 +1,6 @@
 //! What a pass over some documents leaves behind.
 
-use super::anchors::{Pages, Presence};
+use super::assumptions::Assumptions;
 use super::finding::Finding;
 use super::judge::Reach;
 use super::pass::Visit;
@@ -63,10 +63,10 @@ impl Harvest {
 
     /// Takes in all that another pass left, but for its assumptions.
     pub fn absorb(&mut self, other: Self) {
-        self.findings.extend(other.findings);
+        append(&mut self.findings, other.findings);
         self.outside_links.extend(other.outside_links);
         self.landings.extend(other.landings);
-        self.edges.extend(other.edges);
+        append(&mut self.edges, other.edges);
         self.errors.extend(other.errors);
         self.counts.pages += other.counts.pages;
         self.counts.links += other.counts.links;
@@ -75,49 +75,7 @@ impl Harvest {
     }
 }
 
-/// Fragments that were taken to exist because their page had not been read yet. A page that
-/// assumed wrongly is checked again, so nothing more has to be kept about the link.
-#[derive(Default)]
-pub(super) struct Assumptions {
-    /// The linking file, the file linked to, and the length of the fragment.
-    links: Vec<(FileId, FileId, u32)>,
-    fragments: String,
-}
-
-impl Assumptions {
-    /// The page that lacks a link's fragment. If that cannot be known yet, it is assumed to be there.
-    #[inline]
-    pub fn lacks_anchor(
-        &mut self,
-        pages: &Pages<'_>,
-        from: Option<FileId>,
-        to: FileId,
-        fragment: &str,
-    ) -> Option<FileId> {
-        match if fragment.is_empty() { Presence::Present } else { pages.find(to, fragment) } {
-            Presence::Present => None,
-            Presence::AbsentFrom(page) => Some(page),
-            Presence::Unknown => {
-                self.links.push((from?, to, fragment.len() as u32));
-                self.fragments.push_str(fragment);
-                None
-            }
-        }
-    }
-
-    /// The files that assumed wrongly.
-    pub fn mistaken(self, pages: &Pages<'_>) -> Vec<FileId> {
-        let mut mistaken = Vec::new();
-        let mut fragments = self.fragments.as_str();
-        for (from, to, length) in self.links {
-            let fragment;
-            (fragment, fragments) = fragments.split_at(length as usize);
-            if mistaken.last() != Some(&from)
-                && matches!(pages.find(to, fragment), Presence::AbsentFrom(_))
-            {
-                mistaken.push(from);
-            }
-        }
-        mistaken
-    }
+/// Moves nothing if `to` is empty, which spares a second copy of the longest lists.
+fn append<T>(to: &mut Vec<T>, items: Vec<T>) {
+    if to.is_empty() { *to = items } else { to.extend(items) }
 }

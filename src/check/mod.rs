@@ -5,6 +5,7 @@
 //! known. Last come the pages that some link opens at a further URL.
 
 mod anchors;
+mod assumptions;
 mod baseline;
 mod candidates;
 mod checker;

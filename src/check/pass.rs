@@ -173,6 +173,7 @@ impl<'a> Pass<'a> {
             self.harvest.count(page.file, link, reach, is_wanted, checker.options.orphans);
         }
         self.harvest.end_page();
+        self.harvest.assumptions.review_if_due(&checker.pages);
     }
 
     /// Records what later pages need to know of this one, if that has not been done.

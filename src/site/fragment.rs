@@ -7,13 +7,15 @@ use percent_encoding::percent_decode_str;
 /// Beyond the browser's rules, this accepts what scripts serve: routes and line ranges.
 pub(crate) fn is_served(fragment: &str, has_anchor: impl Fn(&str) -> bool) -> bool {
     let fragment = without_directive(fragment);
-    let decoded = percent_decode_str(fragment).decode_utf8_lossy();
+    let is_served_decoded = || {
+        let decoded = percent_decode_str(fragment).decode_utf8_lossy();
+        has_anchor(&decoded) || decoded.eq_ignore_ascii_case("top")
+    };
     fragment.is_empty()
-        || has_anchor(fragment)
-        || has_anchor(&decoded)
-        || decoded.eq_ignore_ascii_case("top")
         || fragment.starts_with(['/', '!'])
-        || is_line_range(fragment, has_anchor)
+        || is_line_range(fragment, &has_anchor)
+        || is_served_decoded()
+        || has_anchor(fragment)
 }
 
 /// The same for an SVG file, which has no `#top`, but has views and media fragments.
@@ -42,7 +44,10 @@ fn is_line_range(fragment: &str, has_anchor: impl Fn(&str) -> bool) -> bool {
         let number = end.strip_prefix('L').unwrap_or(end);
         !number.is_empty() && number.bytes().all(|byte| byte.is_ascii_digit()) && has_anchor(end)
     };
-    fragment.split_once('-').is_some_and(|(first, last)| is_line(first) && is_line(last))
+    let first_length =
+        fragment.bytes().take_while(|&byte| byte == b'L' || byte.is_ascii_digit()).count();
+    let (first, rest) = fragment.split_at(first_length);
+    rest.strip_prefix('-').is_some_and(|last| is_line(first) && is_line(last))
 }
 
 #[cfg(test)]

@@ -8,6 +8,7 @@ mod walk;
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::mem;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
@@ -176,6 +177,17 @@ impl Tree {
             NodeKind::Alias(_) => None,
         }
     }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        drop_in_background((mem::take(&mut self.nodes), self.by_folded_path.take()));
+    }
+}
+
+/// Frees a table of many small parts while the caller goes on, or ends the process.
+pub(crate) fn drop_in_background(table: impl Send + 'static) {
+    rayon::spawn(move || drop(table));
 }
 
 /// A tree path's directory and its last part.

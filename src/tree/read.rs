@@ -16,17 +16,17 @@ use crate::limits::{FILE_BYTES, Limit};
 pub(crate) struct Reader<'t> {
     tree: &'t Tree,
     directory: Option<(&'t [u8], Dir)>,
-    buffer: Vec<u8>,
+    buffer: Buffer,
 }
 
 impl<'t> Reader<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        Self { tree, directory: None, buffer: Vec::new() }
+        Self { tree, directory: None, buffer: Buffer::default() }
     }
 
     pub fn read(&mut self, file: FileId) -> Result<&[u8], Error> {
-        match self.open(file).and_then(|opened| fill(opened, &mut self.buffer)) {
-            Ok(length) if length <= FILE_BYTES => Ok(&self.buffer[..length]),
+        match self.open(file).and_then(|opened| self.buffer.fill(opened)) {
+            Ok(length) if length <= FILE_BYTES => Ok(&self.buffer.space()[..length]),
             failed => Err(refusal(&self.tree.os_path(file), failed.err())),
         }
     }
@@ -61,28 +61,42 @@ pub(crate) fn read_whole(input: io::Result<impl Read>, path: &Path) -> Result<Ve
     }
 }
 
-/// Reads a file to the start of `buffer`, and returns its length, or one past the limit.
-///
-/// `read_to_end` would ask for the size first, or else start each file with small reads.
-fn fill(mut file: File, buffer: &mut Vec<u8>) -> io::Result<usize> {
-    const HEADROOM: usize = 1 << 16;
-    let mut length = 0;
-    loop {
-        if length == buffer.len() {
-            let size = usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX).max(length);
-            if size > FILE_BYTES {
-                return Ok(size);
+/// Space that starts on a page boundary. Some processors copy from the page cache to such an
+/// address at twice the speed.
+#[derive(Default)]
+struct Buffer(Vec<u8>);
+
+impl Buffer {
+    const ALIGNMENT: usize = 4096;
+
+    fn space(&mut self) -> &mut [u8] {
+        let start = self.0.as_ptr().addr().wrapping_neg() % Self::ALIGNMENT;
+        self.0.get_mut(start..).unwrap_or_default()
+    }
+
+    /// Reads a file to the start of the space, and returns its length, or one past the limit.
+    ///
+    /// `read_to_end` would ask for the size first, or else start each file with small reads.
+    fn fill(&mut self, mut file: File) -> io::Result<usize> {
+        let mut length = 0;
+        loop {
+            if length == self.space().len() {
+                let size =
+                    usize::try_from(file.metadata()?.len()).unwrap_or(usize::MAX).max(length);
+                if size > FILE_BYTES {
+                    return Ok(size);
+                }
+                // Fresh zeroed pages cost nothing until they are read into; `resize` writes them.
+                let mut larger = Self(vec![0; size + size.min(1 << 22) / 2 + 16 * Self::ALIGNMENT]);
+                larger.space()[..length].copy_from_slice(self.space());
+                *self = larger;
             }
-            // Fresh zeroed pages cost nothing until they are read into, where `resize` writes them.
-            let mut larger = vec![0; size + HEADROOM];
-            larger[..length].copy_from_slice(&buffer[..length]);
-            *buffer = larger;
-        }
-        match file.read(&mut buffer[length..]) {
-            Ok(0) => return Ok(length),
-            Ok(count) => length += count,
-            Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
-            Err(cause) => return Err(cause),
+            match file.read(&mut self.space()[length..]) {
+                Ok(0) => return Ok(length),
+                Ok(count) => length += count,
+                Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
+                Err(cause) => return Err(cause),
+            }
         }
     }
 }
