@@ -64,7 +64,7 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     by_path: HashTable<u32>,
     has_aliases: bool,
-    by_folded_path: OnceLock<HashMap<Box<[u8]>, u32>>,
+    by_folded_path: OnceLock<HashMap<u64, u32>>,
 }
 
 impl Tree {
@@ -159,10 +159,14 @@ impl Tree {
     /// real path. Of several, the one that sorts last wins, which is the one in lower case.
     pub fn get_folded(&self, path: &[u8]) -> Option<(&[u8], Entry)> {
         let index = self.by_folded_path.get_or_init(|| {
-            self.nodes.iter().zip(0..).map(|(node, index)| (fold(&node.path), index)).collect()
+            self.nodes
+                .iter()
+                .zip(0..)
+                .map(|(node, index)| (hash(&fold(&node.path)), index))
+                .collect()
         });
-        let real_path = &self.nodes[*index.get(&fold(path))? as usize].path;
-        Some((real_path, self.get(real_path)?))
+        let real_path = &self.nodes[*index.get(&hash(&fold(path)))? as usize].path;
+        Some((&**real_path, self.get(real_path)?)).filter(|_| fold(real_path) == fold(path))
     }
 
     fn find(&self, path: &[u8]) -> Option<u32> {
@@ -181,7 +185,7 @@ impl Tree {
 
 impl Drop for Tree {
     fn drop(&mut self) {
-        drop_in_background((mem::take(&mut self.nodes), self.by_folded_path.take()));
+        drop_in_background(mem::take(&mut self.nodes));
     }
 }
 

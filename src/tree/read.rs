@@ -1,7 +1,7 @@
 //! Reading many files with few system calls and no allocation.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 use std::path::Path;
 
 use bstr::ByteSlice;
@@ -64,20 +64,31 @@ pub(crate) fn read_whole(input: io::Result<impl Read>, path: &Path) -> Result<Ve
 /// Space that starts on a page boundary. Some processors copy from the page cache to such an
 /// address at twice the speed.
 #[derive(Default)]
-struct Buffer(Vec<u8>);
+struct Buffer {
+    bytes: Vec<u8>,
+    /// How many files in a row would have fitted in far less.
+    small_files: usize,
+}
 
 impl Buffer {
     const ALIGNMENT: usize = 4096;
+    const HEADROOM: usize = 64 << 10;
+    /// More space than this is given back once the large files seem to be over.
+    const ORDINARY_SIZE: usize = 1 << 20;
+    const PATIENCE: usize = 16;
 
     fn space(&mut self) -> &mut [u8] {
-        let start = self.0.as_ptr().addr().wrapping_neg() % Self::ALIGNMENT;
-        self.0.get_mut(start..).unwrap_or_default()
+        let start = self.bytes.as_ptr().addr().wrapping_neg() % Self::ALIGNMENT;
+        self.bytes.get_mut(start..).unwrap_or_default()
     }
 
     /// Reads a file to the start of the space, and returns its length, or one past the limit.
     ///
     /// `read_to_end` would ask for the size first, or else start each file with small reads.
     fn fill(&mut self, mut file: File) -> io::Result<usize> {
+        if self.small_files >= Self::PATIENCE && self.bytes.len() > Self::ORDINARY_SIZE {
+            *self = Self::default();
+        }
         let mut length = 0;
         loop {
             if length == self.space().len() {
@@ -86,18 +97,21 @@ impl Buffer {
                 if size > FILE_BYTES {
                     return Ok(size);
                 }
-                // Fresh zeroed pages cost nothing until they are read into; `resize` writes them.
-                let mut larger = Self(vec![0; size + size.min(1 << 22) / 2 + 16 * Self::ALIGNMENT]);
-                larger.space()[..length].copy_from_slice(self.space());
-                *self = larger;
+                // Starting again spares holding the old space and the new at once.
+                *self = Self::default();
+                self.bytes = vec![0; size + size / 8 + Self::HEADROOM];
+                file.rewind()?;
+                length = 0;
             }
             match file.read(&mut self.space()[length..]) {
-                Ok(0) => return Ok(length),
+                Ok(0) => break,
                 Ok(count) => length += count,
                 Err(cause) if cause.kind() == io::ErrorKind::Interrupted => {}
                 Err(cause) => return Err(cause),
             }
         }
+        self.small_files = if length > Self::ORDINARY_SIZE { 0 } else { self.small_files + 1 };
+        Ok(length)
     }
 }
 
