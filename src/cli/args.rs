@@ -133,6 +133,9 @@ pub struct CheckArgs {
     /// The form of the report [default: text]
     #[arg(long, help_heading = "Report")]
     pub format: Option<ReportFormat>,
+    /// Also append the Markdown report to this file, as for a job summary
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Report")]
+    pub summary: Option<PathBuf>,
     /// Show every finding, not samples
     #[arg(long, help_heading = "Report")]
     pub all: bool,

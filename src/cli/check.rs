@@ -1,10 +1,14 @@
 //! `linkshift check`.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
 use linkshift::{
-    Baseline, CheckOptions, Finding, Ignore, Level, Output, ReportOptions, Rule, SiteOptions,
+    Baseline, CheckOptions, Finding, Ignore, Level, Output, Report, ReportFormat, ReportOptions,
+    Rule, SiteOptions,
 };
 
 use super::args::{CheckArgs, GateArgs};
@@ -66,14 +70,25 @@ pub fn run(args: CheckArgs, mut config: Config) -> Result<Status> {
     if let Some(baseline) = &baseline {
         baseline.apply(&mut report);
     }
-    let format = args.format.or(config.format).unwrap_or_default();
-    print(|out| {
-        report.write(ReportOptions { format, all: args.all || config.all, color: has_color() }, out)
-    })?;
+    let (format, all) = (args.format.or(config.format).unwrap_or_default(), args.all || config.all);
+    print(|out| report.write(ReportOptions { format, all, color: has_color() }, out))?;
+    if let Some(path) = args.summary.or(config.summary) {
+        append_summary(&report, &path)
+            .with_context(|| format!("{}: cannot write", path.display()))?;
+    }
     status = status.max(Status::after(&report.errors, report.passed()));
     // The process is about to end, and freeing every finding takes measurable time.
     std::mem::forget((report, baseline));
     Ok(status)
+}
+
+fn append_summary(report: &Report, path: &Path) -> io::Result<()> {
+    let mut out = BufWriter::new(File::options().create(true).append(true).open(path)?);
+    report.write(
+        ReportOptions { format: ReportFormat::Markdown, ..ReportOptions::default() },
+        &mut out,
+    )?;
+    out.flush()
 }
 
 /// Flags win over the file, but neither may contradict itself.

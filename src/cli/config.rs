@@ -38,6 +38,7 @@ pub struct Config {
     pub baseline: Option<PathBuf>,
     pub write_baseline: Option<PathBuf>,
     pub format: Option<ReportFormat>,
+    pub summary: Option<PathBuf>,
     pub all: bool,
     pub sources: Option<PathBuf>,
     pub fix: bool,
@@ -80,11 +81,20 @@ impl Config {
             let line = text[..cause.span().map_or(0, |span| span.start)].matches('\n').count() + 1;
             anyhow!("{}:{line}: {}", path.display(), cause.message())
         })?;
-        let Self { server_config, baseline, write_baseline, sources, external_cache, out, .. } =
-            &mut config;
-        for relative in [server_config, baseline, write_baseline, sources, external_cache, out]
-            .into_iter()
-            .flatten()
+        let Self {
+            server_config,
+            baseline,
+            write_baseline,
+            summary,
+            sources,
+            external_cache,
+            out,
+            ..
+        } = &mut config;
+        for relative in
+            [server_config, baseline, write_baseline, summary, sources, external_cache, out]
+                .into_iter()
+                .flatten()
         {
             *relative = path.with_file_name("").join(&relative);
         }

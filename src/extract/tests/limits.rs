@@ -67,6 +67,8 @@ fn deep_input_is_refused_where_depth_costs() {
         count_links(&format!("{TANGLE}{}", "<span>".repeat(20_000)), Format::Html),
         Err(Limit::TreeDepth)
     );
+    let long_base = format!("<base href={}><a href=x>", "a/".repeat(2048));
+    assert_eq!(count_links(&long_base, Format::Html), Err(Limit::BaseLength));
     assert_eq!(count_links(&"a{b:c(".repeat(100_000), Format::Css), Err(Limit::CssDepth));
     assert_eq!(count_links(&"<g>".repeat(XML_DEPTH + 1), Format::Svg), Err(Limit::XmlDepth));
     let frames = |depth| {
