@@ -158,6 +158,39 @@ fn code_and_comments_hold_no_links() {
 }
 
 #[test]
+fn containers_hold_markdown_and_code_of_their_own() {
+    let shapes = [
+        ("a.md", "!!! note\n    ```\n\n    @\n    ```\n\n    @\n", 7),
+        ("a.md", "=== \"Tab\"\n\n    ???+ tip\n\n            @\n\n        @\n", 7),
+        ("a.md", "Term\n:   One\n\n    @\n", 4),
+        ("a.md", "<div markdown>\n@\n</div>\n", 2),
+        ("a.md", "<pre>\n@\n</pre>\n\n@\n", 5),
+        ("a.md", "- item\n\n      @\n\n  @\n", 5),
+        ("a.md", "---\n\ntitle: @\n---\n---\n@\n\n---\n", 6),
+        ("a.md", "{{< highlight md >}}\n@\n{{< /highlight >}}\n@\n", 4),
+        ("a.md", ":::{note}\n@\n:::\n", 2),
+        (
+            "a.md",
+            "1.  `````{tip}\n    ````{note}\n    [x][]\n    ````\n    `````\n\n[x]: x.md\n",
+            7,
+        ),
+        ("a.md", "> [x](\n> x.md)\n", 2),
+        ("a.md", "\n[x]({% link x.md %})\n", 2),
+        ("a.md", "[x]\n\n[x]: {{ site.baseurl }}/x.html\n", 3),
+        (
+            "a.mdx",
+            "<Tabs>\n  <Tab>\n        ```\n\n        @\n        ```\n        @\n  </Tab>\n",
+            7,
+        ),
+        ("a.mdx", "{/*\n\n@\n\n*/}\n\n\t@\n", 7),
+    ];
+    for (name, shape, line) in shapes {
+        let source = shape.replace('@', "[x](x.md)");
+        assert_eq!(lines(name, &source, "<a href=x.html>x</a>"), [line], "{source}");
+    }
+}
+
+#[test]
 fn a_link_from_a_template_has_no_source() {
     let html = "<nav><a href=x.html>Setup</a></nav> First read <a href=x.html>Setup</a> twice.";
     assert_eq!(lines("a.md", "First\nread [Setup](x.md) twice.", html), [0, 2]);
@@ -226,13 +259,16 @@ fn many_equal_links_are_paired_in_order() {
 #[test]
 fn any_soup_of_marks_is_read_to_its_end() {
     let marks = "[ ] ( ) ]( ![ ]: ` `` ``` ~~~ { } {doc} {{< {{<\u{20}figure \u{20}src=\" \" < > <!-- --> \\ _ \
-                 `_ :: .. .._ :ref: :target: image:: http :// é 字 x <a href= </a> & ; --- slug:";
-    let marks: Vec<_> =
-        marks.split(' ').chain([" ", " ", "\n", "\n", "\r\n", "\t", "\n.. "]).collect();
+                 `_ :: .. .._ :ref: :target: image:: http :// é 字 x <a href= </a> & ; --- slug: \
+                 !!! ::: {note} {{ }} {% %} [^ | - * [x] [x]:";
+    let marks: Vec<_> = marks
+        .split(' ')
+        .chain([" ", " ", "\n", "\n", "\r\n", "\t", "\n.. ", "\n\n", "\n    "])
+        .collect();
     let (scratch, mut random) = (Scratch::with(&[]), fastrand::Rng::with_seed(1));
     for index in 0..600 {
         let soup: String = (0..300).map(|_| *random.choice(&marks).unwrap()).collect();
-        scratch.write(&format!("docs/{index}.{}", ["md", "rst"][index % 2]), soup);
+        scratch.write(&format!("docs/{index}.{}", ["md", "mdx", "rst"][index % 3]), soup);
         scratch.write(&format!("site/{index}.html"), "<a href=gone>unlike all</a>");
     }
     let found = traced(&scratch, "--sources docs");

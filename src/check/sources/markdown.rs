@@ -1,148 +1,134 @@
 //! The links of Markdown, with the additions of MyST, MDX and template languages.
 
-use super::files::Language;
-use super::scan::{REACH, Scan, indentation, is_literal_directive};
+use std::ops::Range;
 
-/// The YAML or TOML at the top of a file, with its fences.
-pub(super) fn front_matter(text: &str) -> &str {
-    let mut lines = text.split_inclusive('\n');
-    let first = lines.next().unwrap_or_default();
-    if !matches!(first.trim_end(), "---" | "+++") {
-        return "";
-    }
-    let mut end = first.len();
-    let is_closed = lines.any(|line| {
-        end += line.len();
-        line.trim_end() == first.trim_end()
-    });
-    if is_closed { &text[..end] } else { "" }
+use memchr::memchr2_iter;
+use pulldown_cmark::{CodeBlockKind, Event, LinkType, Parser, Tag, TagEnd};
+
+use super::dialects::{OPTIONS, commonmark, read_directive};
+use super::files::Language;
+use super::scan::{REACH, Scan};
+
+/// What starts and what ends a passage that has no links.
+const COMMENTS: [(&str, &str); 3] =
+    [("<!--", "-->"), ("{/*", "*/}"), ("{{< highlight", "/highlight")];
+
+struct Link {
+    target: String,
+    /// Where the target starts, if that is in a definition.
+    defined_at: Option<usize>,
+    /// Between the brackets.
+    label: Range<usize>,
+    end: usize,
+    is_embedded: bool,
 }
 
 pub(super) fn read(scan: &mut Scan<'_>, language: Language) {
-    let start = front_matter(scan.text).len();
-    scan.hide(0..start);
-    blocks(scan, start, language);
-    inlines(scan);
-}
-
-/// Takes out code blocks and definitions.
-fn blocks(scan: &mut Scan<'_>, start: usize, language: Language) {
-    // The fence that opened the present code block.
-    let mut open_fence: Option<&str> = None;
-    let mut directive_fences: Vec<&str> = Vec::new();
-    // Whether indentation would make code here, and whether it continues a list or the like.
-    let (mut may_be_code, mut in_container) = (true, language == Language::Mdx);
-    for line in scan.text[start..].lines() {
-        let range = scan.range_of(line);
-        let content = line.trim_start_matches([' ', '\t', '>']).trim_end();
-        let fence = fence(content);
-        let closes =
-            |open: &str| fence.is_some_and(|(run, info)| run.starts_with(open) && info.is_empty());
-        if let Some(open) = open_fence {
-            scan.quote(range);
-            open_fence = Some(open).filter(|open| !closes(open));
-        } else if content.is_empty() {
-            may_be_code = true;
-        } else if indentation(line) >= 4 && may_be_code && !in_container {
-            scan.quote(range);
-        } else {
-            may_be_code = content.starts_with('#');
-            if indentation(line) < 2 && language != Language::Mdx {
-                in_container = opens_container(content);
-            }
-            if let Some((run, info)) = fence {
-                match info.strip_prefix('{').and_then(|info| info.split_once('}')) {
-                    _ if directive_fences.pop_if(|open| closes(open)).is_some() => {}
-                    Some((name, argument)) if is_markup_directive(name) => {
-                        scan.directive(name, argument);
-                        directive_fences.push(run);
-                    }
-                    _ if run.starts_with(':') => {}
-                    _ => open_fence = Some(run),
-                }
-                scan.hide(range);
-            } else if let Some((name, target)) = definition(content) {
-                scan.define(name, scan.range_of(target));
-                scan.hide(range);
-            }
+    let text = commonmark(scan, language);
+    let (links, code_spans) = parse(scan, &text);
+    // Code is out of the markup by now, and after this so are the comments.
+    comments_and_shortcodes(scan);
+    colon_fences(scan);
+    for span in code_spans {
+        role(scan, span);
+    }
+    for link in links {
+        if scan.markup[link.label.start - 1] == b'[' && link.label.len() < REACH {
+            add(scan, link);
         }
     }
 }
 
-/// A fence's run of marks, and the text after it. It may open a list item.
-fn fence(content: &str) -> Option<(&str, &str)> {
-    let content = content.trim_start_matches(|c: char| c.is_ascii_digit() || "-*+.) ".contains(c));
-    let mark = content.chars().next().filter(|mark| "`~:".contains(*mark))?;
-    let (run, info) = content.split_at(content.len() - content.trim_start_matches(mark).len());
-    (run.len() >= 3 && !(mark == '`' && info.contains('`'))).then_some((run, info.trim()))
-}
-
-fn is_markup_directive(name: &str) -> bool {
-    let is_word = name.bytes().all(|byte| byte.is_ascii_lowercase() || b"-:".contains(&byte));
-    is_word && !is_literal_directive(name) && name != "eval-rst"
-}
-
-/// A list item, an admonition, a tab, a definition, a footnote, an element or a shortcode.
-fn opens_container(content: &str) -> bool {
-    let after_number = content.trim_start_matches(|c: char| c.is_ascii_digit());
-    ["- ", "* ", "+ ", ". ", ") ", "!!!", "???", "=== ", ":", "[^", "<", "{"]
-        .iter()
-        .any(|mark| after_number.starts_with(mark))
-}
-
-/// The parts of `[name]: target "title"`.
-fn definition(content: &str) -> Option<(&str, &str)> {
-    let (name, rest) = content.strip_prefix('[')?.split_once("]:")?;
-    let is_name = !name.starts_with('^') && !name.contains(['[', ']']);
-    Some((name, destination(rest)?)).filter(|(_, target)| is_name && !target.is_empty())
-}
-
-/// The target at the start of `text`, up to a title or to the `)` that ends the link.
-fn destination(text: &str) -> Option<&str> {
-    let text = text.trim_start();
-    if let Some(bracketed) = text.strip_prefix('<') {
-        return Some(bracketed.split_once('>')?.0);
+/// Takes code and definitions out of the scan, and returns the links and the code spans.
+fn parse(scan: &mut Scan<'_>, text: &str) -> (Vec<Link>, Vec<Range<usize>>) {
+    let mut events = Parser::new_ext(text, OPTIONS).into_offset_iter();
+    for (_, definition) in events.reference_definitions().iter() {
+        scan.hide(definition.span.clone());
     }
-    let (mut parentheses, mut braces) = (0, 0);
-    let end = text.bytes().position(|byte| {
-        parentheses += i32::from(byte == b'(') - i32::from(byte == b')');
-        braces += i32::from(byte == b'{') - i32::from(byte == b'}');
-        !(0..8).contains(&parentheses) || byte.is_ascii_whitespace() && braces <= 0
-    });
-    Some(&text[..end.unwrap_or(text.len())])
+    let (mut links, mut code_spans, mut open) = (Vec::new(), Vec::new(), Vec::new());
+    // The parser gives no range for a label, which ends at the first bracket after its content.
+    let mut content_end = 0;
+    while let Some((event, range)) = events.next() {
+        let is_embedded = matches!(event, Event::Start(Tag::Image { .. }));
+        match event {
+            Event::Start(
+                Tag::Link { link_type, dest_url, id, .. }
+                | Tag::Image { link_type, dest_url, id, .. },
+            ) => {
+                content_end = range.start + 1 + usize::from(is_embedded);
+                let defined_at = events.reference_definitions().get(&id).map(|definition| {
+                    let Range { start, end } = definition.span;
+                    target_start(text, start + text[start..end].find("]:").unwrap_or(0))
+                });
+                let (target, label) = (dest_url.into_string(), content_end..content_end);
+                // Autolinks are read with the bare URLs.
+                let has_label = !matches!(link_type, LinkType::Autolink | LinkType::Email);
+                let link = Link { target, defined_at, label, end: range.end, is_embedded };
+                open.push(has_label.then_some(link));
+                continue;
+            }
+            Event::End(TagEnd::Link | TagEnd::Image) => {
+                links.extend(open.pop().flatten().and_then(|mut link| {
+                    link.label.end = content_end + text.get(content_end..link.end)?.find(']')?;
+                    Some(link)
+                }));
+            }
+            Event::Start(Tag::CodeBlock(kind)) => {
+                scan.quote(range.clone());
+                if let CodeBlockKind::Fenced(_) = kind {
+                    let head = text[range.clone()].find('\n').unwrap_or(range.len());
+                    scan.hide(range.start..range.start + head);
+                }
+            }
+            Event::Code(_) => {
+                scan.quote(range.clone());
+                code_spans.push(range.clone());
+            }
+            _ => {}
+        }
+        content_end = range.end;
+    }
+    (links, code_spans)
 }
 
-fn inlines(scan: &mut Scan<'_>) {
-    let mut brackets = Vec::new();
+/// Where the target starts that follows the `](` or `]:` at `bracket`.
+fn target_start(text: &str, bracket: usize) -> usize {
+    let rest = text.get(bracket + 2..).unwrap_or_default();
+    // A new line may repeat the marks of a quotation.
+    let rest = rest.trim_start_matches([' ', '\t', '\r', '\n', '>']);
+    text.len() - rest.strip_prefix('<').unwrap_or(rest).len()
+}
+
+fn add(scan: &mut Scan<'_>, link: Link) {
+    let at = link.defined_at.unwrap_or_else(|| target_start(scan.text, link.label.end));
+    let target = scan.text.get(at..at + link.target.len()).and_then(expanded);
+    scan.hide(link.label.end..link.end);
+    scan.respelled_link(target.unwrap_or(link.target), at, link.label, link.is_embedded);
+}
+
+/// A target less its template tag: the `x.md` of `{{< relref "x.md" >}}` or `{% link x.md %}`,
+/// the `/x` of `{{ site.baseurl }}/x`.
+fn expanded(written: &str) -> Option<String> {
+    let (tag, rest) = written.strip_prefix('{')?.rsplit_once('}')?;
+    let quoted = tag.split(['"', '\'', '`']).nth(1);
+    let path = quoted.or_else(|| tag.strip_prefix('%')?.split_whitespace().nth(1));
+    Some([path.unwrap_or_default(), rest].concat())
+}
+
+fn comments_and_shortcodes(scan: &mut Scan<'_>) {
     // One failed search for a comment's end answers all later ones.
-    let mut unclosed = Vec::new();
-    let mut at = 0;
-    while let Some(&byte) = scan.markup.get(at) {
-        let rest = &scan.markup[at..];
-        at = match byte {
-            b'\\' => at + 2,
-            b'`' => code_span(scan, at),
-            b'[' => {
-                brackets.push(at);
-                at + 1
+    let mut comments = COMMENTS.to_vec();
+    for at in memchr2_iter(b'<', b'{', scan.text.as_bytes()) {
+        let opens = |mark: &str| scan.markup[at..].starts_with(mark.as_bytes());
+        if let Some(index) = comments.iter().position(|(open, _)| opens(open)) {
+            let (_, close) = comments[index];
+            match scan.text[at..].find(close) {
+                Some(length) => scan.hide(at..at + length + close.len()),
+                None => drop(comments.remove(index)),
             }
-            b']' => brackets.pop().and_then(|open| link(scan, open, at)).unwrap_or(at + 1),
-            b'<' | b'{' => {
-                let comments = [("<!--", "-->"), ("{/*", "*/}"), ("{{< highlight", "/highlight")];
-                let comment =
-                    comments.into_iter().find(|(open, _)| rest.starts_with(open.as_bytes()));
-                if let Some((open, close)) = comment.filter(|(open, _)| !unclosed.contains(open)) {
-                    match scan.text[at..].find(close) {
-                        Some(length) => scan.hide(at..at + length + close.len()),
-                        None => unclosed.push(open),
-                    }
-                } else if rest.starts_with(b"{{< figure") {
-                    figure(scan, at);
-                }
-                at + 1
-            }
-            _ => at + 1,
-        };
+        } else if opens("{{< figure") {
+            figure(scan, at);
+        }
     }
 }
 
@@ -155,62 +141,27 @@ fn figure(scan: &mut Scan<'_>, start: usize) -> Option<()> {
     Some(())
 }
 
-/// Reads the code span or MyST role whose backticks begin at `start`, and returns its end.
-fn code_span(scan: &mut Scan<'_>, start: usize) -> usize {
-    let ticks = scan.markup[start..].iter().take_while(|&&byte| byte == b'`').count();
-    let (near, mut length) = (scan.ahead(start + ticks), 0);
-    let is_closed = near.as_bytes().chunk_by(|a, b| a == b).any(|run| {
-        length += run.len();
-        run[0] == b'`' && run.len() == ticks
-    });
-    if !is_closed {
-        return start + ticks;
+/// The `:::` lines of MyST, Docusaurus and VitePress.
+fn colon_fences(scan: &mut Scan<'_>) {
+    for line in scan.text.lines().map(|line| line.trim_start_matches([' ', '\t', '>'])) {
+        let range = scan.range_of(line);
+        if scan.markup[range.clone()].starts_with(b":::") {
+            read_directive(scan, line);
+            scan.hide(range);
+        }
     }
-    let (content, end) = (&near[..length - ticks], start + ticks + length);
-    let role = scan.text[..start].strip_suffix('}').and_then(|before| {
-        let outside = before.trim_end_matches(|c: char| c.is_ascii_lowercase() || c == ':');
-        outside.ends_with('{').then(|| &before[outside.len()..])
-    });
-    if let Some(name) = role {
+}
+
+/// Reads the MyST role, if it is one, whose content is this code span.
+fn role(scan: &mut Scan<'_>, span: Range<usize>) {
+    if !scan.markup[..span.start].ends_with(b"}") {
+        return;
+    }
+    let before = &scan.text[..span.start - 1];
+    let outside = before.trim_end_matches(|c: char| c.is_ascii_lowercase() || c == ':');
+    if outside.ends_with('{') {
+        let name = &before[outside.len()..];
         scan.hide(scan.range_of(name));
+        scan.role(name, scan.text[span].trim_matches('`'));
     }
-    if !role.is_some_and(|name| scan.role(name, content)) {
-        scan.quote(start..end);
-    }
-    end
-}
-
-/// Reads the link, if it is one, whose label has these brackets, and returns its end.
-fn link(scan: &mut Scan<'_>, open: usize, close: usize) -> Option<usize> {
-    let label = Some(open + 1..close).filter(|label| label.len() < REACH)?;
-    let is_embedded = scan.text[..open].ends_with('!');
-    let (target, end) = match scan.text.as_bytes().get(close + 1) {
-        Some(b'(') => {
-            let near = scan.ahead(close + 2);
-            let target = scan.range_of(destination(near)?);
-            let title = scan.text.get(target.end..scan.range_of(near).end)?;
-            let end = target.end + title.find(')')? + 1;
-            (target, end)
-        }
-        Some(b'[') => {
-            let (name, _) = scan.ahead(close + 2).split_once(']')?;
-            let end = scan.range_of(name).end + 1;
-            (scan.definition(if name.is_empty() { &scan.text[label.clone()] } else { name })?, end)
-        }
-        _ => (scan.definition(&scan.text[label.clone()])?, close + 1),
-    };
-    scan.hide(close..end);
-    scan.respelled_link(expanded(&scan.text[target.clone()]), target.start, label, is_embedded);
-    Some(end)
-}
-
-/// A target less its template tag: the `x.md` of `{{< relref "x.md" >}}` or `{% link x.md %}`,
-/// the `/x` of `{{ site.baseurl }}/x`.
-fn expanded(written: &str) -> String {
-    let Some((tag, rest)) = written.strip_prefix('{').and_then(|tag| tag.rsplit_once('}')) else {
-        return htmlize::unescape(written).into_owned();
-    };
-    let quoted = tag.split(['"', '\'', '`']).nth(1);
-    let path = quoted.or_else(|| tag.strip_prefix('%')?.split_whitespace().nth(1));
-    [path.unwrap_or_default(), rest].concat()
 }

@@ -4,6 +4,7 @@
 //! paired by their targets and the words in and around them, which tells a template's links from
 //! the author's. A wrong line is worse than none, so whatever is in doubt stays unpaired.
 
+mod dialects;
 mod files;
 mod markdown;
 mod mention;

@@ -1,15 +1,35 @@
 //! The links of reStructuredText, with the roles of Sphinx.
 
-use super::scan::{Scan, indentation, is_literal_directive, labelled};
+use std::ops::Range;
+
+use hashbrown::HashMap;
+
+use super::scan::{Scan, is_literal_directive, labelled};
+
+/// The place of each named target.
+#[derive(Default)]
+struct Definitions(HashMap<String, Range<usize>>);
+
+impl Definitions {
+    /// The first definition of a name holds.
+    fn add(&mut self, name: &str, target: Range<usize>) {
+        self.0.entry(folded(name)).or_insert(target);
+    }
+
+    fn get(&self, name: &str) -> Option<Range<usize>> {
+        self.0.get(&folded(name)).cloned()
+    }
+}
 
 pub(super) fn read(scan: &mut Scan<'_>) {
-    blocks(scan);
+    let mut definitions = Definitions::default();
+    blocks(scan, &mut definitions);
     let mut at = 0;
     while let Some(&byte) = scan.markup.get(at) {
         let end = match byte {
             b'\\' => Some(at + 2),
-            b'`' => backquoted(scan, at),
-            b'_' => named_reference(scan, at),
+            b'`' => backquoted(scan, &mut definitions, at),
+            b'_' => named_reference(scan, &definitions, at),
             _ => None,
         };
         at = end.unwrap_or(at + 1);
@@ -17,7 +37,7 @@ pub(super) fn read(scan: &mut Scan<'_>) {
 }
 
 /// Takes out literal blocks, comments, definitions and the heads of directives.
-fn blocks(scan: &mut Scan<'_>) {
+fn blocks(scan: &mut Scan<'_>, definitions: &mut Definitions) {
     // Lines that are indented deeper than this are no markup.
     let mut literal_below = None;
     for line in scan.text.lines().filter(|line| !line.trim().is_empty()) {
@@ -35,7 +55,7 @@ fn blocks(scan: &mut Scan<'_>) {
         {
             if let Some(definition) = explicit.strip_prefix('_') {
                 if let Some((name, target)) = definition.split_once(": ") {
-                    scan.define(name.trim_matches('`'), scan.range_of(target.trim()));
+                    definitions.add(name.trim_matches('`'), scan.range_of(target.trim()));
                 }
                 scan.hide(range);
             } else if let Some((head, argument)) = explicit.split_once("::") {
@@ -57,7 +77,7 @@ fn blocks(scan: &mut Scan<'_>) {
 }
 
 /// Reads the literal, role or link whose backquote is at `start`, and returns its end.
-fn backquoted(scan: &mut Scan<'_>, start: usize) -> Option<usize> {
+fn backquoted(scan: &mut Scan<'_>, definitions: &mut Definitions, start: usize) -> Option<usize> {
     let near = scan.ahead(start + 1);
     if let Some(literal) = near.strip_prefix('`') {
         let end = start + literal.find("``")? + 4;
@@ -71,12 +91,12 @@ fn backquoted(scan: &mut Scan<'_>, start: usize) -> Option<usize> {
         scan.hide(scan.range_of(name));
         scan.role(name, content);
     } else if let Some((label, target)) = labelled(content).filter(|_| after.starts_with('_')) {
-        let alias = target.strip_suffix('_').and_then(|name| scan.definition(name));
+        let alias = target.strip_suffix('_').and_then(|name| definitions.get(name));
         let target = alias.unwrap_or(scan.range_of(target));
-        scan.define(label, target.clone());
+        definitions.add(label, target.clone());
         scan.hide(scan.range_of(label).end..whole.end);
         scan.link(target, scan.range_of(label), false);
-    } else if let Some(target) = scan.definition(content).filter(|_| after.starts_with('_')) {
+    } else if let Some(target) = definitions.get(content).filter(|_| after.starts_with('_')) {
         scan.link(target, whole.clone(), false);
     }
     scan.quote(whole.clone());
@@ -84,13 +104,22 @@ fn backquoted(scan: &mut Scan<'_>, start: usize) -> Option<usize> {
 }
 
 /// Reads the `name_` whose underscore is at `end`.
-fn named_reference(scan: &mut Scan<'_>, end: usize) -> Option<usize> {
+fn named_reference(scan: &mut Scan<'_>, definitions: &Definitions, end: usize) -> Option<usize> {
     if scan.text[end + 1..].starts_with(char::is_alphanumeric) {
         return None;
     }
     let before = &scan.text[scan.text.ceil_char_boundary(end.saturating_sub(100))..end];
     let start = before.trim_end_matches(|c: char| c.is_alphanumeric() || "-_.".contains(c)).len();
     let name = &before[start..];
-    scan.link(scan.definition(name)?, scan.range_of(name), false);
+    scan.link(definitions.get(name)?, scan.range_of(name), false);
     Some(end + 1)
+}
+
+fn indentation(line: &str) -> usize {
+    let blanks = line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t'));
+    blanks.map(|byte| if byte == b' ' { 1 } else { 4 }).sum()
+}
+
+fn folded(name: &str) -> String {
+    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }

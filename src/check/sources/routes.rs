@@ -9,8 +9,8 @@ use std::cmp::Reverse;
 use hashbrown::{HashMap, HashSet};
 use percent_encoding::percent_decode_str;
 
+use super::dialects::front_matter;
 use super::files::{Language, SourceFile};
-use super::markdown::front_matter;
 use crate::extract::Format;
 use crate::tree::{FileId, Tree};
 

@@ -1,12 +1,11 @@
 //! What reading Markdown and reading reStructuredText have in common.
 //!
-//! Neither is parsed in full, as each generator has its own dialect. A link that is missed or
+//! Each generator has its own dialect, so neither reading is exact. A link that is missed or
 //! imagined here finds no partner in the page, and so costs a source line at most.
 
 use std::ops::Range;
 
 use bstr::ByteSlice;
-use hashbrown::HashMap;
 
 use super::mention::{Mention, Written, links_of_html, mentions};
 use crate::extract::{Format, Source};
@@ -22,13 +21,12 @@ pub(super) struct Scan<'a> {
     /// What a reader of the page sees.
     prose: Vec<u8>,
     links: Vec<Written>,
-    definitions: HashMap<String, Range<usize>>,
 }
 
 impl<'a> Scan<'a> {
     pub fn new(text: &'a str) -> Self {
         let (markup, prose) = (text.into(), text.into());
-        Self { text, markup, prose, links: Vec::new(), definitions: HashMap::new() }
+        Self { text, markup, prose, links: Vec::new() }
     }
 
     /// Where `part`, a slice of the text, stands in it.
@@ -100,15 +98,6 @@ impl<'a> Scan<'a> {
         true
     }
 
-    /// The first definition of a name holds.
-    pub fn define(&mut self, name: &str, target: Range<usize>) {
-        self.definitions.entry(folded(name)).or_insert(target);
-    }
-
-    pub fn definition(&self, name: &str) -> Option<Range<usize>> {
-        self.definitions.get(&folded(name)).cloned()
-    }
-
     /// Adds the links of raw HTML and the bare URLs in what is left of the markup.
     pub fn finish(mut self, file: &str) -> Vec<Mention> {
         // Not decoded as HTML, where a `<meta charset>` in the text would shift the offsets.
@@ -150,13 +139,4 @@ pub(super) fn labelled(content: &str) -> Option<(&str, &str)> {
 pub(super) fn is_literal_directive(name: &str) -> bool {
     name.contains("code")
         || matches!(name, "doctest" | "math" | "mermaid" | "testoutput" | "toctree")
-}
-
-pub(super) fn indentation(line: &str) -> usize {
-    let blanks = line.bytes().take_while(|byte| matches!(byte, b' ' | b'\t'));
-    blanks.map(|byte| if byte == b' ' { 1 } else { 4 }).sum()
-}
-
-fn folded(name: &str) -> String {
-    name.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase()
 }
