@@ -197,3 +197,19 @@ fn markdown_fits_a_job_summary_unless_all_is_asked_for() {
     assert!(all.len() > 1 << 20);
     assert_eq!(all.matches("\n- `site/index.html").count(), 480);
 }
+
+#[test]
+fn a_summary_is_appended_and_changes_no_other_output() {
+    let scratch = Scratch::with(&[("index.html", "<a href=x>")]);
+    let [github, markdown] = ["github", "markdown"]
+        .map(|format| scratch.run(&format!("check site --format {format}")).stdout);
+    assert!(markdown.starts_with("## Link check failed"));
+    for runs in 1..=2 {
+        let run = scratch.run("check site --format github --summary summary.md");
+        assert_eq!((run.status, &run.stdout), (1, &github));
+        assert_eq!(scratch.read("summary.md"), markdown.repeat(runs));
+    }
+    let run = scratch.run("check site --format github --summary absent/summary.md");
+    assert_eq!((run.status, &run.stdout), (2, &github));
+    assert!(run.stderr.contains("absent/summary.md: cannot write"), "{}", run.stderr);
+}

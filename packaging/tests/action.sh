@@ -12,7 +12,10 @@ act() {
   awk '!token && sub(/^::stop-commands::/, "") { token = "::" $0 "::"; next }
     !token { print } $0 == token { token = "" }' "$work/output" >obeyed
   if grep -vE '^::(error|warning|notice)[ :]' obeyed; then fail "the runner would obey that line"; fi
-  if grep -vE '^(    |### linkshift |This is cut short|$)' summary; then fail "that is markup"; fi
+  [[ $(grep -c '^## Link check ' summary) == 1 ]] || fail "the summary must have one verdict"
+  if grep -q '^## .* no report$' summary && tail -n +2 summary | grep -vE '^(    |$)'; then
+    fail "that is markup"
+  fi
 }
 
 test_action() {
@@ -54,17 +57,19 @@ action_build() {
 action_results() {
   cp -R "$work/good site" "$work/broken site" .
   act 0 INPUT_PATH="good site"
-  holds summary "linkshift passed"
+  holds summary "Link check passed"
   act 1 INPUT_PATH="broken site"
   holds obeyed "::error file=broken site/index.html,line=1,"
-  holds summary "error broken site/index.html:1:10"
+  holds summary "Link check failed"
+  holds summary "broken site/index.html:1:10"
   holds summary gone.html
   act 2 INPUT_PATH="no site"
+  holds summary "status 2 and no report"
   holds summary "no site"
   act 2 INPUT_PATH=
   printed "'path' is empty"
   act 127 INPUT_PATH="good site" INPUT_BINARY=./absent
-  holds summary "could not finish"
+  holds summary "status 127 and no report"
 
   act 1 INPUT_PATH="good site" INPUT_BASE_URL=/docs/
   holds obeyed missing-prefix
@@ -107,6 +112,7 @@ action_hostile_text() {
   printf '::add-mask::a\n<a href="INDEX.html">a</a>\n' >fixable/index.html
   act 1 INPUT_PATH=fixable INPUT_ARGS="--fix --diff"
   printed ::add-mask::a
+  holds summary "status 1 and no report"
 }
 
 action_runs_once() {
