@@ -9,7 +9,7 @@ use std::io::{self, Write};
 use super::ReportOptions;
 use super::groups::Group;
 use super::places::{Place, Places};
-use super::sentences::{asides, link_of, totals, verdict};
+use super::sentences::{after_the_move, and_more, asides, frequency, link_of, totals, verdict};
 use super::words::{brief, counted, number};
 use crate::check::{Finding, Report, Severity};
 
@@ -26,7 +26,7 @@ pub(super) fn write(
     options: ReportOptions,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let markdown = Markdown { report, places: Places::new(report), all: options.all };
+    let markdown = Markdown { report, places: Places::new(report), options };
     markdown.heading(out)?;
     markdown.asides(out)?;
     let groups = Group::all(&report.findings);
@@ -40,14 +40,10 @@ pub(super) fn write(
 struct Markdown<'a> {
     report: &'a Report,
     places: Places,
-    all: bool,
+    options: ReportOptions,
 }
 
 impl Markdown<'_> {
-    fn cap(&self, most: usize) -> usize {
-        if self.all { usize::MAX } else { most }
-    }
-
     fn heading(&self, out: &mut impl Write) -> io::Result<()> {
         let (report, summary) = (self.report, &self.report.summary);
         writeln!(out, "## Link check {}\n\n{}\n", verdict(report), totals(report))?;
@@ -62,7 +58,7 @@ impl Markdown<'_> {
     fn asides(&self, out: &mut impl Write) -> io::Result<()> {
         for of_kind in asides(self.report).chunk_by(|a, b| a.kind == b.kind) {
             writeln!(out, "\n**{}**\n", of_kind[0].kind.title())?;
-            let shown = of_kind.len().min(self.cap(ASIDES));
+            let shown = of_kind.len().min(self.options.cap(ASIDES));
             of_kind[..shown]
                 .iter()
                 .try_for_each(|aside| writeln!(out, "- {}", code(&aside.text)))?;
@@ -82,7 +78,7 @@ impl Markdown<'_> {
             text.clear();
             self.group(group, &mut text)?;
             bytes += text.len();
-            if index == self.cap(most) || bytes > self.cap(SECTION_BYTES) {
+            if index == self.options.cap(most) || bytes > self.options.cap(SECTION_BYTES) {
                 let causes = counted(groups.len() - index, "more cause");
                 return writeln!(out, "\n… and {causes}; `--all` shows them.");
             }
@@ -93,21 +89,13 @@ impl Markdown<'_> {
 
     fn group(&self, group: &Group<'_>, out: &mut impl Write) -> io::Result<()> {
         let (first, count) = (group.first(), group.findings.len());
-        write!(out, "\n**{}**", first.rule())?;
-        match first.move_to() {
-            Some(to) if self.report.summary.move_to.len() > 1 => {
-                write!(out, " after the move to {}", code(to))?
-            }
-            Some(_) => write!(out, " after the move")?,
-            None => {}
-        }
-        write!(out, ": {}", code(first.message()))?;
-        if count > 1 {
-            let files = counted(group.by_file().count(), "file");
-            write!(out, " ({} times in {files})", number(count))?;
+        let moved = after_the_move(first, self.report, code);
+        write!(out, "\n**{}**{moved}: {}", first.rule(), code(first.message()))?;
+        if let Some(frequency) = frequency(group) {
+            write!(out, " {frequency}")?;
         }
         writeln!(out, "\n")?;
-        let samples = group.samples(self.cap(SAMPLES));
+        let samples = group.samples(self.options.cap(SAMPLES));
         samples.iter().try_for_each(|finding| self.finding(finding, out))?;
         more(count - samples.len(), out)
     }
@@ -145,7 +133,7 @@ fn rule_table(groups: &[Group<'_>], out: &mut impl Write) -> io::Result<()> {
 }
 
 fn more(count: usize, out: &mut impl Write) -> io::Result<()> {
-    if count == 0 { Ok(()) } else { writeln!(out, "- … and {} more", number(count)) }
+    and_more(count).map_or(Ok(()), |more| writeln!(out, "- {more}"))
 }
 
 /// A code span that nothing in `text` can end.

@@ -54,6 +54,13 @@ pub struct ReportOptions {
     pub color: bool,
 }
 
+impl ReportOptions {
+    /// How many to show of a list that is cut at `most`, unless all is asked for.
+    fn cap(self, most: usize) -> usize {
+        if self.all { usize::MAX } else { most }
+    }
+}
+
 impl Report {
     /// Writes the report. `out` should be buffered.
     ///

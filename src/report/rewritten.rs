@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use super::sentences::and_more;
 use super::words::{brief, counted, number, printable};
 use crate::files::path_from_here;
 use crate::rewrite::{Note, RewriteSummary};
@@ -46,8 +47,8 @@ impl fmt::Display for RewriteSummary {
                     link => writeln!(f, ":{}:{}  {}", remark.line, remark.column, brief(link))?,
                 }
             }
-            if count > most {
-                writeln!(f, "  … and {} more", number(count - most))?;
+            if let Some(more) = and_more(count.saturating_sub(most)) {
+                writeln!(f, "  {more}")?;
             }
             if let Some(remedy) = remedy(note) {
                 writeln!(f, "  {remedy}")?;

@@ -3,8 +3,11 @@
 
 use std::borrow::Cow;
 
+use url::{Position, Url};
+
+use super::groups::Group;
 use super::places::Places;
-use super::words::{brief, counted};
+use super::words::{brief, counted, number};
 use crate::check::{Finding, Report, Rule, Severity};
 
 /// The link, unless the finding is about a whole file.
@@ -15,13 +18,15 @@ pub(super) fn link_of(finding: &Finding) -> Option<Cow<'_, str>> {
 /// A finding in one line, for a reader who sees no other and is shown [`Places::to_edit`].
 pub(super) fn describe(finding: &Finding, places: &Places) -> String {
     let mut line = String::with_capacity(256);
+    let mut message = finding.message();
     if let Some(link) = link_of(finding) {
         line.extend([&brief(&link), ": "]);
+        message = without_subject(message, &link).unwrap_or(message);
     }
     if let Some(to) = finding.move_to() {
         line.extend(["after the move to ", &brief(to), ", "]);
     }
-    line.push_str(&brief(finding.message()));
+    line.push_str(&brief(message));
     if let Some(suggestion) = finding.suggestion() {
         line.extend(["; write ", &brief(&suggestion)]);
     }
@@ -29,6 +34,40 @@ pub(super) fn describe(finding: &Finding, places: &Places) -> String {
         line.extend([" (built as ", &places.built(finding).to_string(), ")"]);
     }
     line
+}
+
+/// The rest of a message that starts with the outside page that `link` spells out.
+fn without_subject<'a>(message: &'a str, link: &str) -> Option<&'a str> {
+    let (subject, rest) = message.split_once(": ")?;
+    let (_, page) = subject.split_once("://")?;
+    (page == &Url::parse(link).ok()?[Position::BeforeHost..Position::AfterQuery]).then_some(rest)
+}
+
+/// What follows the rule of a finding that a move causes. `show` writes the address, which is left
+/// out if there is only one.
+pub(super) fn after_the_move(
+    finding: &Finding,
+    report: &Report,
+    show: impl Fn(&str) -> String,
+) -> String {
+    match finding.move_to() {
+        Some(to) if report.summary.move_to.len() > 1 => format!(" after the move to {}", show(to)),
+        Some(_) => " after the move".to_owned(),
+        None => String::new(),
+    }
+}
+
+/// How often a cause occurs, if more than once.
+pub(super) fn frequency(group: &Group<'_>) -> Option<String> {
+    let count = group.findings.len();
+    (count > 1).then(|| {
+        format!("({} times in {})", number(count), counted(group.by_file().count(), "file"))
+    })
+}
+
+/// The end of a list that is cut short.
+pub(super) fn and_more(hidden: usize) -> Option<String> {
+    (hidden > 0).then(|| format!("… and {} more", number(hidden)))
 }
 
 /// Something that a report says beside its findings.
@@ -84,21 +123,48 @@ pub(super) fn verdict(report: &Report) -> &'static str {
 
 /// The counts, in a sentence that holds no text from the tree.
 pub(super) fn totals(report: &Report) -> String {
+    let [errors, warnings] = severity_counts(report);
+    let counts = format!("{errors} and {warnings} in {}", extent(report));
+    let clauses: Vec<_> = std::iter::once(counts).chain(left_out(report)).collect();
+    clauses.join("; ") + "."
+}
+
+/// `2 errors` and `1 warning`.
+pub(super) fn severity_counts(report: &Report) -> [String; 2] {
+    [(Severity::Error, "error"), (Severity::Warning, "warning")]
+        .map(|(severity, noun)| counted(report.count(severity), noun))
+}
+
+/// `9 links of 2 pages`.
+pub(super) fn extent(report: &Report) -> String {
     let summary = &report.summary;
-    let mut sentence = format!(
-        "{} and {} in {} of {}",
-        counted(report.count(Severity::Error), "error"),
-        counted(report.count(Severity::Warning), "warning"),
-        counted(summary.links, "link"),
-        counted(summary.pages, "page"),
-    );
-    for (count, noun, fate) in [
-        (summary.baselined, "finding", "known from the baseline"),
-        (summary.unchecked_external, "external link", "not checked"),
-    ] {
-        if count > 0 {
-            sentence += &format!("; {} {fate}", counted(count, noun));
+    format!("{} of {}", counted(summary.links, "link"), counted(summary.pages, "page"))
+}
+
+/// Clauses for what the counts do not include.
+pub(super) fn left_out(report: &Report) -> impl Iterator<Item = String> {
+    let summary = &report.summary;
+    let baselined = clause(summary.baselined, "finding", "known from the baseline");
+    baselined.into_iter().chain(clause(summary.unchecked_external, "external link", "not checked"))
+}
+
+/// `3 external links not checked`, or nothing for none.
+pub(super) fn clause(count: usize, noun: &str, fate: &str) -> Option<String> {
+    (count > 0).then(|| format!("{} {fate}", counted(count, noun)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::without_subject;
+
+    #[test]
+    fn a_message_loses_only_the_page_that_the_link_spells_out() {
+        let message = "https://example.org/: HTTP 404";
+        for link in ["https://example.org/", "https://EXAMPLE.org", "https://example.org/#a"] {
+            assert_eq!(without_subject(message, link), Some("HTTP 404"));
+        }
+        for link in ["../", "https://example.org/other"] {
+            assert_eq!(without_subject(message, link), None);
         }
     }
-    sentence + "."
 }

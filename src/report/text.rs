@@ -7,6 +7,9 @@ use anstyle::{AnsiColor, Style};
 
 use super::ReportOptions;
 use super::groups::Group;
+use super::sentences::{
+    after_the_move, and_more, clause, extent, frequency, left_out, link_of, severity_counts,
+};
 use super::words::{brief, counted, number, printable};
 use crate::check::{Finding, Report, Severity};
 
@@ -21,7 +24,7 @@ pub(super) fn write(
     options: ReportOptions,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let mut text = Text { report, palette: Palette::new(options.color), all: options.all, out };
+    let mut text = Text { report, palette: Palette::new(options.color), options, out };
     text.heading()?;
     let groups = Group::all(&report.findings);
     for (severity, most) in [(Severity::Error, ERROR_GROUPS), (Severity::Warning, WARNING_GROUPS)] {
@@ -29,7 +32,7 @@ pub(super) fn write(
             groups.iter().filter(|group| group.first().severity() == severity).collect();
         // After a hint, the rest is most likely noise that would scroll it away.
         let most = if report.hints.is_empty() { most } else { GROUPS_AFTER_A_HINT };
-        let (shown, hidden) = groups.split_at(text.cap(most).min(groups.len()));
+        let (shown, hidden) = groups.split_at(text.options.cap(most).min(groups.len()));
         shown.iter().try_for_each(|group| text.group(group))?;
         text.hidden_groups(severity, hidden)?;
     }
@@ -71,15 +74,11 @@ impl Palette {
 struct Text<'a, W> {
     report: &'a Report,
     palette: Palette,
-    all: bool,
+    options: ReportOptions,
     out: &'a mut W,
 }
 
 impl<W: Write> Text<'_, W> {
-    fn cap(&self, most: usize) -> usize {
-        if self.all { usize::MAX } else { most }
-    }
-
     fn heading(&mut self) -> io::Result<()> {
         let (summary, Palette { strong, faint, good, .. }) = (&self.report.summary, self.palette);
         for hint in &self.report.hints {
@@ -107,36 +106,22 @@ impl<W: Write> Text<'_, W> {
         let (first, Palette { strong, faint, .. }) = (group.first(), self.palette);
         let (style, severity, rule) =
             (self.palette.of(first.severity()), first.severity(), first.rule());
-        write!(self.out, "\n{style}{severity}[{rule}]{style:#}")?;
-        match first.move_to() {
-            Some(to) if self.report.summary.move_to.len() > 1 => {
-                write!(self.out, " after the move to {to}")?
-            }
-            Some(_) => write!(self.out, " after the move")?,
-            None => {}
-        }
+        let moved = after_the_move(first, self.report, str::to_owned);
+        write!(self.out, "\n{style}{severity}[{rule}]{style:#}{moved}")?;
         write!(self.out, ": {strong}{}{strong:#}", brief(first.message()))?;
-        let count = group.findings.len();
-        if count > 1 {
-            write!(
-                self.out,
-                " {faint}({} times in {}){faint:#}",
-                number(count),
-                counted(group.by_file().count(), "file")
-            )?;
+        if let Some(frequency) = frequency(group) {
+            write!(self.out, " {faint}{frequency}{faint:#}")?;
         }
         writeln!(self.out)?;
-        let samples = group.samples(self.cap(SAMPLES));
+        let samples = group.samples(self.options.cap(SAMPLES));
         samples.iter().try_for_each(|finding| self.finding(finding))?;
-        match count - samples.len() {
-            0 => Ok(()),
-            more => writeln!(self.out, "  {faint}… and {} more{faint:#}", number(more)),
-        }
+        and_more(group.findings.len() - samples.len())
+            .map_or(Ok(()), |more| writeln!(self.out, "  {faint}{more}{faint:#}"))
     }
 
     fn finding(&mut self, finding: &Finding) -> io::Result<()> {
         let Palette { place, faint, good, .. } = self.palette;
-        let (path, link) = (self.report.path_of(finding), finding.link());
+        let path = self.report.path_of(finding);
         write!(
             self.out,
             "  {place}{}:{}:{}{place:#}",
@@ -144,9 +129,7 @@ impl<W: Write> Text<'_, W> {
             finding.line(),
             finding.column()
         )?;
-        if link.is_empty() || finding.rule() == crate::check::Rule::Orphan {
-            return writeln!(self.out);
-        }
+        let Some(link) = link_of(finding) else { return writeln!(self.out) };
         writeln!(self.out, "  {}", brief(&link))?;
         let source = finding
             .source()
@@ -202,44 +185,29 @@ impl<W: Write> Text<'_, W> {
                 self.out,
                 "\n{strong}note:{strong:#} these entries of the baseline no longer occur; --write-baseline drops them"
             )?;
-            let (shown, hidden) = stale.split_at(self.cap(STALE_ENTRIES).min(stale.len()));
+            let (shown, hidden) = stale.split_at(self.options.cap(STALE_ENTRIES).min(stale.len()));
             shown.iter().try_for_each(|entry| writeln!(self.out, "  {}", brief(entry)))?;
-            if !hidden.is_empty() {
-                writeln!(self.out, "  … and {} more", number(hidden.len()))?;
+            if let Some(more) = and_more(hidden.len()) {
+                writeln!(self.out, "  {more}")?;
             }
         }
         Ok(())
     }
 
     fn totals(&mut self, causes: usize) -> io::Result<()> {
-        let (report, summary) = (self.report, &self.report.summary);
-        let (errors, warnings) = (report.count(Severity::Error), report.count(Severity::Warning));
+        let (report, [errors, warnings]) = (self.report, severity_counts(self.report));
         let style = if report.passed() { self.palette.good } else { self.palette.error };
-        write!(
-            self.out,
-            "\n{style}{}, {}{style:#}",
-            counted(errors, "error"),
-            counted(warnings, "warning")
-        )?;
-        if causes < errors + warnings {
+        write!(self.out, "\n{style}{errors}, {warnings}{style:#}")?;
+        if causes < report.findings.len() {
             write!(self.out, " from {}", counted(causes, "cause"))?;
         }
-        writeln!(
-            self.out,
-            ", in {} of {}.",
-            counted(summary.links, "link"),
-            counted(summary.pages, "page")
-        )?;
+        writeln!(self.out, ", in {}.", extent(report))?;
         let fixable = report.findings.iter().filter(|finding| finding.is_fixable()).count();
-        let asides = [
-            (report.errors.len(), "failure", "left the check incomplete"),
-            (summary.baselined, "finding", "known from the baseline"),
-            (summary.unchecked_external, "external link", "not checked"),
-            (fixable, "link", "can be corrected with --fix"),
-        ];
-        let asides = asides.iter().filter(|(count, ..)| *count > 0);
-        let asides: Vec<_> =
-            asides.map(|(count, noun, fate)| format!("{} {fate}", counted(*count, noun))).collect();
+        let asides: Vec<_> = clause(report.errors.len(), "failure", "left the check incomplete")
+            .into_iter()
+            .chain(left_out(report))
+            .chain(clause(fixable, "link", "can be corrected with --fix"))
+            .collect();
         if asides.is_empty() { Ok(()) } else { writeln!(self.out, "{}.", asides.join("; ")) }
     }
 }
