@@ -2,17 +2,18 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::{self, Write};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime};
 
 use serde::{Deserialize, Serialize};
-use tempfile::NamedTempFile;
 use url::Url;
 
 use super::anchors::Unserved;
 use super::options::ExternalOptions;
 use super::request::{Outcome, Question};
+use crate::error::Error;
+use crate::files::{parent_of, replace_file};
 
 const VERSION: u64 = 1;
 /// Answers are kept at least this long, for other sites that share the file and allow a greater age.
@@ -141,10 +142,15 @@ fn read(path: &Path) -> io::Result<BTreeMap<String, Entry>> {
 
 fn write(path: &Path, answers: &BTreeMap<String, Entry>) -> io::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-    let folder = path.parent().unwrap_or(&path);
-    fs::create_dir_all(folder)?;
-    let mut file = NamedTempFile::new_in(folder)?;
-    file.write_all(&serde_json::to_vec(&Contents { version: VERSION, answers })?)?;
-    file.persist(&path)?;
-    Ok(())
+    fs::create_dir_all(parent_of(&path))?;
+    replace_file(&path, |out| {
+        // A URL's query may hold a secret.
+        #[cfg(unix)]
+        out.get_ref().set_permissions(std::os::unix::fs::PermissionsExt::from_mode(0o600))?;
+        Ok(serde_json::to_writer(out, &Contents { version: VERSION, answers })?)
+    })
+    .map_err(|error| match error {
+        Error::Write { cause, .. } => cause,
+        other => io::Error::other(other),
+    })
 }
