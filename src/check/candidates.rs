@@ -8,7 +8,7 @@ use url::Url;
 use super::Checker;
 use super::assumptions::Assumptions;
 use super::finding::{Finding, Origin, Problem, settle};
-use super::harvest::Harvest;
+use super::harvest::{Harvest, append};
 use super::judge::{Destination, Judge, Reach, Verdict};
 use super::pass::Page;
 use super::rule::{Rule, Severity};
@@ -98,14 +98,14 @@ impl<'p> Candidates<'p> {
         let is_question = |finding: &mut Finding| finding.rule() == Rule::DeadExternal;
         let questions: Vec<_> = self.findings.extract_if(.., is_question).collect();
         settle(&mut self.findings);
-        for (findings, kept) in
+        for (mut findings, kept) in
             [(self.findings, &mut harvest.findings), (questions, &mut harvest.outside_links)]
         {
             let mut locator = Locator::new(&self.page.source.text);
-            kept.extend(findings.into_iter().map(|finding| Finding {
-                position: locator.locate(finding.offset as usize),
-                ..finding
-            }));
+            findings
+                .iter_mut()
+                .for_each(|finding| finding.position = locator.locate(finding.offset as usize));
+            append(kept, findings);
         }
     }
 
@@ -132,7 +132,7 @@ impl<'p> Candidates<'p> {
             self.add(fault.offset, Problem { moved: judge.moves[0].clone(), ..problem }, "");
         }
         for (old_address, moved) in self.checker.old_addresses.iter().zip(&judge.moves[1..]) {
-            let first_in = |&script| old_address.mentions(&source.text, script).into_iter().next();
+            let first_in = |&script| old_address.mentions(&source.text, script).next();
             let Some(first) = document.scripts.iter().find_map(first_in) else { continue };
             let link = source.text[first.span.range()].to_owned();
             let message = format!(

@@ -1,6 +1,7 @@
 //! What a check finds.
 
 use std::borrow::Cow;
+use std::cmp::Ordering;
 use std::sync::Arc;
 
 use url::Url;
@@ -221,13 +222,22 @@ fn extended<'a>(head: &'a str, tail: &str) -> Cow<'a, str> {
 /// Sorts findings by file and position, and keeps for each link its best one in place and for
 /// each move. An error in place stands alone; a move's finding replaces a warning in place.
 pub(super) fn settle(findings: &mut Vec<Finding>) {
-    findings.sort_by(|a, b| {
-        let rank = |finding: &Finding| {
-            let order = finding.problem.moved.as_ref().map(|moved| moved.order);
-            (finding.offset, finding.is_about_file(), order, finding.severity, finding.rule())
+    let rank = |finding: &Finding| {
+        let order = finding.problem.moved.as_ref().map(|moved| moved.order);
+        (finding.offset, finding.is_about_file(), order, finding.severity, finding.rule())
+    };
+    let compare = |a: &Finding, b: &Finding| {
+        let by_file = if Arc::ptr_eq(&a.origin, &b.origin) {
+            Ordering::Equal
+        } else {
+            a.origin.cmp(&b.origin)
         };
-        a.origin.cmp(&b.origin).then_with(|| rank(a).cmp(&rank(b)))
-    });
+        by_file.then_with(|| rank(a).cmp(&rank(b)))
+    };
+    // They mostly are, and sorting would first ask for room for half of them.
+    if !findings.is_sorted_by(|a, b| compare(a, b).is_le()) {
+        findings.sort_by(compare);
+    }
     findings.dedup_by(|later, kept| {
         if !later.is_at_same_link(kept) {
             return false;

@@ -76,6 +76,6 @@ impl Harvest {
 }
 
 /// Moves nothing if `to` is empty, which spares a second copy of the longest lists.
-fn append<T>(to: &mut Vec<T>, items: Vec<T>) {
+pub(super) fn append<T>(to: &mut Vec<T>, items: Vec<T>) {
     if to.is_empty() { *to = items } else { to.extend(items) }
 }

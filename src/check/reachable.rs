@@ -21,6 +21,9 @@ pub(super) fn soften_unloaded_stylesheets(
     findings: &mut [Finding],
 ) {
     let is_css = |file| site.format(file) == Some(Format::Css);
+    if !findings.iter().any(|finding| finding.origin.id.is_some_and(is_css)) {
+        return;
+    }
     let (imports, loads): (Vec<_>, Vec<_>) = edges.iter().partition(|&&(from, _)| is_css(from));
     let loaded = reached(site, loads.into_iter().map(|(_, to)| to).collect(), imports);
     for finding in findings {

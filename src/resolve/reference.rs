@@ -82,15 +82,16 @@ pub(crate) fn join(
 }
 
 /// Browsers read `///host` as `//host`, where the `url` crate finds an empty host.
-fn without_surplus_slashes<'r>(base: &Url, mut reference: &'r str) -> &'r str {
-    let is_slash = |byte| matches!(byte, b'/' | b'\\');
-    while significant_bytes(reference).take(3).take_while(|&byte| is_slash(byte)).count() == 3
-        && base.is_special()
-        && base.scheme() != "file"
-    {
-        reference = &reference[1..];
+fn without_surplus_slashes<'r>(base: &Url, reference: &'r str) -> &'r str {
+    let start = reference.len() - reference.trim_start_matches(|c| c <= ' ').len();
+    let rest = reference[start..].trim_start_matches(['/', '\\', '\t', '\n', '\r']);
+    let mut slashes = reference[..reference.len() - rest.len()].rmatch_indices(['/', '\\']);
+    match (slashes.nth(1), slashes.next()) {
+        (Some((last_two, _)), Some(_)) if base.is_special() && base.scheme() != "file" => {
+            &reference[last_two..]
+        }
+        _ => reference,
     }
-    reference
 }
 
 /// <https://url.spec.whatwg.org/#string-percent-encode-after-encoding>

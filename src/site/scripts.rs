@@ -1,10 +1,15 @@
 //! A tree's old address where it stands in scripts, out of reach of a link checker.
 
+use std::ops::Range;
+
 use memchr::memmem::Finder;
 use url::Position;
 
 use crate::extract::Span;
 use crate::resolve::Address;
+
+/// With and without the host, each with plain and escaped slashes.
+const MOST_NEEDLES: usize = 4;
 
 /// Finds the texts that a move makes stale.
 pub(crate) struct OldAddress {
@@ -13,6 +18,7 @@ pub(crate) struct OldAddress {
 }
 
 /// One stale text in a script.
+#[derive(Clone)]
 pub(crate) struct Mention {
     pub span: Span,
     pub replacement: String,
@@ -68,29 +74,39 @@ impl OldAddress {
     }
 
     /// The mentions in one script, in order.
-    pub fn mentions(&self, text: &str, script: Span) -> Vec<Mention> {
-        let offset = script.start as usize;
-        let script = &text[script.range()];
-        let mut mentions: Vec<Mention> = Vec::new();
-        for needle in &self.needles {
-            for at in needle.old.find_iter(script.as_bytes()) {
-                let end = at + needle.old.needle().len();
-                let (before, after) = (&script[..at], &script[end..]);
-                let Some((old_scheme, slash)) = needle.extent(before, after) else { continue };
-                let range = at - old_scheme.len()..end + slash.len();
-                let scheme = if old_scheme.is_empty() { "" } else { &self.new_scheme };
-                let replacement = [scheme, &needle.new, slash].concat();
-                if script[range.clone()] != replacement {
-                    mentions.push(Mention {
-                        span: Span::new(offset + range.start..offset + range.end),
-                        replacement,
-                    });
+    pub fn mentions(&self, text: &str, script: Span) -> impl Iterator<Item = Mention> {
+        let mut next: [Option<Mention>; MOST_NEEDLES] = Default::default();
+        let mut from = script.start;
+        std::iter::from_fn(move || {
+            for (found, needle) in next.iter_mut().zip(&self.needles) {
+                if from == script.start || found.as_ref().is_some_and(|it| it.span.start < from) {
+                    *found = self.first_mention(needle, text, script, from);
                 }
             }
-        }
-        mentions.sort_by_key(|mention| mention.span.start);
-        mentions.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-        mentions
+            let first = next.iter().flatten().min_by_key(|mention| mention.span.start)?.clone();
+            from = first.span.end;
+            Some(first)
+        })
+    }
+
+    fn first_mention(
+        &self,
+        needle: &Needle,
+        text: &str,
+        script: Span,
+        from: u32,
+    ) -> Option<Mention> {
+        let Range { start, end } = script.range();
+        let mut matches = needle.old.find_iter(&text.as_bytes()[from as usize..end]);
+        matches.find_map(|at| {
+            let (at, after) = (from as usize + at, from as usize + at + needle.old.needle().len());
+            let (old_scheme, slash) = needle.extent(&text[start..at], &text[after..end])?;
+            let span = Span::new(at - old_scheme.len()..after + slash.len());
+            let scheme = if old_scheme.is_empty() { "" } else { &self.new_scheme };
+            let replacement = [scheme, &needle.new, slash].concat();
+            (span.start >= from && text[span.range()] != replacement)
+                .then_some(Mention { span, replacement })
+        })
     }
 }
 
@@ -119,7 +135,8 @@ mod tests {
     fn replaced(from: &str, to: &str, script: &str) -> String {
         let old = OldAddress::new(&from.parse().unwrap(), &to.parse().unwrap());
         let mut text = script.to_owned();
-        for mention in old.mentions(script, Span::new(0..script.len())).iter().rev() {
+        let mentions: Vec<_> = old.mentions(script, Span::new(0..script.len())).collect();
+        for mention in mentions.iter().rev() {
             text.replace_range(mention.span.range(), &mention.replacement);
         }
         text
