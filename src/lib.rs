@@ -1,4 +1,6 @@
 //! Finds the links of a static site that are broken or will break when it moves, and rewrites them.
+//!
+#![doc = include_str!("../docs/library.md")]
 
 mod check;
 mod error;

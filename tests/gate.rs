@@ -35,8 +35,10 @@ fn an_ignore_or_exclude_that_matches_nothing_is_named() {
     site.write("site/out.html", "<a href=https://b.example/x>");
     let report =
         site.report("--ignore api/* --ignore typo/* --ignore https://b.example/* --exclude darfts");
-    let expected =
-        ["this ignore matches nothing: target `typo/*`", "this exclude matches no file: `darfts`"];
+    let expected = [
+        "this ignore matches no finding: target `typo/*`",
+        "this exclude matches no file: `darfts`",
+    ];
     assert_eq!(report["notes"], serde_json::json!(expected));
 }
 

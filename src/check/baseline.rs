@@ -188,8 +188,12 @@ fn without_hash(link: &str) -> String {
     let Some((stem, extension)) = name.rsplit_once('.').filter(|_| !is_page) else {
         return link.to_owned();
     };
-    let is_hexadecimal =
-        |part: &str| part.len() >= 6 && part.bytes().all(|byte| byte.is_ascii_hexdigit());
+    let is_hexadecimal = |part: &str| {
+        let is_number = part.bytes().all(|byte| byte.is_ascii_digit());
+        part.len() >= 6
+            && part.bytes().all(|byte| byte.is_ascii_hexdigit())
+            && !(is_number && (part.len() < 8 || starts_with_year(part)))
+    };
     let parts = stem.split('.').map(|part| {
         let words = without_base64_hash(part).split(['-', '_']);
         words.filter(|word| !is_hexadecimal(word)).collect::<Vec<_>>().join("-")
@@ -206,9 +210,14 @@ fn without_base64_hash(part: &str) -> &str {
     else {
         return part;
     };
-    let is_hash = (name.is_empty() || name.ends_with(['-', '_']))
+    let is_hash = !starts_with_year(hash)
+        && (name.is_empty() || name.ends_with(['-', '_']))
         && hash.bytes().skip(1).any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
     if is_hash { name } else { part }
+}
+
+fn starts_with_year(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'1', b'9', rest @ ..] | [b'2', b'0', rest @ ..] if rest.iter().take(2).all(u8::is_ascii_digit))
 }
 
 #[cfg(test)]
@@ -227,7 +236,9 @@ mod tests {
         }
         for (a, b) in [
             ("logo-vertical.png", "logo-original.png"),
-            ("post-20240101.html", "post-20240102.html"),
+            ("post-3f9a1c2e.html", "post-00b1e7d4.html"),
+            ("IMG_20240101.jpg", "IMG_20250303.jpg"),
+            ("report-2024Q1v2.pdf", "report-2025Q3v1.pdf"),
             ("a/x.3f9a1c2e.js", "b/x.3f9a1c2e.js"),
             ("icons.3f9a1c2e.svg#a", "icons.3f9a1c2e.svg#b"),
         ] {

@@ -54,7 +54,7 @@ impl<'p> Candidates<'p> {
             }
         }
         let only_destination = match verdict.reach {
-            Reach::File(file) if verdict.destinations.is_empty() && !verdict.is_fallback => {
+            Reach::File(file) if verdict.destinations.is_empty() && !verdict.ignores_fragment => {
                 Some(Destination { deployment: 0, file, fragment: None })
             }
             _ => None,
@@ -79,8 +79,13 @@ impl<'p> Candidates<'p> {
                 fragment,
             );
         };
-        if link.purpose.is_refresh() && page.file.is_some_and(|file| checker.is_looping(file)) {
-            add_error(Rule::RedirectLoop, "these refreshes lead in a circle, and never to a page");
+        if matches!(verdict.reach, Reach::File(file) if checker.is_looping(file))
+            && link.purpose.needs_file()
+        {
+            add_error(
+                Rule::RedirectLoop,
+                "the link enters a circle of refreshes, and never reaches a page",
+            );
         }
         if checker.asks_for(verdict) && link.purpose.needs_file() && link.purpose != Purpose::Query
         {
@@ -168,6 +173,7 @@ impl<'p> Candidates<'p> {
             moved: self.judge.moves[deployment].clone(),
             link: link.text.to_string(),
             url: Some(url_under(0)),
+            reached: Some(destination.file),
             url_after_move: (deployment > 0).then(|| url_under(deployment)),
             suggestion: anchor.map(|anchor| [head, anchor, &fragment[name.len()..]].concat()),
             ..Problem::new(Rule::MissingAnchor, Severity::Error, message)

@@ -28,6 +28,7 @@ pub(super) struct Checker<'a> {
     pub pages: Pages<'a>,
     /// What each move makes stale in scripts.
     pub old_addresses: Vec<OldAddress>,
+    pub sent_by_rules: HashSet<FileId>,
     /// Known after the first round.
     looping_stubs: OnceLock<HashSet<FileId>>,
 }
@@ -38,11 +39,16 @@ impl<'a> Checker<'a> {
         Self {
             judge,
             options,
-            policy: Policy::new(options, home),
+            policy: Policy::new(options, judge.site),
             pages: Pages::new(judge.site),
             old_addresses: judge.servers[1..]
                 .iter()
                 .map(|moved| OldAddress::new(home, moved.address()))
+                .collect(),
+            sent_by_rules: judge
+                .servers
+                .iter()
+                .flat_map(|server| server.files_sent_by_rules())
                 .collect(),
             looping_stubs: OnceLock::new(),
         }
@@ -64,7 +70,10 @@ impl<'a> Checker<'a> {
             .par_iter_mut()
             .flat_map_iter(|part| std::mem::take(&mut part.assumptions).into_mistaken(&self.pages));
         let mut stale: Vec<_> = mistaken.collect();
-        stale.extend(self.looping_stubs.get_or_init(|| self.pages.looping_stubs()));
+        // Loops are rare, and which pages link into one has not been kept.
+        if !self.looping_stubs.get_or_init(|| self.pages.looping_stubs()).is_empty() {
+            stale = visits.iter().map(|visit| visit.file).collect();
+        }
         stale.sort_unstable();
         stale.dedup();
 
@@ -174,7 +183,7 @@ impl<'a> Checker<'a> {
     pub fn is_plain(&self, verdict: &Verdict) -> bool {
         verdict.problems.is_empty()
             && verdict.destinations.is_empty()
-            && !verdict.is_fallback
+            && !verdict.ignores_fragment
             && !self.asks_for(verdict)
     }
 

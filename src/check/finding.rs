@@ -25,6 +25,8 @@ pub(super) struct Problem {
     pub link: String,
     pub url: Option<Url>,
     pub url_after_move: Option<Url>,
+    /// The file that the server gives for `url`.
+    pub reached: Option<FileId>,
     pub suggestion: Option<String>,
     /// Whether the page's `<base>` is at fault, and so gets the finding.
     pub blames_base: bool,
@@ -49,6 +51,7 @@ impl Problem {
             link: String::new(),
             url: None,
             url_after_move: None,
+            reached: None,
             suggestion: None,
             blames_base: false,
             is_rooted: false,

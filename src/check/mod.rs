@@ -131,13 +131,13 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         checker
             .policy
             .unmatched_ignores()
-            .map(|ignore| format!("this ignore matches nothing: {ignore}")),
+            .map(|ignore| format!("this ignore matches no finding: {ignore}")),
     );
     let unmatched_excludes = options
         .site
         .exclude
         .iter()
-        .filter(|glob| !tree.files().any(|file| glob.covers(&tree.name(file))));
+        .filter(|glob| !tree.files().any(|file| glob.matches_source(&tree.name(file))));
     notes.extend(unmatched_excludes.map(|glob| format!("this exclude matches no file: `{glob}`")));
 
     let summary = Summary {

@@ -125,7 +125,9 @@ impl<'a> Pass<'a> {
         let (checker, document) = (self.checker, page.document);
         let traits = Traits {
             encoding: page.source.encoding,
-            is_error_page: page.name.as_bytes() == ERROR_PAGE,
+            is_error_page: page.name.as_bytes() == ERROR_PAGE
+                && !self.judge.servers[0].profile().is_disk(),
+            is_sent_by_rule: page.file.is_some_and(|file| checker.sent_by_rules.contains(&file)),
             upgrades_insecure_requests: document.upgrades_insecure_requests,
             anchoring: Anchoring::Page,
             is_outside: false,
@@ -134,7 +136,6 @@ impl<'a> Pass<'a> {
         let facts = self.facts(page, |pass| pass.refresh(page, &mut scopes));
         let is_own_anchor =
             |name: &str| name.is_empty() || facts.is_some_and(|facts| facts.anchors.contains(name));
-        let is_looping = page.file.is_some_and(|file| checker.is_looping(file));
         for (index, link) in (0..).zip(&document.links) {
             let is_wanted = page.is_source && document.opted_out.binary_search(&index).is_err();
             self.harvest.counts.links += usize::from(is_wanted);
@@ -147,7 +148,7 @@ impl<'a> Pass<'a> {
             let (reference, fragment) = self.reference(page, link, &mut scopes);
             let is_settled = |reach: &Reach, harvest: &mut Harvest| match *reach {
                 Reach::File(file) if is_wanted => {
-                    !is_looping
+                    !checker.is_looping(file)
                         && harvest
                             .assumptions
                             .lacks_anchor(&checker.pages, page.file, file, fragment)

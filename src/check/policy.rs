@@ -9,8 +9,7 @@ use url::Url;
 use super::finding::Finding;
 use super::options::CheckOptions;
 use super::rule::{Rule, Severity};
-use crate::resolve::Address;
-use crate::site::Glob;
+use crate::site::{Glob, Site};
 
 /// What to make of a rule's findings.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -50,15 +49,15 @@ pub(super) struct Policy<'a> {
     levels: &'a BTreeMap<Rule, Level>,
     /// Each with whether it has matched.
     ignores: Vec<(&'a Ignore, AtomicBool)>,
-    address: &'a Address,
+    site: &'a Site<'a>,
 }
 
 impl<'a> Policy<'a> {
-    pub fn new(options: &'a CheckOptions, address: &'a Address) -> Self {
+    pub fn new(options: &'a CheckOptions, site: &'a Site<'a>) -> Self {
         Self {
             levels: &options.levels,
             ignores: options.ignore.iter().map(|ignore| (ignore, AtomicBool::new(false))).collect(),
-            address,
+            site,
         }
     }
 
@@ -73,11 +72,17 @@ impl<'a> Policy<'a> {
         let mut stays = true;
         for (ignore, has_matched) in &self.ignores {
             let matches_target = |glob: &Glob| {
-                glob.matches_link(&finding.link(), finding.url().as_deref(), self.address)
+                let url = finding.url();
+                let fragment = url.as_deref().and_then(Url::fragment);
+                glob.matches_link(&finding.link(), url.as_deref(), self.site.address())
+                    || finding
+                        .problem
+                        .reached
+                        .is_some_and(|file| glob.matches_file(&self.site.tree.name(file), fragment))
             };
             if (stays || !has_matched.load(Relaxed))
                 && ignore.rule.is_none_or(|rule| rule == finding.rule())
-                && ignore.source.as_ref().is_none_or(|glob| glob.covers(finding.file()))
+                && ignore.source.as_ref().is_none_or(|glob| glob.matches_source(finding.file()))
                 && ignore.target.as_ref().is_none_or(matches_target)
             {
                 has_matched.store(true, Relaxed);
@@ -99,7 +104,7 @@ impl<'a> Policy<'a> {
                 && ignore
                     .target
                     .as_ref()
-                    .is_none_or(|glob| glob.matches_link(written, Some(url), self.address))
+                    .is_none_or(|glob| glob.matches_link(written, Some(url), self.site.address()))
                 && (ignore.rule.is_some() || ignore.target.is_some())
             {
                 has_matched.store(true, Relaxed);

@@ -20,9 +20,11 @@ pub(super) struct Scope {
 pub(super) struct Traits {
     pub encoding: &'static Encoding,
     pub is_error_page: bool,
+    /// Whether a rule sends the page at other URLs than its own.
+    pub is_sent_by_rule: bool,
     pub upgrades_insecure_requests: bool,
     pub anchoring: Anchoring,
-    /// Whether a `<base>` leads out of the tree.
+    /// Whether a `<base>` puts relative links out of the tree, as `/docs` does for `/docs/`.
     pub is_outside: bool,
 }
 
@@ -66,7 +68,7 @@ impl Scope {
         });
         let traits = Traits {
             anchoring: anchoring.max(self.traits.anchoring),
-            is_outside: !home.contains(&now),
+            is_outside: home.path_in_tree(&now).is_none_or(str::is_empty),
             ..self.traits
         };
         Self { urls: urls.collect(), traits }

@@ -22,11 +22,13 @@ Exit status:
 
 const CHECK_EXAMPLES: &str = "\
 Examples:
-  Before a deploy:          linkshift check site/
-  Before a move:            linkshift check site/ --base-url https://a.example/ --move-to https://b.example/docs/
-  Before a change of host:  linkshift check site/ --server github-pages --move-to-server s3
-  Record what is broken:    linkshift check site/ --write-baseline links.json
-  Fail only on the rest:    linkshift check site/ --baseline links.json --format github";
+  Before a deploy, a move, and a change of host:
+    linkshift check site/
+    linkshift check site/ --base-url https://a.example/ --move-to https://b.example/docs/
+    linkshift check site/ --server github-pages --move-to-server s3
+  Record what is broken today, then fail only on what is new:
+    linkshift check site/ --write-baseline links.json
+    linkshift check site/ --baseline links.json --format github";
 
 const LIST_EXAMPLES: &str = "\
 Examples:
@@ -35,10 +37,12 @@ Examples:
 
 const REWRITE_EXAMPLES: &str = "\
 Examples:
-  Work at any address:  linkshift rewrite site/ --style relative --in-place
-  Make a preview:       linkshift rewrite site/ --move-to /pr-17/ --keep-metadata --out preview/
-  Open from disk:       linkshift rewrite site/ --move-to-server file --out offline/
-  A page for mail:      linkshift rewrite news.html --style absolute --fragments --base-url https://example.org/news.html";
+  A tree that works at any address, a preview, and a copy that opens from disk:
+    linkshift rewrite site/ --style relative --in-place
+    linkshift rewrite site/ --move-to /pr-17/ --keep-metadata --out preview/
+    linkshift rewrite site/ --move-to-server file --out offline/
+  One page, for mail:
+    linkshift rewrite a.html --style absolute --fragments --base-url https://example.org/a.html";
 
 const RESOLVE_EXAMPLES: &str = "\
 Example:

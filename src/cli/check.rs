@@ -59,9 +59,13 @@ pub fn run(args: CheckArgs, mut config: Config) -> Result<Status> {
     if is_fixing && (args.diff || config.diff) {
         let shown = rewrite::print_diff(|out| linkshift::fix(&report, &options.site, out))?;
         return Ok(shown.max(Status::after(&report.errors, report.passed())));
-    } else if is_fixing && report.findings.iter().any(Finding::is_fixable) {
-        status = rewrite::conclude(&linkshift::fix(&report, &options.site, Output::InPlace)?);
-        report = check()?;
+    }
+    // A link has one finding at a time, so a fix of its case may show that it is also pinned.
+    for _ in 0..if is_fixing { 2 } else { 0 } {
+        if status == Status::Passed && report.findings.iter().any(Finding::is_fixable) {
+            status = rewrite::conclude(&linkshift::fix(&report, &options.site, Output::InPlace)?);
+            report = check()?;
+        }
     }
     if let Some(path) = to_write.filter(|_| report.errors.is_empty()) {
         baseline.insert(Baseline::of(&report)).write(&path)?;

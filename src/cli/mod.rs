@@ -15,6 +15,7 @@ mod rewrite;
 mod rules;
 
 use std::num::NonZeroUsize;
+use std::thread::available_parallelism;
 
 use anyhow::Result;
 use clap::Parser;
@@ -33,7 +34,7 @@ pub fn run() -> Status {
 fn dispatch(Cli { command, config, jobs }: Cli) -> Result<Status> {
     let prepare = || {
         let config = Config::load(config.as_deref())?;
-        let threads = jobs.or(config.jobs).map_or(0, NonZeroUsize::get);
+        let threads = threads(jobs.or(config.jobs));
         rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
         anyhow::Ok(config)
     };
@@ -46,4 +47,15 @@ fn dispatch(Cli { command, config, jobs }: Cli) -> Result<Status> {
         Command::Completions { shell } => manual::completions(shell),
         Command::Man { command } => manual::man_page(command.as_deref()),
     }
+}
+
+/// As many threads as are wanted, if each can have the files that it keeps open.
+fn threads(jobs: Option<NonZeroUsize>) -> usize {
+    const FILES_PER_THREAD: usize = 5;
+    const OTHER_FILES: usize = 16;
+    let wanted = jobs.or_else(|| available_parallelism().ok()).map_or(1, NonZeroUsize::get);
+    let needed = wanted.saturating_mul(FILES_PER_THREAD).saturating_add(OTHER_FILES);
+    let allowed =
+        rlimit::increase_nofile_limit(needed as u64).map_or(needed, |limit| limit as usize);
+    (allowed.saturating_sub(OTHER_FILES) / FILES_PER_THREAD).clamp(1, wanted)
 }

@@ -101,8 +101,7 @@ impl<'a> Reader<'_, 'a> {
                 Some(_) => {}
             }
         }
-        let purpose =
-            if name.eq_ignore_ascii_case("font-face") { Purpose::Resource } else { purpose };
+        let purpose = if name.eq_ignore_ascii_case("font-face") { Purpose::Font } else { purpose };
         self.nested(parser, purpose, Strings::Text).map(|()| true)
     }
 
@@ -110,9 +109,13 @@ impl<'a> Reader<'_, 'a> {
         parser.parse_nested_block(|parser| self.block(parser, purpose, strings))
     }
 
-    fn block(&mut self, parser: &mut Parser<'a>, purpose: Purpose, strings: Strings) -> Parsed {
-        let mut starts_statement = true;
+    fn block(&mut self, parser: &mut Parser<'a>, outer: Purpose, strings: Strings) -> Parsed {
+        let (mut starts_statement, mut purpose) = (true, outer);
         while let Some((start, token)) = next(parser) {
+            if starts_statement {
+                let is_custom = matches!(&token, Token::Ident(name) if name.starts_with("--"));
+                purpose = if is_custom { Purpose::Variable } else { outer };
+            }
             let mut ends_statement = matches!(token, Token::Semicolon | Token::CurlyBracketBlock);
             match token {
                 Token::UnquotedUrl(_) => self.url(parser, start, purpose),
@@ -155,7 +158,7 @@ impl<'a> Reader<'_, 'a> {
     fn link(&mut self, content: &str, layer: Layer, purpose: Purpose) {
         let holder = self.holder.unwrap_or(match purpose {
             Purpose::Stylesheet => &const { Holder::element("@import") },
-            Purpose::Resource => &const { Holder::element("@font-face") },
+            Purpose::Font => &const { Holder::element("@font-face") },
             _ => &const { Holder::element("url()") },
         });
         let link = self.out.link(&[Piece::new(self.out.range_of(content), layer)], purpose, holder);

@@ -77,6 +77,10 @@ pub(crate) enum Purpose {
     Manifest,
     /// An image, sound or video that browsers upgrade from `http:` on a secure page.
     Media,
+    /// A `url()` in a custom property, which resolves wherever `var()` uses it.
+    Variable,
+    /// A source of `@font-face`. No browser looks for its fragment.
+    Font,
     /// Anything else that is loaded with the page, and blocked as mixed content.
     Resource,
     /// Where a server's redirect or rewrite rule leads. Hosts take no path-relative URL there.
@@ -117,7 +121,7 @@ impl Purpose {
             Hyperlink | Redirect | DelayedRedirect | Query | Endpoint | RuleTarget => {
                 Role::Navigation
             }
-            Frame | Stylesheet | Manifest | Media | Resource => Role::Resource,
+            Frame | Stylesheet | Manifest | Media | Variable | Font | Resource => Role::Resource,
             Base | Prefix | Metadata | Canonical | OpenGraphUrl | SitemapEntry | Published => {
                 Role::Metadata
             }

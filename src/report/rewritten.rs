@@ -72,6 +72,9 @@ fn words(note: Note, count: usize) -> &'static str {
     let by_count = |one, many| if count == 1 { one } else { many };
     match note {
         Note::CannotBeKept => "Left as written, since no new text would keep their target",
+        Note::RuleLeftBehind => {
+            "Go through a redirect rule that names the old address, and fail until you update it"
+        }
         Note::Malformed => "Malformed, so later links in these files may have been missed",
         Note::OutsideTheTree => {
             "Left as written, since they are symbolic links to files outside the tree"

@@ -147,7 +147,8 @@ pub fn fix(
     let site = all_or_nothing(|errors| Site::open(&tree, options, errors))?;
     let mut summary = RewriteSummary::default();
     summary.dir.clone_from(&report.dir);
-    output::deliver(&Contents::new(&site, Goal::Fix(Fixes::of(report)))?, output, &mut summary)?;
+    let fixes = Fixes::of(report, documents_with_further_urls(&site, &site.server));
+    output::deliver(&Contents::new(&site, Goal::Fix(fixes))?, output, &mut summary)?;
     summary.conclude(false);
     Ok(summary)
 }
@@ -167,6 +168,8 @@ fn served_at_several_depths(
         let new = all_or_nothing(|errors| site.moved(None, Some(decider.new.profile()), errors))?;
         documents = &documents & &documents_with_further_urls(site, &new);
     }
+    let is_kept = !decider.changes_server() || decider.new.files_sent_by_rules().next().is_some();
+    documents.extend(site.server.files_sent_by_rules().filter(|_| is_kept));
     Ok(documents)
 }
 

@@ -49,6 +49,9 @@ pub struct Remark {
 pub enum Note {
     /// No text keeps the link's URL, or none can be written there. It is left, and the run fails.
     CannotBeKept,
+    /// The link goes through a redirect rule whose source or pattern names the old address. The run
+    /// fails.
+    RuleLeftBehind,
     /// The file is malformed here, so later links may be missed. Under a move the run fails.
     Malformed,
     /// The file needs a change, but is a symbolic link out of the tree. Under a move the run fails.
@@ -123,7 +126,7 @@ impl RewriteSummary {
     pub(super) fn conclude(&mut self, is_move: bool) {
         self.remarks.sort();
         self.left_links_behind = is_move
-            && [Note::Malformed, Note::OutsideTheTree]
+            && [Note::RuleLeftBehind, Note::Malformed, Note::OutsideTheTree]
                 .iter()
                 .any(|note| self.counts.contains_key(note));
     }

@@ -117,14 +117,17 @@ impl<'w> Worker<'w> {
         draft: &mut Draft<'_>,
     ) {
         let site = contents.site;
-        let url = site.server.url_of(file);
         match (&contents.goal, restyler) {
             (Goal::Restyle(decider, with_further_urls), Some(restyler)) => {
                 let is_served_at_several_depths =
                     site.tree.path(file) == ERROR_PAGE || with_further_urls.contains(&file);
-                restyler.draft(draft, [url, decider.new.url_of(file)], is_served_at_several_depths);
+                restyler.draft(
+                    draft,
+                    [&site.server, decider.new].map(|server| server.url_of(file)),
+                    is_served_at_several_depths,
+                );
             }
-            (Goal::Fix(fixes), _) => fixes.draft(draft, &site.tree.name(file), url, &site.server),
+            (Goal::Fix(fixes), _) => fixes.draft(draft, site, file),
             (Goal::Restyle(..), None) => {}
         }
     }

@@ -165,6 +165,21 @@ impl<'t> Server<'t> {
         found.into_iter().map(|(_, url)| url).collect()
     }
 
+    /// The files that the server sends at other URLs than their own: the page of a catch-all, say.
+    pub fn files_sent_by_rules(&self) -> impl Iterator<Item = FileId> {
+        let targets = self.rules.iter().flat_map(Rules::fixed_contents);
+        let files = targets.filter_map(|target| {
+            let url = self.address.url().join(target).ok()?;
+            self.lookup().settle(&self.lookup().request(&url)?).ok()
+        });
+        files.chain(self.spa_fallback(&Miss { path: Vec::new(), reason: MissReason::NoFile }))
+    }
+
+    /// Whether a rule with a placeholder in its target matches `url`.
+    pub fn fills_in_target(&self, url: &Url) -> bool {
+        self.rules.as_ref().is_some_and(|rules| rules.fills_in(url))
+    }
+
     /// Whether the host publishes this file at all. True if some way of deploying does.
     pub fn publishes(&self, file: FileId) -> bool {
         self.lookup().omission(file).is_none_or(|omission| omission.doubt.is_some())

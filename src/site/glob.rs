@@ -20,9 +20,23 @@ pub struct Glob {
 
 impl Glob {
     /// Whether it matches this tree path, or a directory above it.
-    pub(crate) fn covers(&self, path: &str) -> bool {
+    fn covers(&self, path: &str) -> bool {
         let directories = path.match_indices('/').flat_map(|(at, _)| [&path[..at], &path[..=at]]);
         directories.chain([path]).any(|path| self.matcher.is_match(path))
+    }
+
+    /// Whether it matches a tree path, with or without a fragment.
+    pub(crate) fn matches_file(&self, path: &str, fragment: Option<&str>) -> bool {
+        let mut spellings = fragment
+            .into_iter()
+            .flat_map(|it| [it.into(), percent_decode_str(it).decode_utf8_lossy()]);
+        self.covers(path)
+            || spellings.any(|fragment| self.matcher.is_match(format!("{path}#{fragment}")))
+    }
+
+    /// Whether it matches a source file, whose path it may write from `/`.
+    pub(crate) fn matches_source(&self, path: &str) -> bool {
+        self.covers(path) || self.written.starts_with('/') && self.covers(&format!("/{path}"))
     }
 
     /// Whether it matches a link as it is written, by its URL, or by its path in the tree, in
@@ -30,18 +44,13 @@ impl Glob {
     pub(crate) fn matches_link(&self, written: &str, url: Option<&Url>, address: &Address) -> bool {
         let is_match = |text: &str| self.matcher.is_match(text);
         let Some(url) = url else { return is_match(written) };
-        let fragment = &url[Position::AfterQuery..];
         let whole = |from| {
             [Position::AfterPath, Position::AfterQuery, Position::AfterFragment]
                 .map(|to| &url[from..to])
         };
         let in_tree = |path: &str| {
             let path = percent_decode_str(path.trim_start_matches('/')).decode_utf8_lossy();
-            self.covers(&path)
-                || !fragment.is_empty()
-                    && [fragment.into(), percent_decode_str(fragment).decode_utf8_lossy()]
-                        .iter()
-                        .any(|fragment| is_match(&format!("{path}{fragment}")))
+            self.matches_file(&path, url.fragment())
         };
         is_match(written)
             || Address::names_origin(url) && whole(Position::BeforeScheme).into_iter().any(is_match)

@@ -112,7 +112,7 @@ impl<'t> Site<'t> {
     }
 
     pub fn is_excluded(&self, file: FileId) -> bool {
-        self.options.exclude.iter().any(|glob| glob.covers(&self.tree.name(file)))
+        self.options.exclude.iter().any(|glob| glob.matches_source(&self.tree.name(file)))
     }
 
     pub fn extract<'a>(

@@ -68,18 +68,27 @@ pub(super) fn address(tree: &Tree, pages: &[FileId]) -> (Address, AddressSource)
         path.starts_with(b"sitemap") && Format::of(path) == Some(Format::Xml)
     };
     sampled.extend(tree.files().filter(is_sitemap).take(3));
-    let statements: Vec<_> =
-        sampled.par_iter().filter_map(|&file| statements(tree, file)).flatten_iter().collect();
-    [
+    let by_file: Vec<_> =
+        sampled.par_iter().filter_map(|&file| Some((file, statements(tree, file)?))).collect();
+    let is_widespread = |purpose| {
+        let states = |statements: &[Statement]| statements.iter().any(|it| it.purpose == purpose);
+        let stating: Vec<_> = by_file.iter().filter(|(_, statements)| states(statements)).collect();
+        // A few posts that name their copies on another site say nothing of this one.
+        purpose == Purpose::SitemapEntry
+            || stating.len() * 2 >= by_file.len()
+            || stating.iter().any(|(file, _)| tree.path(*file) == b"index.html")
+    };
+    let agreed = |(purpose, source)| {
+        let all = by_file.iter().flat_map(|(_, statements)| statements);
+        let address = majority(all.filter(|statement| statement.purpose == purpose))?;
+        is_widespread(purpose).then_some((address, source))
+    };
+    let kinds = [
         (Purpose::Canonical, AddressSource::Canonical),
         (Purpose::OpenGraphUrl, AddressSource::OpenGraph),
         (Purpose::SitemapEntry, AddressSource::Sitemap),
-    ]
-    .into_iter()
-    .find_map(|(purpose, source)| {
-        Some((majority(statements.iter().filter(|s| s.purpose == purpose))?, source))
-    })
-    .unwrap_or((Address::default(), AddressSource::Unstated))
+    ];
+    kinds.into_iter().find_map(agreed).unwrap_or((Address::default(), AddressSource::Unstated))
 }
 
 fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
@@ -100,7 +109,7 @@ fn majority<'a>(statements: impl Iterator<Item = &'a Statement>) -> Option<Addre
     address.parse().ok().filter(|_| count * 2 > voters)
 }
 
-/// A file that cannot be read states nothing here; the job that needs it reports it.
+/// `None` for a file that has no say. If it cannot be read, the job that needs it reports that.
 fn statements(tree: &Tree, file: FileId) -> Option<Vec<Statement>> {
     let path = tree.os_path(file);
     let bytes =
@@ -108,7 +117,7 @@ fn statements(tree: &Tree, file: FileId) -> Option<Vec<Statement>> {
     let source = Source::decode(&bytes, Format::of(tree.path(file))?);
     let mut links = extract(&source, Wanted::default()).ok()?.links;
     // A stub's canonical link names the page that it leads to.
-    if links.iter().any(|link| link.purpose.is_refresh()) {
+    if links.is_empty() || links.iter().any(|link| link.purpose.is_refresh()) {
         return None;
     }
     links.retain(|link| {
@@ -118,29 +127,38 @@ fn statements(tree: &Tree, file: FileId) -> Option<Vec<Statement>> {
         let url = Url::parse(&link.text)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https") && !is_loopback(url))?;
-        let is_meant = |page| link.purpose == Purpose::SitemapEntry || page == file;
-        Some(Statement { purpose: link.purpose, addresses: addresses(tree, &url, is_meant) })
+        let splits = splits(tree, &url);
+        let is_entry = link.purpose == Purpose::SitemapEntry;
+        // A copy of `en/index.html` at the top names that page, not an address that ends in `en/`.
+        let names_another = splits.first().is_some_and(|&(_, page)| page != file)
+            && splits.iter().any(|&(_, page)| page == file);
+        let addresses = splits
+            .into_iter()
+            .filter(|&(_, page)| is_entry || page == file)
+            .map(|(address, _)| address);
+        (!names_another)
+            .then(|| Statement { purpose: link.purpose, addresses: addresses.collect() })
     });
     Some(statements.collect())
 }
 
-/// Each way to split `url` into an address and the path of a page that is meant.
-fn addresses(tree: &Tree, url: &Url, is_meant: impl Fn(FileId) -> bool) -> Vec<String> {
+/// Each way to split `url` into an address and the path of a page, the shortest address first.
+fn splits(tree: &Tree, url: &Url) -> Vec<(String, FileId)> {
     const DEEPEST_PREFIX: usize = 32;
     let path = format!("{}/", url.path().trim_end_matches('/'));
-    let is_page_path = |rest: &str| {
+    let mut splits = Vec::new();
+    for (at, _) in path.match_indices('/').take(DEEPEST_PREFIX) {
+        let (prefix, rest) = path.split_at(at + 1);
+        if Format::of(&prefix.as_bytes()[..at]).is_some_and(Format::is_page) {
+            break;
+        }
         let rest: Vec<u8> = percent_decode_str(rest.trim_end_matches('/')).collect();
-        let as_directory =
-            ["index.html", "index.htm"].map(|index| child_path(&rest, index.as_bytes()));
-        let as_file = [[&rest, &b".html"[..]].concat(), rest];
-        as_file.iter().chain(&as_directory).filter_map(|path| tree.file(path)).any(&is_meant)
-    };
-    let names_file = |prefix: &str| {
-        Format::of(prefix.trim_end_matches('/').as_bytes()).is_some_and(Format::is_page)
-    };
-    (path.match_indices('/').take(DEEPEST_PREFIX))
-        .map(|(at, _)| path.split_at(at + 1))
-        .filter(|(prefix, rest)| is_page_path(rest) && !names_file(prefix))
-        .map(|(prefix, _)| [&url[..Position::BeforePath], prefix].concat())
-        .collect()
+        let [index, short_index] =
+            ["index.html", "index.htm"].map(|name| child_path(&rest, name.as_bytes()));
+        let page = [[&rest, &b".html"[..]].concat(), rest, index, short_index]
+            .iter()
+            .find_map(|path| tree.file(path));
+        splits.extend(page.map(|page| ([&url[..Position::BeforePath], prefix].concat(), page)));
+    }
+    splits
 }

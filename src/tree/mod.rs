@@ -64,7 +64,8 @@ pub(crate) struct Tree {
     nodes: Vec<Node>,
     by_path: HashTable<u32>,
     has_aliases: bool,
-    by_folded_path: OnceLock<HashMap<u64, u32>>,
+    /// By hash: the last node with that folded path, and whether there are several.
+    by_folded_path: OnceLock<HashMap<u64, (u32, bool)>>,
 }
 
 impl Tree {
@@ -158,15 +159,25 @@ impl Tree {
     /// What stands at this path if letter case and Unicode normalisation are ignored, with its
     /// real path. Of several, the one that sorts last wins, which is the one in lower case.
     pub fn get_folded(&self, path: &[u8]) -> Option<(&[u8], Entry)> {
-        let index = self.by_folded_path.get_or_init(|| {
-            self.nodes
-                .iter()
-                .zip(0..)
-                .map(|(node, index)| (hash(&fold(&node.path)), index))
-                .collect()
-        });
-        let real_path = &self.nodes[*index.get(&hash(&fold(path)))? as usize].path;
+        let &(index, _) = self.folded_index().get(&hash(&fold(path)))?;
+        let real_path = &self.nodes[index as usize].path;
         Some((&**real_path, self.get(real_path)?)).filter(|_| fold(real_path) == fold(path))
+    }
+
+    /// Whether another path differs from this one only in case or normalisation.
+    pub fn has_twin(&self, path: &[u8]) -> bool {
+        self.folded_index().get(&hash(&fold(path))).is_some_and(|&(_, has_twin)| has_twin)
+    }
+
+    fn folded_index(&self) -> &HashMap<u64, (u32, bool)> {
+        self.by_folded_path.get_or_init(|| {
+            let mut by_folded_path = HashMap::with_capacity(self.nodes.len());
+            for (node, index) in self.nodes.iter().zip(0..) {
+                let entry = by_folded_path.entry(hash(&fold(&node.path)));
+                entry.and_modify(|last| *last = (index, true)).or_insert((index, false));
+            }
+            by_folded_path
+        })
     }
 
     fn find(&self, path: &[u8]) -> Option<u32> {

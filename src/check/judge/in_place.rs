@@ -22,12 +22,11 @@ impl Judge<'_> {
             return Arrival::default();
         }
         if !address.contains(url) {
-            if self.relies_on_host(case) {
-                let mut problem = self.missing_prefix(case).unwrap_or_else(|| outside_tree(case));
-                problem.blames_base =
-                    case.scope.traits.is_outside && case.form != Form::RootRelative;
-                problems.push(problem);
-            }
+            let leaves = || self.relies_on_host(case).then(|| outside_tree(case));
+            let blames_base = case.scope.traits.is_outside && case.form != Form::RootRelative;
+            problems.extend(
+                self.missing_prefix(case).or_else(leaves).map(|it| Problem { blames_base, ..it }),
+            );
             return Arrival::outside();
         }
         let (arrival, fault) = self.look_up(case, 0);
@@ -94,8 +93,12 @@ impl Judge<'_> {
     fn missing_prefix(&self, case: &Case<'_>) -> Option<Problem> {
         let (url, server) = (&case.urls[0], self.servers[0]);
         let is_rooted = case.form == Form::RootRelative
-            || case.scope.traits.is_outside && case.anchoring() == Anchoring::Path;
-        if !is_rooted || url.path() == "/" {
+            || case.scope.traits.is_outside
+                && case.anchoring() >= Anchoring::Path
+                && !case.form.spells_host();
+        let names_no_file =
+            url.path() == "/" || matches!(case.purpose, Purpose::Base | Purpose::Prefix);
+        if !is_rooted || names_no_file || !server.address().shares_host(url) {
             return None;
         }
         let prefix = server.address().prefix();

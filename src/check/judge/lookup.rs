@@ -118,6 +118,7 @@ impl Judge<'_> {
         let instead = match &miss.reason {
             // Behind a rule, it is the rule that needs the correction.
             _ if was_redirected && !is_the_links_own => None,
+            MissReason::OtherCase(real) if self.site.tree.has_twin(real) => None,
             MissReason::OtherCase(real) => Some(server.address().url_of(real)),
             MissReason::NoFile | MissReason::NoIndex => {
                 self.suggester.file_for(&miss.path).map(|file| server.url_of(file))

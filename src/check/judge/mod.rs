@@ -45,9 +45,9 @@ pub(super) enum Reach {
 #[derive(Default)]
 pub(super) struct Verdict {
     pub reach: Reach,
-    /// Whether the file reached is one that the server sends for any path. A script then decides
-    /// what the page shows, so its anchors mean nothing.
-    pub is_fallback: bool,
+    /// Whether the file's anchors mean nothing: it is a font, or a page that the server sends for
+    /// any path, where a script decides what shows.
+    pub ignores_fragment: bool,
     /// Under each deployment; empty if it does not parse.
     pub urls: Vec<Url>,
     pub problems: Vec<Arc<Problem>>,
@@ -88,7 +88,7 @@ impl Judge<'_> {
         if let Some(cause) = unparsed {
             let problem =
                 Problem::new(Rule::InvalidUrl, Severity::Error, format!("not a URL: {cause}"));
-            verdict.problems.push(self.complete(problem, &case, 0));
+            verdict.problems.push(self.complete(problem, &case, 0, Reach::Nothing));
         } else if !self.is_error_page_itself(&case) {
             self.judge_parsed(&case, &mut verdict);
         }
@@ -100,16 +100,21 @@ impl Judge<'_> {
         let now = self.in_place(case, &mut problems);
         let is_mixed_now =
             self.mixed_content(case, 0).map(|problem| problems.push(problem)).is_some();
-        (verdict.reach, verdict.is_fallback) = (now.reach, now.is_fallback);
-        verdict.problems.extend(problems.drain(..).map(|problem| self.complete(problem, case, 0)));
+        verdict.reach = now.reach;
+        verdict.ignores_fragment = now.is_fallback || case.purpose == Purpose::Font;
+        verdict
+            .problems
+            .extend(problems.drain(..).map(|problem| self.complete(problem, case, 0, now.reach)));
         let mut arrivals = vec![now];
         let stays_behind = self.keeps_metadata && case.purpose.must_be_absolute();
         for deployment in (1..self.servers.len()).filter(|_| !stays_behind) {
             let after = self.after_move(case, deployment, &arrivals[0], &mut problems);
             problems.extend(self.mixed_content(case, deployment).filter(|_| !is_mixed_now));
-            verdict
-                .problems
-                .extend(problems.drain(..).map(|problem| self.complete(problem, case, deployment)));
+            verdict.problems.extend(
+                problems
+                    .drain(..)
+                    .map(|problem| self.complete(problem, case, deployment, verdict.reach)),
+            );
             arrivals.push(after);
         }
         verdict.destinations = lookup::destinations(&arrivals);
@@ -117,7 +122,17 @@ impl Judge<'_> {
     }
 
     /// Adds to a problem what it has in common with every other one of this reference.
-    fn complete(&self, mut problem: Problem, case: &Case<'_>, deployment: usize) -> Arc<Problem> {
+    fn complete(
+        &self,
+        mut problem: Problem,
+        case: &Case<'_>,
+        deployment: usize,
+        reach: Reach,
+    ) -> Arc<Problem> {
+        if let Reach::File(file) = reach {
+            problem.reached = Some(file);
+        }
+        problem.suggestion.take_if(|suggestion| suggestion == case.written);
         problem.link = case.written.to_owned();
         problem.url = case.urls.first().cloned();
         problem.url_after_move = case.urls.get(deployment).filter(|_| deployment > 0).cloned();
@@ -154,7 +169,7 @@ impl Judge<'_> {
             && !is_loopback(url);
         let host = url.host().filter(|_| is_mixed)?;
         let (severity, fate) = match (case.purpose, &host) {
-            (Purpose::Media, Host::Domain(_)) => {
+            (Purpose::Media | Purpose::Variable, Host::Domain(_)) => {
                 (Severity::Warning, "ask for it over https: instead")
             }
             _ => (Severity::Error, "block it"),
@@ -190,8 +205,9 @@ impl Case<'_> {
     /// The form that depends least on the tree's address and still works here.
     fn portable_form(&self) -> Form {
         let traits = self.scope.traits;
-        let is_served_anywhere = traits.is_error_page && traits.anchoring < Anchoring::Path;
-        if is_served_anywhere || self.purpose == Purpose::RuleTarget {
+        let is_served_anywhere =
+            (traits.is_error_page || traits.is_sent_by_rule) && traits.anchoring < Anchoring::Path;
+        if is_served_anywhere || matches!(self.purpose, Purpose::RuleTarget | Purpose::Variable) {
             Form::RootRelative
         } else {
             Form::PathRelative

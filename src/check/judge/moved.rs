@@ -68,6 +68,16 @@ impl Judge<'_> {
         let (old, new, tree) = (self.servers[0], self.servers[deployment], self.site.tree);
         let mut problem = match (fault, now.file(), after.reach) {
             (Some(fault), ..) => fault,
+            (None, Some(_), Reach::RedirectedOut) if old.profile() == new.profile() => {
+                let (from, to) = (old.address(), new.address());
+                let rule = if from.prefix() == to.prefix() {
+                    Rule::PinnedOrigin
+                } else {
+                    Rule::PinnedPrefix
+                };
+                let message = format!("the link goes through a redirect rule that leads to {from}");
+                Problem::new(rule, Severity::Error, message)
+            }
             (None, Some(file), Reach::File(other)) if file != other => {
                 let (name, other) = (tree.name(file), tree.name(other));
                 let is_twin = |page: &str, index: &str| {

@@ -149,6 +149,11 @@ fn respelling_round_trips(source: &Source<'_>, document: &Document<'_>, with: &s
     }
     assert_eq!(new_source.text, edited, "splicing into {:?}", bstr::BStr::new(source.bytes));
     let Ok(new) = extract(&new_source, Wanted::default()) else { return };
+    let is_xml = matches!(source.format, Format::Xhtml | Format::Svg | Format::Xml);
+    if is_xml && !document.malformed.is_empty() {
+        // A stray quote can make any text end a tag. The rewriter's proof leaves such a file.
+        return;
+    }
     assert_eq!(new.links.len(), expected.len(), "{text:?} became {edited:?}");
     for (link, expected) in new.links.iter().zip(&expected) {
         let is_near = || {

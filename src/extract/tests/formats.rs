@@ -17,7 +17,7 @@ fn css_has_links_only_where_browsers_fetch() {
                 "a{b:image-set('a' type('no') 1x, url(b) 2x);content:'no';c:myurl(no) url (no)}",
                 &["a Media", "b Media"],
             ),
-            ("@font-face{src:local('no'),url(a) format('no')}", &["a Resource"]),
+            ("@font-face{src:local('no'),url(a) format('no')}", &["a Font"]),
             (
                 "@namespace url(no);@supports (a:url(no)){@media x{a{&:hover{b:url(a)}}}}",
                 &["a Media"],

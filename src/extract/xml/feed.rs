@@ -189,9 +189,10 @@ fn search_template(tag: &StartTag<'_>, out: &mut Collector<'_>) {
     let link = out.link(&[template], Purpose::Published, HOLDER);
     let is_posted =
         tag.attribute("method").is_some_and(|it| out.read(it).eq_ignore_ascii_case("post"));
-    let has_open_path = link.text.split(['?', '#']).next().is_some_and(|path| path.contains('{'));
+    let (start, fragment) = link.text.split_once('#').unwrap_or((&link.text, ""));
+    let is_open = fragment.contains('{') || start.split('?').take(1).any(|path| path.contains('{'));
     if !link.text.is_empty() {
-        let purpose = if is_posted || has_open_path { Purpose::Endpoint } else { link.purpose };
+        let purpose = if is_posted || is_open { Purpose::Endpoint } else { link.purpose };
         out.push(Link { purpose, ..link });
     }
 }

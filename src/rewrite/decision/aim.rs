@@ -78,6 +78,30 @@ impl Decider<'_> {
         Ok(Aim { form, old_url, target, is_met, is_inside, ending })
     }
 
+    /// Whether the link works by a rule that the move breaks, in a part of it that is no link.
+    pub(super) fn outruns_rule(&self, case: &Case<'_>, aim: &Aim) -> bool {
+        let has_rules =
+            !self.old.rule_files().is_empty() && self.old.address() != self.new.address();
+        if !has_rules
+            || !aim.is_inside
+            || !case.purpose.needs_file()
+            || !self.old.address().contains(&aim.old_url)
+        {
+            return false;
+        }
+        let (before, after) = (self.old.answer(&aim.old_url), self.new.answer(&aim.target));
+        // A fixed target is a link, and so is carried along; the new server has yet to see that.
+        let is_unmatched =
+            after.redirected_to.is_none() && matches!(after.outcome, Outcome::Missing(_));
+        let is_misled =
+            !matches!(after.outcome, Outcome::File(_)) && self.new.fills_in_target(&aim.target);
+        match before.outcome {
+            Outcome::File(_) => is_unmatched || is_misled,
+            Outcome::Fallback(_) | Outcome::Elsewhere => is_unmatched,
+            Outcome::Missing(_) | Outcome::Loop => false,
+        }
+    }
+
     /// Fails for the references that no rewrite touches.
     fn rule_out(&self, case: &Case<'_>, form: Form, url: &Url) -> Result<(), Option<Note>> {
         let from = self.old.address();

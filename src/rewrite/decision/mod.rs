@@ -92,6 +92,9 @@ impl Decider<'_> {
 
     pub fn decide(&self, case: &Case<'_>) -> Decision {
         match self.aim(case) {
+            Ok(aim) if self.outruns_rule(case, &aim) => {
+                Decision { note: Some(Note::RuleLeftBehind), ..self.word(case, &aim) }
+            }
             Ok(aim) => self.word(case, &aim),
             Err(why_left) => Decision::leave(why_left),
         }

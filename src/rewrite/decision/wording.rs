@@ -46,11 +46,17 @@ impl Decider<'_> {
     /// The form that the style asks of a link, and why if it is not the style's own.
     fn styled_form(&self, case: &Case<'_>, aim: &Aim) -> (Option<Form>, Option<Note>) {
         let is_metadata = case.purpose.must_be_absolute();
-        let is_anchored = case.traits.is_served_at_several_depths && !self.is_for_disk();
+        let has_several_bases =
+            case.traits.is_served_at_several_depths || case.purpose == Purpose::Variable;
+        let is_anchored = has_several_bases && !self.is_for_disk();
         let has_named_host = || Address::names_origin(&aim.target) && aim.target.has_host();
         match self.options.style {
             // To a host, a rule's absolute target is a proxy or a change of domain.
             _ if case.purpose == Purpose::RuleTarget => (None, None),
+            // Which sheet it resolves against is not known.
+            _ if case.purpose == Purpose::Variable && aim.form == Form::PathRelative => {
+                (None, None)
+            }
             None | Some(Style::Relative)
                 if is_anchored && !is_metadata && self.leans_on_root(case, aim) =>
             {

@@ -69,6 +69,20 @@ impl Rules {
         self.search(&self.certain, url, after.map_or(0, |after| after.number + 1))
     }
 
+    /// The targets that rules send at the URL that was asked for, where a rule has only one.
+    pub fn fixed_contents(&self) -> impl Iterator<Item = &str> {
+        let sends = self
+            .list
+            .iter()
+            .filter(|rule| rule.has_fixed_target && rule.action != Action::Redirect);
+        sends.map(|rule| &*rule.target)
+    }
+
+    /// Whether the rule that matches `url` builds its target from it.
+    pub fn fills_in(&self, url: &Url) -> bool {
+        self.first(url, None).is_ok_and(|found| found.is_some_and(|it| !it.rule.has_fixed_target))
+    }
+
     /// The first rule that matches, if it is one that beats a file.
     pub fn first_if_forced(&self, url: &Url) -> Found<'_> {
         match &self.forced {
