@@ -4,8 +4,9 @@
 
 mod common;
 
-use std::fmt::Write;
-use std::fs;
+use std::fmt::Write as _;
+use std::fs::{self, File};
+use std::io::{BufWriter, Write};
 use std::path::Path;
 
 use common::{Job, arguments, compare};
@@ -113,14 +114,14 @@ fn tangled(tree: &Path) {
 }
 
 fn huge_page(tree: &Path) {
-    let mut text = String::new();
-    for line in 0.. {
-        writeln!(text, "<p id=\"l{line}\">A line of ordinary text, with <a href=\"index.html#l{}\">a link</a> in it.</p>", line / 2).unwrap();
-        if text.len() > 200_000_000 {
-            break;
-        }
+    // Written as it is made, since a child's peak memory starts from this process's.
+    let mut page = BufWriter::new(File::create(tree.join("index.html")).unwrap());
+    for line in 0..2_200_000 {
+        let link = format!("<a href=\"index.html#l{}\">a link</a>", line / 2);
+        writeln!(page, "<p id=\"l{line}\">A line of ordinary text, with {link} in it.</p>")
+            .unwrap();
     }
-    fs::write(tree.join("index.html"), text).unwrap();
+    page.flush().unwrap();
     beside_hyperlink("One page of 200 MB", tree, 3);
 }
 

@@ -7,10 +7,11 @@
 mod common;
 
 use std::path::Path;
+use std::process::Command;
 use std::time::Instant;
 use std::{env, fs};
 
-use common::{Job, arguments, compare, median, print_row};
+use common::{Job, arguments, compare, median};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
@@ -21,19 +22,24 @@ fn main() {
         arguments().into_iter().partition(|word| word.starts_with("--"));
     let has = |flag: &str| flags.iter().any(|given| given == flag);
     for tree in trees.iter().map(Path::new) {
+        // A child's peak memory starts from its parent's, so this process does no work itself.
         if has("--only-read") {
-            read_pages(tree);
-            continue;
+            return read_pages(tree);
+        } else if has("--only-library") {
+            return time_library(tree);
         }
-        let report = linkshift::check(tree, &Default::default()).unwrap();
-        let (summary, findings) = (report.summary, report.findings.len());
+        let counts = Command::new(env!("CARGO_BIN_EXE_linkshift"))
+            .arg("check")
+            .arg(tree)
+            .output()
+            .unwrap()
+            .stdout;
+        let counts = String::from_utf8(counts).unwrap();
         let title = format!(
-            "{}: {} pages, {} links, {findings} findings",
+            "{}: {}",
             tree.display(),
-            summary.pages,
-            summary.links
+            counts.lines().rfind(|line| line.contains(" links of ")).unwrap()
         );
-        drop(report.findings);
         let floor = Job::new(
             "walk and read every page",
             env::current_exe().unwrap(),
@@ -64,6 +70,18 @@ fn read_pages(tree: &Path) {
     );
 }
 
+fn time_library(tree: &Path) {
+    let mut times = [(); 11].map(|()| {
+        let start = Instant::now();
+        linkshift::check(tree, &Default::default()).unwrap();
+        start.elapsed()
+    });
+    println!(
+        "  linkshift::check, within a process: {:.1} ms",
+        median(&mut times).as_secs_f64() * 1e3
+    );
+}
+
 fn other_jobs(tree: &Path) {
     let scratch = tempfile::tempdir().unwrap();
     let check = |options: &str| Job::linkshift("check", options, tree);
@@ -79,16 +97,27 @@ fn other_jobs(tree: &Path) {
     ];
     let lists = ["text", "jsonl", "csv"]
         .map(|format| Job::linkshift("list", &format!("--format {format}"), tree).runs(3));
-    let command = compare(
-        "Reports and lists",
-        [check("")].into_iter().chain(formats).chain(gate).chain(lists),
+    compare("Reports and lists", [check("")].into_iter().chain(formats).chain(gate).chain(lists));
+    assert!(
+        Command::new(env::current_exe().unwrap())
+            .arg("--only-library")
+            .arg(tree)
+            .status()
+            .unwrap()
+            .success()
     );
-    let mut times = [(); 11].map(|()| {
-        let start = Instant::now();
-        linkshift::check(tree, &Default::default()).unwrap();
-        start.elapsed()
-    });
-    print_row("linkshift::check, in this process", median(&mut times), command, "");
+
+    // The targets exist, so that the rules add their own work and no findings.
+    let rules = scratch.path().join("netlify.toml");
+    let rule = |number| {
+        let (from, to) = if number % 2 == 0 { ("", "/") } else { ("/*", "/:splat") };
+        format!("[[redirects]]\nfrom = '/old/{number}{from}'\nto = '{to}'\n")
+    };
+    fs::write(&rules, (0..10_000).map(rule).collect::<String>()).unwrap();
+    compare(
+        "10,000 redirect rules",
+        [check("--server netlify"), check("--server netlify --server-config").with(&rules)],
+    );
 
     let out = scratch.path().join("out");
     let rewrites = ["--style absolute", "--style relative", "--move-to /v2/"]

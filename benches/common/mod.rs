@@ -107,7 +107,7 @@ impl Job {
 
 /// Runs the jobs in turn, after one run of the first to fill the page cache, and prints each one's
 /// median time, that time over the first job's, and its peak memory.
-pub fn compare(title: &str, jobs: impl IntoIterator<Item = Job>) -> Duration {
+pub fn compare(title: &str, jobs: impl IntoIterator<Item = Job>) {
     let mut jobs: Vec<_> = jobs.into_iter().collect();
     jobs[0].run();
     for round in 0..jobs.iter().map(|job| job.runs).max().unwrap() {
@@ -119,25 +119,14 @@ pub fn compare(title: &str, jobs: impl IntoIterator<Item = Job>) -> Duration {
     println!("\n{title}");
     let first = median(&mut jobs[0].times);
     for job in &mut jobs {
-        print_row(
-            &job.name,
-            median(&mut job.times),
-            first,
-            &format!("{} MB", job.peak_bytes / 1_000_000),
-        );
+        let (name, time, megabytes) =
+            (&job.name, median(&mut job.times), job.peak_bytes / 1_000_000);
+        let (milliseconds, ratio) = (time.as_secs_f64() * 1e3, time.div_duration_f64(first));
+        println!("  {name:72} {milliseconds:9.1} ms {ratio:7.2}x {megabytes:5} MB");
     }
-    first
 }
 
 pub fn median(times: &mut [Duration]) -> Duration {
     times.sort();
     times[times.len() / 2]
-}
-
-pub fn print_row(name: &str, time: Duration, reference: Duration, memory: &str) {
-    println!(
-        "  {name:72} {:9.1} ms {:7.2}x {memory:>8}",
-        time.as_secs_f64() * 1e3,
-        time.div_duration_f64(reference)
-    );
 }

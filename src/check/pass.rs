@@ -70,7 +70,8 @@ impl<'a> Pass<'a> {
             checker,
             judge,
             namer: ContextNamer::default(),
-            reaches: Memo::with_capacity(100_000),
+            // Room for a link to every file, so that the share of hits is the same at any size.
+            reaches: Memo::with_capacity(100_000.max(judge.site.tree.len() * 3 / 2)),
             verdicts: Memo::with_capacity(1_500),
             harvest: Harvest::default(),
         }
