@@ -18,7 +18,6 @@ const DEFAULT_FILE: &str = "linkshift.toml";
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename_all = "kebab-case")]
-#[cfg_attr(not(feature = "external"), expect(dead_code, reason = "one file serves every build"))]
 pub struct Config {
     pub jobs: Option<NonZeroUsize>,
     base_url: Option<Address>,
