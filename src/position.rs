@@ -11,32 +11,31 @@ pub(crate) struct Position {
 
 /// Finds positions in one text, in linear time if they are asked for in rising order.
 pub(crate) struct Locator<'a> {
-    text: &'a [u8],
+    text: &'a str,
     offset: usize,
     position: Position,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text: text.as_bytes(), offset: 0, position: Position { line: 1, column: 1 } }
+        Self { text, offset: 0, position: Position { line: 1, column: 1 } }
     }
 
     pub fn locate(&mut self, offset: usize) -> Position {
-        let offset = offset.min(self.text.len());
+        let offset = self.text.floor_char_boundary(offset);
         if offset < self.offset {
             (self.offset, self.position) = (0, Position { line: 1, column: 1 });
         }
-        let mut passed = &self.text[self.offset..offset];
+        let mut passed = &self.text.as_bytes()[self.offset..offset];
         if let Some(last_break) = memrchr2(b'\n', b'\r', passed) {
             let lone_returns = memchr_iter(b'\r', passed)
-                .filter(|at| self.text.get(self.offset + at + 1) != Some(&b'\n'))
+                .filter(|at| self.text.as_bytes().get(self.offset + at + 1) != Some(&b'\n'))
                 .count();
             self.position.line += (memchr_iter(b'\n', passed).count() + lone_returns) as u32;
             self.position.column = 1;
             passed = &passed[last_break + 1..];
         }
-        let starts_character = |byte: &&u8| **byte & 0xC0 != 0x80;
-        self.position.column += passed.iter().filter(starts_character).count() as u32;
+        self.position.column += self.text[offset - passed.len()..offset].chars().count() as u32;
         self.offset = offset;
         self.position
     }

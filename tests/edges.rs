@@ -164,3 +164,9 @@ fn malformed_xml_that_an_edit_would_be_misread_in_is_left() {
     assert!(run.stdout.contains("Malformed") && !links("site").is_empty(), "{run:?}");
     assert_eq!(links("out"), links("site"));
 }
+
+#[test]
+fn an_element_inside_a_sitemaps_url_holds_no_link_of_its_own() {
+    let sitemap = "<urlset><url><loc>/index<url><loc>/gone</loc></url>.html</loc></url></urlset>";
+    assert_eq!(Scratch::with(&[("index.html", ""), ("sitemap.xml", sitemap)]).findings(""), NONE);
+}

@@ -64,11 +64,12 @@ impl<'p> Candidates<'p> {
             if let Some(lacking) =
                 assumptions.lacks_anchor(&checker.pages, page.file, destination.file, sought)
             {
-                self.add(
-                    offset,
-                    self.missing_anchor(link, verdict, destination, lacking, sought),
-                    "",
-                );
+                let mut known = verdict.missing_anchors.borrow_mut();
+                let problem =
+                    known.entry((destination.deployment, fragment.into())).or_insert_with(|| {
+                        Arc::new(self.missing_anchor(link, verdict, destination, lacking, sought))
+                    });
+                self.add(offset, Arc::clone(problem), "");
             }
         }
         let mut add_error = |rule, message| {

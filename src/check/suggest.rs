@@ -1,11 +1,12 @@
 //! What a broken link most likely meant. Each question costs a bounded amount of work.
 
+use std::borrow::Cow;
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
-use crate::extract::{Source, Wanted};
+use crate::extract::{Source, Span, Wanted};
 use crate::site::Site;
 use crate::tree::{FileId, Reader, child_path, split_path};
 
@@ -29,7 +30,11 @@ struct Files {
 
 /// A page's anchors, sorted by their letters and digits in lower case.
 #[derive(Default)]
-struct Anchors(Vec<(String, String)>);
+struct Anchors {
+    /// Each anchor's key, then the anchor.
+    texts: String,
+    sorted: Vec<[Span; 2]>,
+}
 
 impl<'a> Suggester<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
@@ -104,16 +109,16 @@ impl<'a> Suggester<'a> {
         });
         let anchors = pages[page.index()]
             .get_or_init(|| Anchors::of(self.site, page).unwrap_or_default().into());
-        let missing = letters_and_digits(missing);
-        let near = around(&anchors.0, |(key, _)| *key < missing);
-        let matching = |is_match: fn(&[u8], &[u8]) -> bool| {
-            let found = near
-                .iter()
-                .filter(|(key, _)| !key.is_empty() && is_match(missing.as_bytes(), key.as_bytes()));
-            found.map(|(_, anchor)| anchor.as_str()).collect::<Vec<_>>()
-        };
-        let alike = matching(|a, b| a == b);
-        only(if alike.is_empty() { matching(is_typo) } else { alike })
+        let mut wanted = String::new();
+        push_letters_and_digits(&mut wanted, missing);
+        let key = |[key, _]: &[Span; 2]| &anchors.texts.as_bytes()[key.range()];
+        let wanted = Some(wanted.as_bytes()).filter(|wanted| !wanted.is_empty())?;
+        let near = around(&anchors.sorted, |entry| key(entry) < wanted);
+        let has_alike = near.iter().any(|entry| key(entry) == wanted);
+        let best = near.iter().filter(|entry| {
+            if has_alike { key(entry) == wanted } else { is_typo(wanted, key(entry)) }
+        });
+        only(best.map(|[_, anchor]| &anchors.texts[anchor.range()]))
     }
 }
 
@@ -144,12 +149,21 @@ impl Anchors {
         let mut reader = Reader::new(site.tree);
         let source = Source::decode(reader.read(page).ok()?, site.format(page)?);
         let anchors = site.extract(page, &source, Wanted::default()).ok()?.anchors;
-        let mut keyed: Vec<_> = anchors
-            .into_iter()
-            .map(|anchor| (letters_and_digits(&anchor), anchor.into_owned()))
-            .collect();
-        keyed.sort_unstable();
-        Some(Self(keyed))
+        let mut texts = String::new();
+        let entry = |anchor: Cow<'_, str>| {
+            let start = texts.len();
+            push_letters_and_digits(&mut texts, &anchor);
+            let key = Span::new(start..texts.len());
+            texts.push_str(&anchor);
+            [key, Span::new(key.end as usize..texts.len())]
+        };
+        let mut sorted: Vec<_> = anchors.into_iter().map(entry).collect();
+        sorted.sort_by(|[a, _], [b, _]| {
+            texts.as_bytes()[a.range()].cmp(&texts.as_bytes()[b.range()])
+        });
+        texts.shrink_to_fit();
+        sorted.shrink_to_fit();
+        Some(Self { texts, sorted })
     }
 }
 
@@ -157,8 +171,14 @@ fn without_index(path: &[u8]) -> &[u8] {
     path.strip_suffix(b"/index.html").unwrap_or(path)
 }
 
-fn letters_and_digits(text: &str) -> String {
-    text.chars().filter(|c| c.is_alphanumeric()).flat_map(char::to_lowercase).collect()
+fn push_letters_and_digits(key: &mut String, text: &str) {
+    for character in text.chars().filter(|character| character.is_alphanumeric()) {
+        if character.is_ascii() {
+            key.push(character.to_ascii_lowercase())
+        } else {
+            key.extend(character.to_lowercase())
+        }
+    }
 }
 
 fn around<T>(sorted: &[T], is_before: impl Fn(&T) -> bool) -> &[T] {
@@ -177,14 +197,16 @@ fn only<T: PartialEq>(candidates: impl IntoIterator<Item = T>) -> Option<T> {
 fn is_typo(a: &[u8], b: &[u8]) -> bool {
     const SHORTEST: usize = 4;
     let stem_length = |name: &[u8]| name.rfind_byte(b'.').unwrap_or(name.len());
-    if a.len().abs_diff(b.len()) > 1 || stem_length(a).max(stem_length(b)) < SHORTEST {
+    if a.len().abs_diff(b.len()) > 1 {
         return false;
     }
     let start = a.iter().zip(b).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[start..], &b[start..]);
-    let end = a.iter().rev().zip(b.iter().rev()).take_while(|(a, b)| a == b).count();
-    let (a, b) = (&a[..a.len() - end], &b[..b.len() - end]);
-    let is_one_edit = matches!((a, b), ([_], [_] | []) | ([], [_]))
-        || matches!((a, b), ([p, q], [r, s]) if (p, q) == (s, r));
-    is_one_edit && !a.iter().chain(b).any(u8::is_ascii_digit)
+    let end =
+        a[start..].iter().rev().zip(b[start..].iter().rev()).take_while(|(a, b)| a == b).count();
+    let differing = (&a[start..a.len() - end], &b[start..b.len() - end]);
+    let is_one_edit = matches!(differing, ([_], [_] | []) | ([], [_]))
+        || matches!(differing, ([p, q], [r, s]) if (p, q) == (s, r));
+    is_one_edit
+        && !differing.0.iter().chain(differing.1).any(u8::is_ascii_digit)
+        && stem_length(a).max(stem_length(b)) >= SHORTEST
 }

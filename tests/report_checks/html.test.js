@@ -32,27 +32,27 @@ function testPage(name, report, body) {
 }
 
 testPage("filters narrow the findings, and combine", broken, async ({ page, texts, count }) => {
-  assert.equal(await count(), "22 findings, from 18 causes");
+  assert.equal(await count(), "23 findings, from 18 causes");
   await page.click("[data-key=warning]");
-  assert.equal(await count(), "8 of 22 findings, from 7 causes");
+  assert.equal(await count(), "8 of 23 findings, from 7 causes");
   await page.click("[data-key=orphan]");
   assert.deepEqual(await texts(".place"), ["draft.html:1:1", "img/logo.svg:1:1"]);
   await page.type("#page", "DRAFT");
   assert.deepEqual(await texts(".place"), ["draft.html:1:1"]);
   await page.click("#clear");
   await page.type("#words", "changes");
-  assert.equal(await count(), "3 of 22 findings, from 1 cause");
+  assert.equal(await count(), "3 of 23 findings, from 1 cause");
   await page.select("#grouping", "page");
   assert.deepEqual(await texts(".title"), ["guide/install.html", "index.html"]);
 });
 
 testPage("the worst come first, and a folder opens", broken, async ({ page, texts, count }) => {
-  assert.deepEqual((await texts("#folders .facet")).slice(0, 2), ["index.html10", "guide/3"]);
+  assert.deepEqual((await texts("#folders .facet")).slice(0, 2), ["index.html11", "guide/3"]);
   await page.click("[data-key='guide/']");
-  assert.equal(await count(), "3 of 22 findings, from 2 causes");
+  assert.equal(await count(), "3 of 23 findings, from 2 causes");
   assert.ok((await texts("code.from")).includes("docs/guide/install.md:3:20"));
   await page.click("#trail button");
-  assert.equal(await count(), "22 findings, from 18 causes");
+  assert.equal(await count(), "23 findings, from 18 causes");
 });
 
 testPage("the keyboard reaches everything", broken, async ({ page, count }) => {
@@ -60,9 +60,9 @@ testPage("the keyboard reaches everything", broken, async ({ page, count }) => {
     for (const key of keys) await page.keyboard.press(key);
   };
   await press("Tab", "Enter");
-  assert.match(await count(), /^14 of 22/);
+  assert.match(await count(), /^15 of 23/);
   await press("Enter");
-  assert.match(await count(), /^22 findings/);
+  assert.match(await count(), /^23 findings/);
   await press("/", "Tab", "Tab", "Tab", "Enter");
   await page.waitForSelector("details[open] .finding");
 });

@@ -4,8 +4,10 @@ mod in_place;
 mod lookup;
 mod moved;
 
+use std::cell::RefCell;
 use std::sync::Arc;
 
+use hashbrown::HashMap;
 use url::{Host, Url};
 
 use super::finding::{Move, Problem};
@@ -53,6 +55,8 @@ pub(super) struct Verdict {
     pub problems: Vec<Arc<Problem>>,
     /// Where the fragment is to be found, if that is not simply in the file reached now.
     pub destinations: Vec<Destination>,
+    /// The problems of fragments that have been missed, by deployment, for links that repeat them.
+    pub missing_anchors: RefCell<HashMap<(usize, Box<str>), Arc<Problem>>>,
     /// A page that the link opens in another directory than its own, with its URLs there.
     pub landing: Option<(FileId, Vec<Url>)>,
 }

@@ -21,15 +21,16 @@ pub(in crate::extract) fn declared_encoding(bytes: &[u8]) -> Option<&'static Enc
     Some(if encoding == X_USER_DEFINED { WINDOWS_1252 } else { encoding })
 }
 
-/// A quick test that spares tokenizing a page that declares nothing. It may err towards true.
+/// A quick test that spares tokenizing a page that declares nothing.
 fn mentions_charset(bytes: &[u8]) -> bool {
     const CHUNK: usize = 128;
     (0..bytes.len()).step_by(CHUNK).any(|start| {
         with_window!(bytes, start, chunk: CHUNK + 6 => {
             let has = |at: usize, letter: u8| chunk[at] | 0x20 == letter;
-            (0..CHUNK).fold(false, |found, at| {
+            let is_likely = (0..CHUNK).fold(false, |found, at| {
                 found | (has(at, b'c') & has(at + 1, b'h') & has(at + 4, b's') & has(at + 6, b't'))
-            })
+            });
+            is_likely && chunk.windows(7).any(|word| word.eq_ignore_ascii_case(b"charset"))
         })
     })
 }

@@ -1,6 +1,10 @@
 //! The little of tree construction that decides whether an HTML start tag makes an element, and
 //! what that element is inside. Where more would be needed, the page is tangled.
 
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
 use super::Tangled;
 use crate::extract::markup::{Attr, Element, Page, Parent, Place, Scope, Tag};
 
@@ -27,11 +31,15 @@ struct Table {
     section: Option<Tag>,
     /// The open `td`, `th` or `caption`.
     cell: Option<Tag>,
+    /// Whether it seems to hold no other table. Its cells then matter to nothing, and are skimmed.
+    is_innermost: bool,
 }
 
 impl Context {
-    pub fn needs_end_tags(&self) -> bool {
-        !self.tables.is_empty() || self.is_in_form || self.is_in_noscript || self.is_in_select
+    pub fn needs_every_tag(&self) -> bool {
+        self.tables.last().is_some_and(|table| !table.is_innermost)
+            || self.is_in_noscript
+            || self.is_in_select
     }
 
     /// Whether elements are in the document, and nothing depends on which is current.
@@ -46,12 +54,13 @@ impl Context {
         Place { parent, ..Place::top_of(scope) }
     }
 
-    /// Whether the tag makes an element.
+    /// Whether the tag makes an element. `from_name` is the page from the tag's name on.
     #[inline(always)]
     pub fn start_tag(
         &mut self,
         element: &Element<'_>,
         page: &Page<'_, '_>,
+        from_name: &[u8],
     ) -> Result<bool, Tangled> {
         use Tag::*;
         let (tag, attributes) = (element.tag, element.attributes);
@@ -92,8 +101,12 @@ impl Context {
             Applet | Marquee | Object => require(!is_in_template && !self.is_in_select)?,
             Table => {
                 require(!is_in_template && !self.is_in_select)?;
+                require(self.tables.last().is_none_or(|table| !table.is_innermost))?;
                 self.tables.pop_if(|table| table.cell.is_none());
-                self.tables.push(Default::default());
+                self.tables.push(self::Table {
+                    is_innermost: seems_innermost(from_name),
+                    ..Default::default()
+                });
             }
             _ if tag.is_table_part() => {
                 require(!is_in_template)?;
@@ -150,13 +163,24 @@ impl Context {
             _ => {
                 let Some(table) = self.tables.last_mut() else { return };
                 if table.section == Some(tag) {
-                    *table = Default::default();
+                    (table.section, table.cell) = (None, None);
                 } else if table.cell == Some(tag) || (tag == Tr && table.section.is_some()) {
                     table.cell = None;
                 }
             }
         }
     }
+}
+
+/// Whether the next `table` tag after this one is an end tag. A wrong guess only makes the page
+/// tangled. Each search ends where the next would begin, so that all of them read the page once.
+fn seems_innermost(from_name: &[u8]) -> bool {
+    static NAME: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("table"));
+    let Some(rest) = from_name.strip_prefix(b"table") else { return false };
+    let mut before_names = NAME.find_iter(rest).map(|at| &rest[..at]);
+    before_names
+        .find(|before| before.ends_with(b"<") || before.ends_with(b"</"))
+        .is_some_and(|before| before.ends_with(b"/"))
 }
 
 pub(super) fn require(is_certain: bool) -> Result<(), Tangled> {

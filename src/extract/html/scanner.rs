@@ -54,7 +54,7 @@ impl Scanner<'_, '_> {
     fn mode(&self) -> Mode {
         if self.foreign.is_open() || !self.context.is_ordinary() {
             Mode::EveryElement
-        } else if self.context.needs_end_tags() {
+        } else if self.context.needs_every_tag() {
             Mode::EveryTag
         } else {
             Mode::Skim
@@ -108,10 +108,13 @@ impl Scanner<'_, '_> {
                 tag,
                 Div | Section | Span | Li | Dt | Dd | P | Code | H1 | H2 | H3 | H4 | Other
             ))
-            && attributes.has_only(&[Attr::Href, Attr::Id, Attr::Rel]);
+            && attributes.has_only(&[Attr::Href, Attr::Id, Attr::Name, Attr::Rel]);
         if is_simple {
             if let Some(id) = attributes.get(Attr::Id) {
                 self.page.anchor(id);
+            }
+            if let Some(name) = attributes.get(Attr::Name).filter(|_| tag == A) {
+                self.page.anchor(name);
             }
             if let Some(href) = attributes.get(Attr::Href).filter(|_| tag == A) {
                 self.page.hyperlink(href);
@@ -160,7 +163,11 @@ impl Scanner<'_, '_> {
             tag => (Namespace::Html, tag),
         };
         let element = Element { namespace, tag, attributes, place: self.context.place() };
-        if !self.context.start_tag(&element, &self.page)? {
+        if !self.context.start_tag(
+            &element,
+            &self.page,
+            &self.bytes[token.name.start as usize..],
+        )? {
             return Ok(end);
         }
         if namespace != Namespace::Html {

@@ -5,22 +5,25 @@
 //! sees them. Each `<` is judged by itself. One inside a comment, a script or another tag may be
 //! flagged too, but by then the scanner has passed it.
 
+use std::sync::LazyLock;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
+use memchr::memmem::Finder;
 
 use super::vector::{self, with_window};
 
-/// How comments begin, and the elements that the scanner must see even with no attributes.
+/// How comments begin, and the tags that the scanner must see even with no attributes.
 ///
 /// Names are told by the low four bits of their first three bytes. The groups are chosen so that
 /// no common tag passes for a mixture of the names in one.
 const SPECIAL: [&[&str]; 8] = [
     &["script", "select", "svg"],
-    &["style", "xmp"],
+    &["style", "xmp", "picture", "plaintext"],
     &["table", "template", "textarea"],
     &["title", "iframe"],
     &["noembed", "noframes", "noscript", "math"],
-    &["picture", "plaintext"],
+    &["/table", "/form"],
     &["form", "frameset", "video"],
     &["audio", "!--"],
 ];
@@ -41,15 +44,19 @@ const GROUPS: [[u8; 16]; 3] = {
     groups
 };
 
-const CLASS: &[u8; 8] = b" class=\"";
+const CLASS: &[u8; 7] = b" class=";
+/// With its opening quote.
+const CLASS_LENGTH: usize = CLASS.len() + 1;
 const BLOCK: usize = 64;
 /// Bit `n` of a block's masks is about byte `n + LEAD`: past the `<`, and a letter or `/`.
 const LEAD: usize = 2;
-const WINDOW: usize = LEAD + BLOCK + CLASS.len();
+const WINDOW: usize = LEAD + BLOCK + CLASS_LENGTH;
 const BATCH: usize = 256;
 
 pub(super) struct Skim<'a> {
     bytes: &'a [u8],
+    /// The quote that this page puts around classes. One in the other kind is flagged.
+    quote: u8,
     /// The start of the next block.
     at: usize,
     carries: Carries,
@@ -68,8 +75,13 @@ struct Carries {
 
 impl<'a> Skim<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
+        static FIRST_CLASS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(CLASS));
+        let start = &bytes[..bytes.len().min(4096)];
+        let is_single_quoted =
+            FIRST_CLASS.find(start).is_some_and(|at| start.get(at + CLASS.len()) == Some(&b'\''));
         Self {
             bytes,
+            quote: if is_single_quoted { b'\'' } else { b'"' },
             at: 0,
             carries: Carries::default(),
             flagged: 0,
@@ -112,8 +124,7 @@ impl<'a> Skim<'a> {
         // Stopping now and then lets the scanner jump over a long script.
         let end = bytes.len().min(at + 64 * BLOCK);
         while at < end && count <= BATCH - BLOCK {
-            let mut flags =
-                with_window!(bytes, at, window: WINDOW => flags(simd, window, &mut carries));
+            let mut flags = with_window!(bytes, at, window: WINDOW => flags(simd, window, self.quote, &mut carries));
             let slots = &mut self.starts[count..count + BLOCK];
             count += flags.count_ones() as usize;
             // Writing a few offsets whether or not they exist spares a mispredicted branch.
@@ -145,7 +156,7 @@ impl<'a> Skim<'a> {
 }
 
 #[inline(always)]
-fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 {
+fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], mark: u8, carries: &mut Carries) -> u64 {
     macro_rules! load {
         ($offset:expr) => {
             u8x64::from_slice(simd, &window[$offset..$offset + BLOCK])
@@ -154,7 +165,7 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 
     let bytes = load!(LEAD);
     let opened = load!(0).simd_eq(b'<').to_bitmask();
     let angle = (bytes | 2).simd_eq(b'>');
-    let quote = bytes.simd_eq(b'"');
+    let quote = bytes.simd_eq(mark);
 
     let mut groups = u8x64::splat(simd, u8::MAX);
     for (offset, table) in GROUPS.iter().enumerate() {
@@ -163,9 +174,9 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 
     }
     let special = opened & !groups.simd_eq(0).to_bitmask();
 
-    let mut class = bytes.simd_eq(CLASS[0]);
-    for offset in 1..CLASS.len() {
-        class &= load!(LEAD + offset).simd_eq(CLASS[offset]);
+    let mut class = load!(LEAD + CLASS.len()).simd_eq(mark);
+    for (offset, &byte) in CLASS.iter().enumerate() {
+        class &= load!(LEAD + offset).simd_eq(byte);
     }
     let name_stops = (angle | bytes.simd_le(b'/')).to_bitmask();
     let name_ends = next_stops(opened, name_stops, &mut carries.name);
@@ -173,8 +184,8 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], carries: &mut Carries) -> u64 
     let closed = bytes.simd_eq(b'>').to_bitmask();
 
     let class_stops = (angle | quote).to_bitmask();
-    let class_ends = next_stops(classes << CLASS.len(), class_stops, &mut carries.class);
-    carries.class |= classes >> (BLOCK - CLASS.len());
+    let class_ends = next_stops(classes << CLASS_LENGTH, class_stops, &mut carries.class);
+    carries.class |= classes >> (BLOCK - CLASS_LENGTH);
     let closed_after_quote = (quote & load!(LEAD + 1).simd_eq(b'>')).to_bitmask();
 
     special | name_ends & !(closed | classes) | class_ends & !closed_after_quote

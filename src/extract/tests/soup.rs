@@ -32,7 +32,7 @@ const ATTRIBUTES: &str = "id=$|id=\"$\"|ID = '$'|name=$|href=\"$\"|href=$|HREF='
     style=\"color:red\"|background=$|action=$|action|formaction=$|method=post|formmethod=get|type=hidden|\
     type=submit|rel=stylesheet|http-equiv=refresh content=\"0;url=$\"|shadowrootmode=open|cite|ping=\"$ $\"|\
     encoding=text/html|color=red|data-proofer-ignore|data-x=\"$\"|srcdoc=\"<a href=&quot;$&quot;>\"|\
-    class=\"c\"|class=\"c\"|class=\"a>b\"|class=\"<a href=$>\"|title='\">'|=|\"|/|fill=url($)";
+    class=\"c\"|class=\"c\"|class='c'|class='a\">'|class=\"a'>\"|class=\"a>b\"|class=\"<a href=$>\"|title='\">'|=|\"|/|fill=url($)";
 
 const URL_PARTS: &str =
     "a|b/|c.html|?q=1|#f|é|表|&amp;|&copy|&copy=|&#x41|&#128;|&notit;|&|%20|\0|\r\n|\t|\\|,";

@@ -36,6 +36,14 @@ enum Content {
     EntryUrl,
     Html,
     Xhtml,
+    /// An element in the midst of a URL or of escaped HTML. A link in it would lie inside another.
+    WithinText,
+}
+
+impl Content {
+    fn is_text(self) -> bool {
+        matches!(self, Self::Url(..) | Self::EntryUrl | Self::Html)
+    }
 }
 
 #[derive(Default)]
@@ -82,6 +90,13 @@ impl<'a> Feed<'a> {
         let parent = outer.map_or("", |outer| outer.local_name);
         let mut base = outer.and_then(|outer| outer.base);
         let is_xhtml = outer.is_some_and(|outer| matches!(outer.content, Content::Xhtml));
+        if outer.is_some_and(|outer| {
+            outer.content.is_text() || matches!(outer.content, Content::WithinText)
+        }) {
+            let (local_name, content) = (tag.local_name, Content::WithinText);
+            self.open.push(Open { local_name, base, content, pieces: Vec::new() });
+            return false;
+        }
         if let Some(value) = tag.attribute("xml:base") {
             const HOLDER: &Holder = &Holder { element: None, attribute: Some("xml:base") };
             let index = out.next_link();
@@ -114,7 +129,7 @@ impl<'a> Feed<'a> {
 
     pub fn text(&mut self, piece: Piece) {
         if let Some(open) = self.open.last_mut()
-            && matches!(open.content, Content::Url(..) | Content::EntryUrl | Content::Html)
+            && open.content.is_text()
         {
             piece.append_to(&mut open.pieces);
         }
@@ -137,7 +152,7 @@ impl<'a> Feed<'a> {
                 let Entry { link, content } = std::mem::take(&mut self.entry);
                 content.into_iter().for_each(|links| out.set_base(links, link));
             }
-            Content::Html | Content::Xhtml | Content::Other => {}
+            Content::Html | Content::Xhtml | Content::WithinText | Content::Other => {}
         }
         out.set_base(first_link..out.next_link(), base);
         self.adopted = out.next_link();
