@@ -55,11 +55,14 @@ pub(super) struct Verdict {
     pub problems: Vec<Arc<Problem>>,
     /// Where the fragment is to be found, if that is not simply in the file reached now.
     pub destinations: Vec<Destination>,
-    /// The problems of fragments that have been missed, by deployment, for links that repeat them.
-    pub missing_anchors: RefCell<HashMap<(usize, Box<str>), Arc<Problem>>>,
+    /// The problems of fragments that have been missed, for links that repeat them.
+    pub missing_anchors: RefCell<HashMap<Fragment, Arc<Problem>>>,
     /// A page that the link opens in another directory than its own, with its URLs there.
     pub landing: Option<(FileId, Vec<Url>)>,
 }
+
+/// A deployment, and a fragment as it is written.
+type Fragment = (usize, Box<str>);
 
 /// The end of a request under one deployment.
 #[derive(Clone)]
