@@ -159,4 +159,10 @@ mod tests {
             promise(text.as_bytes());
         }
     }
+
+    #[test]
+    fn a_link_may_be_split_by_an_element_with_a_link_of_its_own() {
+        let drawing = "<svg xmlns='http://www.w3.org/2000/svg'><style>p{b:url(/d/e/a<a href='/d/e/b'/>.png)}</style></svg>";
+        (0..12).for_each(|padding| promise(format!("{drawing}{}", " ".repeat(padding)).as_bytes()));
+    }
 }
