@@ -56,14 +56,7 @@ impl<'a> Checker<'a> {
 
     pub fn run(&self) -> Harvest {
         let site = self.judge.site;
-        let is_read = |&(file, format): &(FileId, Format)| match format {
-            Format::Script => self.searches_scripts() && site.is_source(file),
-            Format::Rules => false,
-            _ => true,
-        };
-        let at_home = |file| Visit { file, landing: None };
-        let visits: Vec<_> =
-            site.documents().filter(is_read).map(|(file, _)| at_home(file)).collect();
+        let visits = self.first_visits();
         site.begin("checking", visits.len());
         let mut parts = self.round(&visits, || site.step());
         let mistaken = parts
@@ -82,7 +75,7 @@ impl<'a> Checker<'a> {
         harvest.findings.retain(|finding| {
             finding.origin.id.is_none_or(|file| stale.binary_search(&file).is_err())
         });
-        self.revisit(&stale.into_iter().map(at_home).collect::<Vec<_>>(), &mut harvest);
+        self.revisit(&stale.into_iter().map(Visit::at_home).collect::<Vec<_>>(), &mut harvest);
         self.visit_landings(&mut harvest);
         self.check_rule_files(&mut harvest);
         harvest
@@ -90,15 +83,19 @@ impl<'a> Checker<'a> {
 
     /// The documents that some link opens in another directory than their own.
     pub fn documents_with_further_urls(&self) -> HashSet<FileId> {
-        let visits: Vec<_> = self
-            .judge
-            .site
-            .documents()
-            .filter(|(_, format)| !matches!(format, Format::Script | Format::Rules))
-            .map(|(file, _)| Visit { file, landing: None })
-            .collect();
-        let parts = self.round(&visits, || ());
+        let parts = self.round(&self.first_visits(), || ());
         parts.iter().flat_map(|part| &part.landings).map(|visit| visit.file).collect()
+    }
+
+    /// Every document that has to be read, at its own URL.
+    fn first_visits(&self) -> Vec<Visit> {
+        let site = self.judge.site;
+        let is_read = |&(file, format): &(FileId, Format)| match format {
+            Format::Script => self.searches_scripts() && site.is_source(file),
+            Format::Rules => false,
+            _ => true,
+        };
+        site.documents().filter(is_read).map(|(file, _)| Visit::at_home(file)).collect()
     }
 
     fn round(&self, visits: &[Visit], step: impl Fn() + Sync) -> Vec<Harvest> {

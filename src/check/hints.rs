@@ -8,7 +8,7 @@ use url::Url;
 use super::finding::Finding;
 use super::harvest::Counts;
 use super::rule::Rule;
-use crate::server::{Outcome, Profile, Server};
+use crate::server::{Profile, Server};
 use crate::site::Site;
 
 /// Enough findings to tell a cause by, and few enough to try under several guesses.
@@ -67,7 +67,7 @@ fn likeliest_prefix(site: &Site<'_>, sample: &[&Finding]) -> Option<(String, usi
             let (prefix, rest) = path.split_at(at + 1);
             let url = address.with_prefix(&format!("{}{rest}", address.prefix()));
             if prefix != address.prefix()
-                && (serves(&site.server, url.url()) || serves(&lenient, url.url()))
+                && [&site.server, &lenient].iter().any(|server| server.file_at(url.url()).is_some())
             {
                 *votes.entry(prefix).or_default() += 1;
             }
@@ -97,7 +97,7 @@ fn likeliest_server(site: &Site<'_>, sample: &[&Finding]) -> Option<(&'static st
             name,
             missing
                 .filter_map(|finding| finding.problem.url.as_ref())
-                .filter(|url| serves(&server, url))
+                .filter(|url| server.file_at(url).is_some())
                 .count(),
         ))
     });
@@ -107,8 +107,4 @@ fn likeliest_server(site: &Site<'_>, sample: &[&Finding]) -> Option<(&'static st
 /// A guess at the server. Faults in a configuration that only it would read are not this run's.
 fn server_named<'t>(site: &Site<'t>, name: &str) -> Option<Server<'t>> {
     Some(Server::new(site.tree, site.address().clone(), name.parse().ok()?, &mut Vec::new()))
-}
-
-fn serves(server: &Server<'_>, url: &Url) -> bool {
-    server.address().contains(url) && matches!(server.answer(url).outcome, Outcome::File(_))
 }

@@ -25,6 +25,12 @@ pub(super) struct Visit {
     pub landing: Option<Box<Landing>>,
 }
 
+impl Visit {
+    pub fn at_home(file: FileId) -> Self {
+        Self { file, landing: None }
+    }
+}
+
 /// Further URLs of a document, one for each deployment, at which a link opens it.
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub(super) struct Landing {

@@ -8,7 +8,7 @@ use super::summary::Note;
 use crate::check::{Finding, Report, Rule};
 use crate::extract::Purpose;
 use crate::resolve::{Form, join, same_but_for_tls, spell, split_path_end};
-use crate::server::{Outcome, Server};
+use crate::server::Server;
 use crate::site::{Bases, Site};
 use crate::tree::FileId;
 
@@ -68,12 +68,7 @@ impl<'a> Fixes<'a> {
 
 /// A link that worked must reach what it did, and one that did not must reach a file.
 fn is_sound(rule: Rule, purpose: Purpose, [old, new]: [&Url; 2], server: &Server<'_>) -> bool {
-    let file = |url| match server.address().contains(url).then(|| server.answer(url).outcome)? {
-        Outcome::File(file) => Some(file),
-        _ => None,
-    };
-    let reaches_file = purpose != Purpose::Base
-        && file(new).is_some()
-        && file(old).is_none_or(|old| Some(old) == file(new));
+    let is_as_before = |file| server.file_at(old).is_none_or(|before| before == file);
+    let reaches_file = purpose != Purpose::Base && server.file_at(new).is_some_and(is_as_before);
     reaches_file || rule == Rule::PinnedOrigin && same_but_for_tls(old, new)
 }

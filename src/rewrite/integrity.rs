@@ -14,7 +14,6 @@ use super::worker::Worker;
 use crate::error::Error;
 use crate::extract::Span;
 use crate::resolve::join;
-use crate::server::Outcome;
 use crate::site::Bases;
 use crate::tree::FileId;
 
@@ -39,8 +38,7 @@ impl HashedFiles {
         for integrity in &document.integrity {
             let link = &document.links[integrity.link as usize];
             let url = join(bases.url_for(link, &document.links, encoding), &link.text, encoding);
-            if let Some(url) = url.ok().filter(|url| server.address().contains(url))
-                && let Outcome::File(target) = server.answer(&url).outcome
+            if let Some(target) = url.ok().and_then(|url| server.file_at(&url))
                 && let Some(hashes) = self.hashes_of(contents, target)?
             {
                 hashes.update(draft, integrity.span);

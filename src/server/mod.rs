@@ -107,6 +107,14 @@ impl<'t> Server<'t> {
         answer
     }
 
+    /// The file that is really at `url`, which may lie outside the tree. A fallback page is not.
+    pub fn file_at(&self, url: &Url) -> Option<FileId> {
+        match self.answer(url).outcome {
+            Outcome::File(file) => Some(file),
+            _ => None,
+        }
+    }
+
     /// The URL that a file ends up at when it is asked for by its plainest one.
     pub fn url_of(&self, file: FileId) -> Url {
         self.lookup().url(&self.home(file))

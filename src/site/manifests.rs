@@ -8,7 +8,6 @@ use rayon::prelude::*;
 use super::{Bases, Site};
 use crate::extract::{Format, Purpose, Source, Wanted};
 use crate::resolve::join;
-use crate::server::Outcome;
 use crate::tree::{FileId, Reader, split_path};
 
 /// Pages are searched only if some file could be such a manifest, and only until each is found.
@@ -65,10 +64,7 @@ fn manifests_of(site: &Site<'_>, reader: &mut Reader<'_>, page: FileId) -> Optio
             let url =
                 join(bases.url_for(link, &links, source.encoding), &link.text, source.encoding)
                     .ok()?;
-            match site.address().contains(&url).then(|| site.server.answer(&url).outcome)? {
-                Outcome::File(file) => Some(file),
-                _ => None,
-            }
+            site.server.file_at(&url)
         });
     Some(manifests.collect())
 }

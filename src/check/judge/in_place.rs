@@ -9,7 +9,6 @@ use crate::check::rule::{Rule, Severity};
 use crate::check::scope::Anchoring;
 use crate::extract::{Purpose, Role};
 use crate::resolve::{Form, is_loopback};
-use crate::server::Outcome;
 
 impl Judge<'_> {
     pub(super) fn in_place(&self, case: &Case<'_>, problems: &mut Vec<Problem>) -> Arrival {
@@ -103,9 +102,7 @@ impl Judge<'_> {
         }
         let prefix = server.address().prefix();
         let prefixed: Url = server.address().url().join(&format!(".{}", url.path())).ok()?;
-        if !matches!(server.answer(&prefixed).outcome, Outcome::File(_)) {
-            return None;
-        }
+        server.file_at(&prefixed)?;
         let (message, form) = if server.profile().is_disk() {
             ("on disk, / is the root of the file system".into(), Form::PathRelative)
         } else {

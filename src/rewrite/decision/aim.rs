@@ -154,7 +154,7 @@ impl Decider<'_> {
                     || self.carry(old_landing).is_some_and(|old| shares_directory(&old, landing));
                 // A page that is opened in another directory loses its relative links.
                 if outcome == Outcome::File(file)
-                    && (shares_directory(landing, &self.new.url_of(file)) || lands_as_before())
+                    && (self.new.is_beside_home(file, landing) || lands_as_before())
                 {
                     return Some(Ending::Kept);
                 }
@@ -185,8 +185,7 @@ impl Decider<'_> {
     }
 
     fn best_spelling(&self, file: FileId) -> Option<Url> {
-        let home = self.new.url_of(file);
-        self.new.spellings(file).into_iter().min_by_key(|url| !shares_directory(url, &home))
+        self.new.spellings(file).into_iter().min_by_key(|url| !self.new.is_beside_home(file, url))
     }
 }
 

@@ -1,7 +1,7 @@
 //! Finding and loading a server's files of rules.
 
 use std::fs::{self, File};
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
 use super::reading::{Reading, Settings};
@@ -211,11 +211,8 @@ fn apply(settings: Settings, behaviour: &mut Behaviour) {
 
 /// The way from `root` to `path`, with `/` between its parts.
 fn name_from(root: &Path, path: &Path) -> String {
-    let (Ok(root), Ok(real)) = (fs::canonicalize(root), fs::canonicalize(path)) else {
-        return path.display().to_string();
-    };
-    let shared = root.components().zip(real.components()).take_while(|(a, b)| a == b).count();
-    let up = root.components().skip(shared).map(|_| Component::ParentDir);
-    let parts = up.chain(real.components().skip(shared));
-    parts.map(|part| part.as_os_str().to_string_lossy()).collect::<Vec<_>>().join("/")
+    let real = |path| fs::canonicalize(path).ok();
+    let way = real(path).zip(real(root)).and_then(|(path, root)| pathdiff::diff_paths(path, root));
+    let Some(way) = way else { return path.display().to_string() };
+    way.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
