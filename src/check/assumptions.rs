@@ -22,24 +22,22 @@ pub(super) struct Assumptions {
 }
 
 impl Assumptions {
-    /// The page that lacks a link's fragment. If that cannot be known yet, it is assumed to be there.
+    /// Looks for a link's fragment. If it cannot be found yet, it is assumed to be there.
     #[inline(always)]
-    pub fn lacks_anchor(
+    pub fn find(
         &mut self,
         pages: &Pages<'_>,
         from: Option<FileId>,
         to: FileId,
         fragment: &str,
-    ) -> Option<FileId> {
-        match if fragment.is_empty() { Presence::Present } else { pages.find(to, fragment) } {
-            Presence::Present => None,
-            Presence::AbsentFrom(page) => Some(page),
-            Presence::Unknown => {
-                self.open.push((from?, to, fragment.len() as u32));
-                self.fragments.push_str(fragment);
-                None
-            }
+    ) -> Presence {
+        let presence =
+            if fragment.is_empty() { Presence::Present } else { pages.find(to, fragment) };
+        if let (Presence::Unknown, Some(from)) = (presence, from) {
+            self.open.push((from, to, fragment.len() as u32));
+            self.fragments.push_str(fragment);
         }
+        presence
     }
 
     /// Frees what can be settled by now, seldom enough that the total work stays linear.
@@ -62,7 +60,7 @@ impl Assumptions {
             let fragment;
             (fragment, rest) = rest.split_at(length as usize);
             if self.mistaken.last() != Some(&from)
-                && self.lacks_anchor(pages, Some(from), to, fragment).is_some()
+                && matches!(self.find(pages, Some(from), to, fragment), Presence::AbsentFrom(_))
             {
                 self.mistaken.push(from);
             }

@@ -6,6 +6,7 @@ use percent_encoding::percent_decode_str;
 use url::Url;
 
 use super::Checker;
+use super::anchors::Presence;
 use super::assumptions::Assumptions;
 use super::finding::{Finding, Origin, Problem, settle};
 use super::harvest::{Harvest, append};
@@ -61,8 +62,8 @@ impl<'p> Candidates<'p> {
         };
         for destination in only_destination.iter().chain(&verdict.destinations) {
             let sought = destination.fragment.as_deref().unwrap_or(fragment);
-            if let Some(lacking) =
-                assumptions.lacks_anchor(&checker.pages, page.file, destination.file, sought)
+            if let Presence::AbsentFrom(lacking) =
+                assumptions.find(&checker.pages, page.file, destination.file, sought)
             {
                 let mut known = verdict.missing_anchors.borrow_mut();
                 let problem =

@@ -6,6 +6,7 @@ use std::sync::OnceLock;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
+use super::agenda::Agenda;
 use super::anchors::Pages;
 use super::harvest::Harvest;
 use super::judge::{Judge, Reach, Verdict};
@@ -25,6 +26,7 @@ pub(super) struct Checker<'a> {
     judge: &'a Judge<'a>,
     pub options: &'a CheckOptions,
     pub policy: Policy<'a>,
+    pub agenda: Agenda,
     pub pages: Pages<'a>,
     /// What each move makes stale in scripts.
     pub old_addresses: Vec<OldAddress>,
@@ -40,6 +42,7 @@ impl<'a> Checker<'a> {
             judge,
             options,
             policy: Policy::new(options, judge.site),
+            agenda: Agenda::new(judge.site),
             pages: Pages::new(judge.site),
             old_addresses: judge.servers[1..]
                 .iter()
@@ -55,17 +58,14 @@ impl<'a> Checker<'a> {
     }
 
     pub fn run(&self) -> Harvest {
-        let site = self.judge.site;
-        let visits = self.first_visits();
-        site.begin("checking", visits.len());
-        let mut parts = self.round(&visits, || site.step());
+        let mut parts = self.first_round("checking");
         let mistaken = parts
             .par_iter_mut()
             .flat_map_iter(|part| std::mem::take(&mut part.assumptions).into_mistaken(&self.pages));
         let mut stale: Vec<_> = mistaken.collect();
         // Loops are rare, and which pages link into one has not been kept.
         if !self.looping_stubs.get_or_init(|| self.pages.looping_stubs()).is_empty() {
-            stale = visits.iter().map(|visit| visit.file).collect();
+            stale = self.documents().collect();
         }
         stale.sort_unstable();
         stale.dedup();
@@ -83,37 +83,46 @@ impl<'a> Checker<'a> {
 
     /// The documents that some link opens in another directory than their own.
     pub fn documents_with_further_urls(&self) -> HashSet<FileId> {
-        let parts = self.round(&self.first_visits(), || ());
+        let parts = self.first_round("finding pages");
         parts.iter().flat_map(|part| &part.landings).map(|visit| visit.file).collect()
     }
 
-    /// Every document that has to be read, at its own URL.
-    fn first_visits(&self) -> Vec<Visit> {
+    /// Every document that has to be read.
+    fn documents(&self) -> impl Iterator<Item = FileId> {
         let site = self.judge.site;
-        let is_read = |&(file, format): &(FileId, Format)| match format {
+        let is_read = move |&(file, format): &(FileId, Format)| match format {
             Format::Script => self.searches_scripts() && site.is_source(file),
             Format::Rules => false,
             _ => true,
         };
-        site.documents().filter(is_read).map(|(file, _)| Visit::at_home(file)).collect()
+        site.documents().filter(is_read).map(|(file, _)| file)
     }
 
-    fn round(&self, visits: &[Visit], step: impl Fn() + Sync) -> Vec<Harvest> {
-        in_runs(visits, |run| {
+    /// Checks every document at its own URL.
+    fn first_round(&self, task: &'static str) -> Vec<Harvest> {
+        let files: Vec<_> =
+            self.documents().filter(|&file| self.agenda.own_path(file) == file).collect();
+        self.judge.site.begin(task, files.len());
+        self.round(&files, |pass, reader, &file| pass.visit_first(reader, file))
+    }
+
+    fn round<T: Sync>(
+        &self,
+        items: &[T],
+        visit: impl Fn(&mut Pass<'_>, &mut Reader<'_>, &T) + Sync,
+    ) -> Vec<Harvest> {
+        in_runs(items, |run| {
             let mut pass = Pass::new(self, self.judge);
             let mut reader = Reader::new(self.judge.site.tree);
-            for visit in run {
-                let visited = pass.visit(&mut reader, visit);
-                pass.harvest.errors.extend(visited.err());
-                step();
-            }
+            run.for_each(|item| visit(&mut pass, &mut reader, item));
             pass.harvest
         })
     }
 
     /// Checks documents that have been counted already.
     fn revisit(&self, visits: &[Visit], harvest: &mut Harvest) {
-        for mut part in self.round(visits, || ()) {
+        for mut part in self.round(visits, |pass, reader, visit| pass.visit(reader, visit.clone()))
+        {
             harvest.findings.append(&mut part.findings);
             harvest.landings.append(&mut part.landings);
             harvest.errors.append(&mut part.errors);

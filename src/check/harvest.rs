@@ -2,8 +2,8 @@
 
 use super::assumptions::Assumptions;
 use super::finding::Finding;
-use super::judge::Reach;
-use super::pass::Visit;
+use super::judge::{Reach, Verdict};
+use super::pass::{Landing, Visit};
 use crate::error::Error;
 use crate::extract::{Link, Purpose};
 use crate::tree::FileId;
@@ -52,6 +52,17 @@ impl Harvest {
             }
             Reach::Outside => self.counts.outside += usize::from(is_wanted),
             Reach::RedirectedOut | Reach::Nothing => {}
+        }
+    }
+
+    /// Plans a visit to the page that a reference opens, if no earlier file has planned it.
+    pub fn note_landing(&mut self, verdict: &Verdict, from: Option<FileId>) {
+        if let (Some((file, urls)), Some(from)) = (&verdict.landing, from)
+            && verdict.first_opener.get().is_none_or(|first| from < first)
+        {
+            verdict.first_opener.set(Some(from));
+            let landing = Some(Box::new(Landing { urls: urls.clone(), from }));
+            self.landings.push(Visit { file: *file, landing });
         }
     }
 

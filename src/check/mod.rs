@@ -4,6 +4,7 @@
 //! to exist, and the few pages that were wrong in that are checked again once all anchors are
 //! known. Last come the pages that some link opens at a further URL.
 
+mod agenda;
 mod anchors;
 mod assumptions;
 mod baseline;

@@ -1,21 +1,26 @@
 //! One thread's pass over documents: the path that every link takes.
 
+use std::collections::VecDeque;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use url::Url;
 
 use super::Checker;
-use super::anchors::{AnchorSet, PageFacts, Refresh};
+use super::anchors::{AnchorSet, PageFacts, Presence, Refresh};
 use super::candidates::Candidates;
 use super::harvest::Harvest;
 use super::judge::{Judge, Reach, Verdict};
 use super::scope::{Anchoring, Scope, Traits};
 use crate::error::Error;
-use crate::extract::{Document, Link, Purpose, Source, Wanted};
+use crate::extract::{Document, Link, Precedent, Purpose, Source, Wanted};
 use crate::resolve::{Address, split_fragment};
-use crate::site::{Bases, ContextNamer, Contexts, ERROR_PAGE, Memo};
+use crate::site::{Bases, Contexts, ERROR_PAGE, Key, Memo, Recent, Seed};
 use crate::tree::{FileId, Reader};
+
+const MOST_RECENT: usize = 1 << 15;
+/// So many links are looked up together.
+const BATCH: usize = 32;
 
 /// A document to check, and where.
 #[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
@@ -51,11 +56,18 @@ pub(super) struct Page<'p> {
 pub(super) struct Pass<'a> {
     checker: &'a Checker<'a>,
     judge: &'a Judge<'a>,
-    namer: ContextNamer<Traits>,
+    seed: Seed,
+    /// By the shared key of a whole link, fragment and all: where it leads, with nothing to say.
+    sound: Recent<Reach>,
     /// By shared key: where a reference leads, or `None` if there is more to say about it.
     reaches: Memo<Option<Reach>>,
+    /// By shared key, for a reference that opens a page at a further URL: that page, and the first
+    /// file that is known to hold the reference.
+    openings: Memo<(FileId, FileId)>,
     /// By exact key. Each is much larger than a reach, and of use in one directory only.
     verdicts: Memo<Rc<Verdict>>,
+    precedent: Precedent,
+    in_demand: VecDeque<FileId>,
     pub harvest: Harvest,
 }
 
@@ -70,44 +82,88 @@ struct Reference<'r> {
     from: Option<FileId>,
 }
 
+/// A reference that there is nothing to say about.
+struct Plain {
+    reach: Reach,
+    /// Whether it opens a page at a further URL.
+    opens_page: bool,
+}
+
 impl<'a> Pass<'a> {
     pub fn new(checker: &'a Checker<'a>, judge: &'a Judge<'a>) -> Self {
         Self {
             checker,
             judge,
-            namer: ContextNamer::default(),
+            seed: Seed::default(),
+            sound: Recent::with_capacity(MOST_RECENT.min(judge.site.tree.len() * 16)),
             // Room for a link to every file, so that the share of hits is the same at any size.
             reaches: Memo::with_capacity(100_000.max(judge.site.tree.len() * 3 / 2)),
+            openings: Memo::with_capacity(100_000),
             verdicts: Memo::with_capacity(1_500),
+            precedent: Precedent::default(),
+            in_demand: VecDeque::new(),
             harvest: Harvest::default(),
         }
     }
 
-    pub fn visit(&mut self, reader: &mut Reader<'_>, visit: &Visit) -> Result<(), Error> {
-        let (site, file) = (self.judge.site, visit.file);
+    /// Checks a document and its twins, unless another thread has, and then the pages in demand.
+    pub fn visit_first(&mut self, reader: &mut Reader<'_>, file: FileId) {
+        let agenda = &self.checker.agenda;
+        let mut next = Some(file);
+        while let Some(own) = next {
+            if agenda.take(own) {
+                let visits = [own].into_iter().chain(agenda.twins(own)).map(Visit::at_home);
+                if let Err(error) = self.read(reader, own, visits) {
+                    self.harvest.errors.push(error);
+                    agenda.twins(own).for_each(|twin| self.visit(reader, Visit::at_home(twin)));
+                }
+                self.judge.site.step();
+            }
+            next = self.in_demand.pop_front();
+        }
+    }
+
+    pub fn visit(&mut self, reader: &mut Reader<'_>, visit: Visit) {
+        let visited = self.read(reader, visit.file, [visit]);
+        self.harvest.errors.extend(visited.err());
+    }
+
+    /// Reads `file` once, for visits to any of its paths.
+    fn read(
+        &mut self,
+        reader: &mut Reader<'_>,
+        file: FileId,
+        visits: impl IntoIterator<Item = Visit>,
+    ) -> Result<(), Error> {
+        let site = self.judge.site;
         let Some(format) = site.format(file) else { return Ok(()) };
-        let source = Source::decode(reader.read(file)?, format);
+        let source = &Source::decode(reader.read(file)?, format);
         let wanted = Wanted { scripts: self.checker.searches_scripts() };
-        let document = site.extract(file, &source, wanted)?;
-        let (name, is_source) = (&site.tree.name(file), site.is_source(file));
-        let page = Page { file: Some(file), name, source: &source, document: &document, is_source };
-        self.harvest.counts.pages += usize::from(is_source && format.is_page());
-        let Some(landing) = &visit.landing else {
-            self.check(&page, || {
-                self.judge.servers.iter().map(|server| server.url_of(file)).collect()
-            });
-            return Ok(());
-        };
+        let document = &site.extract_after(&mut self.precedent, file, source, wanted)?;
+        for Visit { file, landing } in visits {
+            let (name, is_source) = (&site.tree.name(file), site.is_source(file));
+            let page = Page { file: Some(file), name, source, document, is_source };
+            self.harvest.counts.pages += usize::from(is_source && format.is_page());
+            match landing {
+                Some(landing) => self.check_landing(&page, &landing),
+                None => self.check(&page, || {
+                    self.judge.servers.iter().map(|server| server.url_of(file)).collect()
+                }),
+            }
+        }
+        Ok(())
+    }
+
+    fn check_landing(&mut self, page: &Page<'_>, landing: &Landing) {
         let first = self.harvest.findings.len();
-        self.check(&page, || landing.urls.clone());
-        let from = site.tree.name(landing.from);
+        self.check(page, || landing.urls.clone());
+        let from = self.judge.site.tree.name(landing.from);
         for finding in &mut self.harvest.findings[first..] {
             let deployment = finding.problem.moved.as_ref().map_or(0, |moved| moved.order);
             let url = Address::show(&landing.urls[deployment]);
             Arc::make_mut(&mut finding.problem).message +=
                 &format!(" (when {from} opens this page at {url})");
         }
-        Ok(())
     }
 
     /// Checks a document that is at `urls`, one for each deployment.
@@ -139,49 +195,84 @@ impl<'a> Pass<'a> {
             anchoring: Anchoring::Page,
             is_outside: false,
         };
-        let mut scopes = Bases::new((self.namer.contexts(&urls, traits), Scope { urls, traits }));
+        let mut scopes =
+            Bases::new((Contexts::new(&self.seed, &urls, traits), Scope { urls, traits }));
         let facts = self.facts(page, |pass| pass.refresh(page, &mut scopes));
-        let is_own_anchor =
-            |name: &str| name.is_empty() || facts.is_some_and(|facts| facts.anchors.contains(name));
-        for (index, link) in (0..).zip(&document.links) {
-            let is_wanted = page.is_source && document.opted_out.binary_search(&index).is_err();
-            self.harvest.counts.links += usize::from(is_wanted);
-            if link.base.is_none() && link.text.strip_prefix('#').is_some_and(is_own_anchor)
-                || link.text.starts_with("data:")
-            {
-                continue;
+        let is_inert = |link: &Link<'_>| match link.text.as_bytes() {
+            [b'#', ..] if link.base.is_none() => {
+                link.text.len() == 1 || facts.is_some_and(|it| it.anchors.contains(&link.text[1..]))
             }
-            // A link costs one look in the memo, unless there is something to say about it.
-            let (reference, fragment) = self.reference(page, link, &mut scopes);
-            let is_settled = |reach: &Reach, harvest: &mut Harvest| match *reach {
-                Reach::File(file) if is_wanted => {
-                    !checker.is_looping(file)
-                        && harvest
-                            .assumptions
-                            .lacks_anchor(&checker.pages, page.file, file, fragment)
-                            .is_none()
-                }
-                _ => true,
-            };
-            let reach = self
-                .plain_reach(&reference)
-                .filter(|reach| is_settled(reach, &mut self.harvest))
-                .unwrap_or_else(|| {
-                    let verdict = self.verdict(&reference);
-                    if is_wanted {
-                        candidates.raise(
-                            link,
-                            &verdict,
-                            reference.scope,
-                            &mut self.harvest.assumptions,
-                        );
-                    }
-                    verdict.reach
-                });
-            self.harvest.count(page.file, link, reach, is_wanted, checker.options.orphans);
+            text => text.starts_with(b"data:"),
+        };
+        let is_wanted = |index: usize| {
+            page.is_source && document.opted_out.binary_search(&(index as u32)).is_err()
+        };
+        if page.is_source {
+            self.harvest.counts.links += document.links.len() - document.opted_out.len();
+        }
+        let mut links = document.links.iter().enumerate().filter(|(_, link)| !is_inert(link));
+        let mut batch = [(0, Key::default(), Default::default()); BATCH];
+        loop {
+            let mut count = 0;
+            for (entry, (index, link)) in batch.iter_mut().zip(&mut links) {
+                let (contexts, _) = self.scope(page, link, &mut scopes);
+                (entry.0, entry.1) = (index, contexts.shared_key(&link.text, link.purpose));
+                count += 1;
+            }
+            for (_, key, found) in &mut batch[..count] {
+                *found = *self.sound.slot(*key);
+            }
+            for &(index, key, (found, reach)) in &batch[..count] {
+                let (link, is_wanted) = (&document.links[index], is_wanted(index));
+                let reach = if found == key {
+                    reach
+                } else {
+                    self.follow_link(page, link, key, &mut scopes, is_wanted.then_some(candidates))
+                };
+                self.harvest.count(page.file, link, reach, is_wanted, checker.options.orphans);
+            }
+            if count < BATCH {
+                break;
+            }
         }
         self.harvest.end_page();
         self.harvest.assumptions.review_if_due(&checker.pages);
+    }
+
+    /// A link that is not known to be sound. There are `candidates` if its findings are wanted.
+    #[inline(never)]
+    fn follow_link(
+        &mut self,
+        page: &Page<'_>,
+        link: &Link<'_>,
+        key: Key,
+        scopes: &mut Scopes,
+        candidates: Option<&mut Candidates<'_>>,
+    ) -> Reach {
+        let (checker, (reference, fragment)) = (self.checker, self.reference(page, link, scopes));
+        let Some(candidates) = candidates else { return self.reach(&reference) };
+        if let Some(Plain { reach, opens_page }) = self.plain(&reference) {
+            let presence = match reach {
+                Reach::File(file) if checker.is_looping(file) => Presence::AbsentFrom(file),
+                Reach::File(file) => {
+                    self.harvest.assumptions.find(&checker.pages, page.file, file, fragment)
+                }
+                _ => Presence::Present,
+            };
+            match (presence, reach) {
+                (Presence::Present, _) if !opens_page => *self.sound.slot(key) = (key, reach),
+                (Presence::Unknown, Reach::File(file)) if checker.agenda.demand(file) => {
+                    self.in_demand.push_back(checker.agenda.own_path(file));
+                }
+                _ => {}
+            }
+            if !matches!(presence, Presence::AbsentFrom(_)) {
+                return reach;
+            }
+        }
+        let verdict = self.verdict(&reference);
+        candidates.raise(link, &verdict, reference.scope, &mut self.harvest.assumptions);
+        verdict.reach
     }
 
     /// Records what later pages need to know of this one, if that has not been done.
@@ -203,7 +294,7 @@ impl<'a> Pass<'a> {
         // A refresh to the page itself only reloads it, unless it does so at once and for ever.
         let only_reloads =
             link.purpose == Purpose::DelayedRedirect || link.text.contains(['#', '?']);
-        match self.plain_reach(&reference).unwrap_or_else(|| self.verdict(&reference).reach) {
+        match self.reach(&reference) {
             Reach::File(file) if Some(file) == page.file && only_reloads => None,
             Reach::File(file) => Some(Refresh::File(file)),
             Reach::Outside | Reach::RedirectedOut => Some(Refresh::OutOfTree),
@@ -211,64 +302,87 @@ impl<'a> Pass<'a> {
         }
     }
 
+    #[inline(always)]
+    fn scope<'s>(
+        &self,
+        page: &Page<'_>,
+        link: &Link<'_>,
+        scopes: &'s mut Scopes,
+    ) -> &'s (Contexts, Scope) {
+        scopes.of(link, &page.document.links, |(_, outer), base, _| {
+            let scope = outer.under(base, &self.judge.servers);
+            (Contexts::new(&self.seed, &scope.urls, scope.traits), scope)
+        })
+    }
+
     /// The link as a reference, and its fragment.
     #[inline(always)]
     fn reference<'r, 'l: 'r>(
-        &mut self,
+        &self,
         page: &Page<'_>,
         link: &'l Link<'_>,
         scopes: &'r mut Scopes,
     ) -> (Reference<'r>, &'l str) {
-        let (contexts, scope) = scopes.of(link, &page.document.links, |(_, outer), base, _| {
-            let scope = outer.under(base, &self.judge.servers);
-            (self.namer.contexts(&scope.urls, scope.traits), scope)
-        });
+        let (contexts, scope) = self.scope(page, link, scopes);
         let (head, fragment) = split_fragment(&link.text);
         // A stub's refresh and its fallback link are then judged once.
         let purpose = if link.purpose.is_refresh() { Purpose::Hyperlink } else { link.purpose };
         (Reference { head, purpose, contexts, scope, from: page.file }, fragment)
     }
 
-    /// Where a reference leads, if there is nothing more to say about it.
-    #[inline(always)]
-    fn plain_reach(&mut self, reference: &Reference<'_>) -> Option<Reach> {
-        let key = reference.contexts.shared_key(reference.head, reference.purpose);
-        self.reaches.get(key).copied().unwrap_or_else(|| {
-            let reach = self.first_sight(reference);
-            self.reaches.insert(key, reach);
-            reach
-        })
+    fn reach(&mut self, reference: &Reference<'_>) -> Reach {
+        self.plain(reference).map_or_else(|| self.verdict(reference).reach, |plain| plain.reach)
     }
 
-    #[cold]
-    fn first_sight(&mut self, reference: &Reference<'_>) -> Option<Reach> {
-        let verdict = self.judge_anew(reference);
-        if self.checker.is_plain(&verdict) {
-            return Some(verdict.reach);
+    #[inline(always)]
+    fn plain(&mut self, reference: &Reference<'_>) -> Option<Plain> {
+        let key = reference.contexts.shared_key(reference.head, reference.purpose);
+        match self.reaches.get(key) {
+            Some(known) => known.map(|reach| Plain { reach, opens_page: false }),
+            None => self.first_sight(reference, key),
         }
-        self.verdicts.insert(
-            reference.contexts.exact_key(reference.head, reference.purpose),
-            Rc::new(verdict),
-        );
-        None
+    }
+
+    /// A finding names the first file that opens its page, in whatever order files are read.
+    #[cold]
+    fn first_sight(&mut self, reference: &Reference<'_>, key: Key) -> Option<Plain> {
+        if let Some(&(page, first)) = self.openings.get(key)
+            && reference.from.is_none_or(|from| first <= from)
+        {
+            return Some(Plain { reach: Reach::File(page), opens_page: true });
+        }
+        let verdict = self.judge_anew(reference);
+        let (reach, opens_page) = (verdict.reach, verdict.landing.is_some());
+        if !self.checker.is_plain(&verdict) {
+            self.reaches.insert(key, None);
+            let key = reference.contexts.exact_key(reference.head, reference.purpose);
+            self.verdicts.insert(key, Rc::new(verdict));
+            return None;
+        }
+        match (&verdict.landing, reference.from) {
+            (None, _) => self.reaches.insert(key, Some(reach)),
+            (Some((page, _)), Some(from)) => self.openings.insert(key, (*page, from)),
+            (Some(_), None) => {}
+        }
+        self.harvest.note_landing(&verdict, reference.from);
+        Some(Plain { reach, opens_page })
     }
 
     #[cold]
     fn verdict(&mut self, reference: &Reference<'_>) -> Rc<Verdict> {
         let key = reference.contexts.exact_key(reference.head, reference.purpose);
-        self.verdicts.get(key).cloned().unwrap_or_else(|| {
-            let verdict = Rc::new(self.judge_anew(reference));
+        let verdict = self.verdicts.get(key).cloned().unwrap_or_else(|| {
+            let verdict =
+                Rc::new(self.judge_anew(reference));
             self.verdicts.insert(key, Rc::clone(&verdict));
             verdict
-        })
+        });
+        self.harvest.note_landing(&verdict, reference.from);
+        verdict
     }
 
-    fn judge_anew(&mut self, reference: &Reference<'_>) -> Verdict {
-        let mut verdict = self.judge.judge(reference.head, reference.purpose, reference.scope);
-        if let (Some((file, urls)), Some(from)) = (verdict.landing.take(), reference.from) {
-            let landing = Some(Box::new(Landing { urls, from }));
-            self.harvest.landings.push(Visit { file, landing });
-        }
+    fn judge_anew(&self, reference: &Reference<'_>) -> Verdict {
+        let verdict = self.judge.judge(reference.head, reference.purpose, reference.scope);
         if verdict.reach == Reach::Outside {
             self.checker.policy.note_outside_link(reference.head, &verdict.urls[0]);
         }

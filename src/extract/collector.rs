@@ -12,7 +12,7 @@ use super::unescape::{Escaped, Piece};
 use crate::limits::{BASE_BYTES, LINK_BYTES, LINKS, Limit};
 
 /// What a file has used of the limits that it shares with the documents embedded in it.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Usage {
     pub frame_depth: usize,
     pub frame_bytes: usize,
@@ -28,7 +28,8 @@ pub(super) struct Collector<'a> {
     pub document: Document<'a>,
     pub entities: Option<Box<Entities>>,
     pub usage: Usage,
-    is_in_order: bool,
+    /// Whether the links are known to be in source order.
+    pub is_in_order: bool,
 }
 
 impl<'a> Collector<'a> {
@@ -97,6 +98,12 @@ impl<'a> Collector<'a> {
     pub fn range_of(&self, slice: &str) -> Range<usize> {
         let start = slice.as_ptr().addr() - self.text.as_ptr().addr();
         start..start + slice.len()
+    }
+
+    /// Where a text is, if it is a slice of this one.
+    pub fn span_of(&self, text: &str) -> Option<Span> {
+        let is_slice = self.text.as_bytes().as_ptr_range().contains(&text.as_ptr());
+        is_slice.then(|| Span::new(self.range_of(text)))
     }
 
     pub fn escaped(&self) -> Escaped<'a, '_> {

@@ -28,6 +28,21 @@ pub(crate) struct Document<'a> {
 }
 
 impl Document<'_> {
+    /// The length of all lists but those of links, anchors and scripts.
+    pub(super) fn rare_findings(&self) -> usize {
+        let Self {
+            links: _,
+            anchors: _,
+            scripts: _,
+            scripted_anchors,
+            opted_out,
+            integrity,
+            upgrades_insecure_requests: _,
+            malformed,
+        } = self;
+        scripted_anchors.len() + opted_out.len() + integrity.len() + malformed.len()
+    }
+
     /// Puts the links in source order, and keeps all that refers to them by index in step.
     pub(super) fn sort_links(&mut self) {
         let place = |link: &Link| (link.span.start, link.span.end);

@@ -20,11 +20,13 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod unescape;
+mod vector;
 mod xml;
 
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, Wanted};
 pub(crate) use self::format::Format;
+pub(crate) use self::html::Precedent;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
 use self::markup::Standing;
@@ -45,5 +47,19 @@ pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Docu
         Format::Script if wanted.scripts => out.document.scripts.push(Span::new(0..out.text.len())),
         Format::Script | Format::Rules => {}
     }
+    out.finish()
+}
+
+/// Like [`extract`], and faster for a page that has much in common with those before it.
+pub(crate) fn extract_after<'a>(
+    precedent: &mut Precedent,
+    source: &'a Source<'_>,
+    wanted: Wanted,
+) -> Result<Document<'a>, Limit> {
+    if source.format != Format::Html {
+        return extract(source, wanted);
+    }
+    let mut out = Collector::new(&source.text, wanted);
+    html::read_after(&mut out, precedent);
     out.finish()
 }

@@ -8,25 +8,20 @@ use super::draft::Draft;
 use super::summary::Note;
 use crate::extract::{Format, Link, Purpose, Source, Span};
 use crate::resolve::{Form, split_fragment};
-use crate::site::{Bases, ContextNamer, Contexts, Memo, OldAddress, base_url};
+use crate::site::{Bases, Contexts, Memo, OldAddress, Seed, base_url};
 
 /// One thread's means to restyle documents.
 pub(super) struct Restyler<'a> {
     decider: &'a Decider<'a>,
     old_address: OldAddress,
-    namer: ContextNamer<Traits>,
+    seed: Seed,
     decisions: Memo<Decision>,
 }
 
 impl<'a> Restyler<'a> {
     pub fn new(decider: &'a Decider<'a>) -> Self {
         let old_address = OldAddress::new(decider.old.address(), decider.new.address());
-        Self {
-            decider,
-            old_address,
-            namer: ContextNamer::default(),
-            decisions: Memo::with_capacity(25_000),
-        }
+        Self { decider, old_address, seed: Seed::default(), decisions: Memo::with_capacity(25_000) }
     }
 
     pub fn searches_scripts(&self) -> bool {
@@ -47,7 +42,7 @@ impl<'a> Restyler<'a> {
             Purpose::Base if followed.contains(&index) => Purpose::Hyperlink,
             purpose => purpose,
         };
-        let mut scopes = Bases::new((self.namer.contexts(&urls, traits), urls));
+        let mut scopes = Bases::new((Contexts::new(&self.seed, &urls, traits), urls));
         for (index, link) in document.links.iter().enumerate() {
             if self.decider.leaves_same_document(&link.text, link.purpose) {
                 draft.note_link(link, Note::SameDocument);
@@ -58,7 +53,7 @@ impl<'a> Restyler<'a> {
                     let decision =
                         self.decision(base, purpose_of(index, base), fallbacks, contexts, traits);
                     let urls = urls_of_base(source, base, decision, fallbacks);
-                    (self.namer.contexts(&urls, traits), urls)
+                    (Contexts::new(&self.seed, &urls, traits), urls)
                 });
             let Decision { replacement, note } =
                 self.decision(link, purpose_of(index as u32, link), bases, contexts, traits);

@@ -1,147 +1,125 @@
 //! Remembers what references came to, since pages repeat them and resolving is the costly part.
 
 use std::hash::{BuildHasher, Hash, Hasher};
-use std::rc::Rc;
 
 use foldhash::quality::RandomState;
-use hashbrown::{HashMap, HashTable};
+use hashbrown::HashTable;
 use url::{Position, Url};
 
 use crate::extract::Purpose;
 use crate::resolve::directory_of;
 
-/// Names all that a reference's outcome depends on, other than the reference itself.
-#[derive(Clone, Copy, Eq, PartialEq)]
-struct Context(u32);
+/// References that climb further share a key only with those that climb as far.
+const MOST_CLIMBS: usize = 8;
+
+/// A hash of all that a reference's outcome depends on, other than the reference itself.
+#[derive(Clone, Copy)]
+struct Context(u64);
 
 /// The contexts of one base.
 pub(crate) struct Contexts {
     /// For references with no path of their own.
     document: Context,
-    /// The base's directory, then each one above it, up to the root.
-    directories: Rc<[Context]>,
-    seed: RandomState,
+    /// The base's directory, then each one above it. The root is above itself.
+    directories: [Context; MOST_CLIMBS + 1],
+    root: Context,
+    seed: Seed,
 }
 
-/// A reference in its context, as a 64-bit hash. The seed is random, so that no page can be
-/// written to collide, and by chance less than one run in ten million would see it.
-#[derive(Clone, Copy)]
+/// Keys of one memo come from one seed. It is random, so that no page can be written to collide,
+/// and by chance less than one run in ten million would see that.
+#[derive(Clone, Default)]
+pub(crate) struct Seed(RandomState);
+
+/// A reference in its context, as a 64-bit hash.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
 pub(crate) struct Key(u64);
 
 impl Contexts {
+    /// The contexts of a base that has these URLs, one for each deployment. `traits` is all else
+    /// about its page that bears on links.
+    pub fn new(seed: &Seed, urls: &[Url], traits: impl Hash) -> Self {
+        let mut shared = seed.0.build_hasher();
+        traits.hash(&mut shared);
+        urls.iter().for_each(|url| url[..Position::BeforePath].hash(&mut shared));
+        let context = |part: &dyn Fn(&Url) -> &str| {
+            let mut hasher = shared.clone();
+            urls.iter().for_each(|url| part(url).hash(&mut hasher));
+            Context(hasher.finish())
+        };
+        let document = context(&Url::as_str);
+        let root = if urls.iter().all(Url::is_special) { context(&|_| "/") } else { document };
+        let mut directories = [root; MOST_CLIMBS + 1];
+        for (climbs, directory) in directories.iter_mut().enumerate() {
+            if root.0 == document.0 || urls.iter().all(|url| directory_above(url, climbs) == "/") {
+                break;
+            }
+            *directory = context(&|url| directory_above(url, climbs));
+        }
+        Self { document, directories, root, seed: seed.clone() }
+    }
+
     /// `has_climbed` says that `text` is what follows some `../`, which lead to `context`.
     #[inline(always)]
-    fn key(&self, context: Context, purpose: Purpose, has_climbed: bool, text: &str) -> Key {
-        let mut hasher = self.seed.build_hasher();
-        hasher.write(text.as_bytes());
-        hasher
-            .write_u64(u64::from(context.0) << 32 | (purpose as u64) << 1 | u64::from(has_climbed));
+    fn key(&self, context: Context, purpose: Purpose, has_climbed: bool, text: &[u8]) -> Key {
+        let mut hasher = self.seed.0.build_hasher();
+        hasher.write(text);
+        hasher.write_u64(context.0 ^ (purpose as u64) << 1 ^ u64::from(has_climbed));
         Key(hasher.finish())
     }
 
     /// A key for all that there is to say about this reference, as it is written here.
     #[inline]
     pub fn exact_key(&self, text: &str, purpose: Purpose) -> Key {
-        // `?q` and `#x` depend on the base's file name, and so does `http:?q`.
-        let has_path = match text.as_bytes() {
-            [] | [..=b' ' | b'?' | b'#', ..] => false,
-            [b'h' | b'H' | b'f' | b'F' | b'w' | b'W', ..] => {
-                has_authority(text) || !text.contains(':')
-            }
-            _ => true,
-        };
-        self.key(if has_path { self.directories[0] } else { self.document }, purpose, false, text)
+        self.key(self.nearest(text.as_bytes()), purpose, false, text.as_bytes())
     }
 
     /// A key that other directories share, for a reference that resolves to the same URLs there.
     #[inline(always)]
     pub fn shared_key(&self, text: &str, purpose: Purpose) -> Key {
-        let top = self.directories.len() - 1;
-        let (mut rest, mut climbs) = (text, 0);
-        while let Some(after) = rest.strip_prefix("../") {
+        let (mut rest, mut climbs) = (text.as_bytes(), 0);
+        while let Some(after) = rest.strip_prefix(b"../").filter(|_| climbs < MOST_CLIMBS) {
             (rest, climbs) = (after, climbs + 1);
         }
-        if climbs > 0 {
-            self.key(self.directories[climbs.min(top)], purpose, true, rest)
-        } else if text.starts_with('/') || has_authority(text) {
-            self.key(self.directories[top], purpose, false, text)
+        let context = if climbs > 0 {
+            self.directories[climbs]
+        } else if rest.starts_with(b"/") || has_authority(rest) {
+            self.root
         } else {
-            self.exact_key(text, purpose)
-        }
-    }
-}
-
-#[inline]
-fn has_authority(text: &str) -> bool {
-    text.starts_with("https://") || text.starts_with("http://")
-}
-
-/// Hands out [`Contexts`]. A `T` is all else about a page that bears on its links.
-pub(crate) struct ContextNamer<T> {
-    directories: HashMap<(T, String), Context>,
-    last: Option<(T, String, Rc<[Context]>)>,
-    named: u32,
-    seed: RandomState,
-}
-
-impl<T> Default for ContextNamer<T> {
-    fn default() -> Self {
-        Self { directories: HashMap::new(), last: None, named: 0, seed: RandomState::default() }
-    }
-}
-
-impl<T: Copy + Eq + Hash> ContextNamer<T> {
-    /// The contexts of a base that has these URLs, one for each deployment.
-    pub fn contexts(&mut self, urls: &[Url], traits: T) -> Contexts {
-        let own = directories_above(urls, 0);
-        let directories = match self.last.take() {
-            Some((last_traits, directory, contexts))
-                if last_traits == traits && directory == own =>
-            {
-                contexts
-            }
-            _ => self.name_directories(urls, traits),
+            self.nearest(rest)
         };
-        self.last = Some((traits, own, Rc::clone(&directories)));
-        Contexts { document: self.fresh(), directories, seed: self.seed.clone() }
+        self.key(context, purpose, climbs > 0, rest)
     }
 
-    fn name_directories(&mut self, urls: &[Url], traits: T) -> Rc<[Context]> {
-        const DEEPEST_SHARED: usize = 64;
-        const MOST_KEPT: usize = 1 << 14;
-        let depth = urls.iter().map(|url| url.path().matches('/').count()).max().unwrap_or(0);
-        if depth > DEEPEST_SHARED || !urls.iter().all(Url::is_special) {
-            return (0..=depth).map(|_| self.fresh()).collect();
-        }
-        if self.directories.len() > MOST_KEPT {
-            self.directories.clear();
-        }
-        let levels = (0..depth).map(|climbs| {
-            let fresh = self.fresh();
-            *self.directories.entry((traits, directories_above(urls, climbs))).or_insert(fresh)
-        });
-        levels.collect()
-    }
-
-    fn fresh(&mut self) -> Context {
-        self.named += 1;
-        Context(self.named)
+    /// `?q` and `#x` depend on the base's file name, and so does `http:?q`.
+    #[inline(always)]
+    fn nearest(&self, text: &[u8]) -> Context {
+        let may_end_scheme = |&byte: &u8| byte == b':' || byte < b' ';
+        let has_path = match text {
+            [] | [..=b' ' | b'?' | b'#', ..] => false,
+            [b'h' | b'H' | b'f' | b'F' | b'w' | b'W', ..] => {
+                has_authority(text) || !text.iter().take("https:".len()).any(may_end_scheme)
+            }
+            _ => true,
+        };
+        if has_path { self.directories[0] } else { self.document }
     }
 }
 
-/// The directories that so many `../` reach from each URL, as one text.
-fn directories_above(urls: &[Url], climbs: usize) -> String {
-    let mut text = String::with_capacity(128);
-    for url in urls {
-        let mut directory = directory_of(url.path());
-        for _ in 0..climbs {
-            if directory.len() > 1 {
-                directory = directory_of(&directory[..directory.len() - 1]);
-            }
+#[inline(always)]
+fn has_authority(text: &[u8]) -> bool {
+    text.starts_with(b"https://") || text.starts_with(b"http://")
+}
+
+/// The directory that so many `../` reach.
+fn directory_above(url: &Url, climbs: usize) -> &str {
+    let mut directory = directory_of(url.path());
+    for _ in 0..climbs {
+        if directory.len() > 1 {
+            directory = directory_of(&directory[..directory.len() - 1]);
         }
-        text.extend([&url[..Position::BeforePath], directory, " "]);
     }
-    text
+    directory
 }
 
 /// A map from [`Key`]s that forgets everything when it is full, which bounds its memory.
@@ -170,6 +148,22 @@ impl<V> Memo<V> {
     }
 }
 
+/// A map in which each key has one slot, and takes it from whichever was there. A look-up is one
+/// read with no branch, so that many in a row wait for memory together.
+pub(crate) struct Recent<V>(Box<[(Key, V)]>);
+
+impl<V: Copy + Default> Recent<V> {
+    pub fn with_capacity(capacity: usize) -> Self {
+        Self(vec![Default::default(); capacity.next_power_of_two()].into())
+    }
+
+    /// What stands in the key's slot, which may be another key.
+    #[inline(always)]
+    pub fn slot(&mut self, key: Key) -> &mut (Key, V) {
+        &mut self.0[key.0 as usize & (self.0.len() - 1)]
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -182,7 +176,7 @@ mod tests {
                 .map(|_| parts[random.usize(..parts.len())])
                 .collect::<String>()
         };
-        let mut namer = ContextNamer::default();
+        let seed = Seed::default();
         let mut memo = Memo::with_capacity(usize::MAX);
         let mut hits = 0;
         for _ in 0..20_000 {
@@ -197,7 +191,7 @@ mod tests {
                 3,
             );
             let resolved = urls.each_ref().map(|base| base.join(&text).ok());
-            let contexts = namer.contexts(&urls, ());
+            let contexts = Contexts::new(&seed, &urls, ());
             for key in [
                 contexts.shared_key(&text, Purpose::Media),
                 contexts.exact_key(&text, Purpose::Media),

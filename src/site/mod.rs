@@ -14,13 +14,14 @@ use std::path::Path;
 
 pub(crate) use self::bases::{Bases, base_url};
 pub use self::glob::Glob;
-pub(crate) use self::memo::{ContextNamer, Contexts, Memo};
+pub(crate) use self::memo::{Contexts, Key, Memo, Recent, Seed};
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;
 pub use self::stated::AddressSource;
 use crate::error::Error;
-use crate::extract::{Document, Format, Source, Wanted, extract};
+use crate::extract::{Document, Format, Precedent, Source, Wanted, extract, extract_after};
+use crate::limits::Limit;
 use crate::resolve::Address;
 use crate::server::{Profile, Server};
 use crate::tree::{FileId, Tree};
@@ -121,10 +122,31 @@ impl<'t> Site<'t> {
         source: &'a Source<'_>,
         wanted: Wanted,
     ) -> Result<Document<'a>, Error> {
+        self.extract_with(file, source, || extract(source, wanted))
+    }
+
+    /// For a run of neighbouring files, which have much in common.
+    pub fn extract_after<'a>(
+        &self,
+        precedent: &mut Precedent,
+        file: FileId,
+        source: &'a Source<'_>,
+        wanted: Wanted,
+    ) -> Result<Document<'a>, Error> {
+        self.extract_with(file, source, || extract_after(precedent, source, wanted))
+    }
+
+    fn extract_with<'a>(
+        &self,
+        file: FileId,
+        source: &'a Source<'_>,
+        extract: impl FnOnce() -> Result<Document<'a>, Limit>,
+    ) -> Result<Document<'a>, Error> {
         match self.server.rule_files().iter().find(|rules| rules.file == Some(file)) {
             Some(rules) => Ok(rules.extract(&source.text)),
-            None => extract(source, wanted)
-                .map_err(|limit| Error::OverLimit { path: self.tree.os_path(file), limit }),
+            None => {
+                extract().map_err(|limit| Error::OverLimit { path: self.tree.os_path(file), limit })
+            }
         }
     }
 

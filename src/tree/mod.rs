@@ -4,6 +4,7 @@
 //! bytes, since neither file names nor percent-decoded URLs need be UTF-8.
 
 mod read;
+mod twins;
 mod walk;
 
 use std::borrow::Cow;
@@ -101,8 +102,11 @@ impl Tree {
 
     /// Every regular file, in the order of their paths.
     pub fn files(&self) -> impl Iterator<Item = FileId> {
-        let ids = (0..self.nodes.len() as u32).map(FileId);
-        ids.filter(|id| self.nodes[id.index()].kind == NodeKind::File)
+        (0..self.nodes.len() as u32).map(FileId).filter(|&id| self.is_file(id))
+    }
+
+    fn is_file(&self, id: FileId) -> bool {
+        matches!(self.nodes[id.index()].kind, NodeKind::File)
     }
 
     /// The tree path of every directory below the top, each after its parent.

@@ -4,7 +4,7 @@ mod in_place;
 mod lookup;
 mod moved;
 
-use std::cell::RefCell;
+use std::cell::{Cell, RefCell};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
@@ -59,6 +59,8 @@ pub(super) struct Verdict {
     pub missing_anchors: RefCell<HashMap<Fragment, Arc<Problem>>>,
     /// A page that the link opens in another directory than its own, with its URLs there.
     pub landing: Option<(FileId, Vec<Url>)>,
+    /// The first file that is known to hold the link, if there is a landing.
+    pub first_opener: Cell<Option<FileId>>,
 }
 
 /// A deployment, and a fragment as it is written.

@@ -4,8 +4,8 @@ use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
 use memchr::memchr;
 
 use super::tokenizer::{self, Token};
-use super::vector::with_window;
 use crate::extract::markup::{Attr, Tag};
+use crate::extract::vector::with_window;
 
 const PRESCAN_BYTES: usize = 1024;
 

@@ -8,7 +8,7 @@ use memchr::memmem::Finder;
 use super::Tangled;
 use crate::extract::markup::{Attr, Element, Page, Parent, Place, Scope, Tag};
 
-#[derive(Default)]
+#[derive(Clone, Default, PartialEq)]
 pub(super) struct Context {
     /// The scope of the contents of each open `template`.
     templates: Vec<Scope>,
@@ -25,7 +25,7 @@ pub(super) struct Context {
     has_body: bool,
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, PartialEq)]
 struct Table {
     /// The open `tbody`, `thead` or `tfoot`.
     section: Option<Tag>,
@@ -40,6 +40,10 @@ impl Context {
         self.tables.last().is_some_and(|table| !table.is_innermost)
             || self.is_in_noscript
             || self.is_in_select
+    }
+
+    pub fn is_in_table(&self) -> bool {
+        !self.tables.is_empty()
     }
 
     /// Whether elements are in the document, and nothing depends on which is current.
@@ -65,7 +69,7 @@ impl Context {
         use Tag::*;
         let (tag, attributes) = (element.tag, element.attributes);
         let is_in_template = !self.templates.is_empty();
-        let is_in_table = !self.tables.is_empty();
+        let is_in_table = self.is_in_table();
         self.follow_parent(element)?;
         match tag {
             Frameset => return Err(Tangled),

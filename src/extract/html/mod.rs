@@ -4,14 +4,15 @@ mod builder;
 mod charset;
 mod context;
 mod foreign;
+mod precedent;
 mod scanner;
 mod sink;
 mod skim;
 mod tokenizer;
 mod tree;
-mod vector;
 
 pub(super) use self::charset::declared_encoding;
+pub(crate) use self::precedent::Precedent;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;
 use super::collector::Collector;
@@ -29,8 +30,23 @@ pub(super) fn read(out: &mut Collector<'_>, standing: Standing) {
     }
 }
 
+/// Like [`read`] for a file, with less work where it repeats `precedent`.
+pub(super) fn read_after(out: &mut Collector<'_>, precedent: &mut Precedent) {
+    if let Some(mut follower) = precedent.follower(out.text.len()) {
+        let scanned = scanner::scan(Page::new(out, Standing::File), Some(&mut follower));
+        if out.is_refused() {
+            return;
+        } else if let Some(trail) = scanned.ok().and_then(|page| follower.finish(page)) {
+            return precedent.review(trail, out);
+        }
+        *out = Collector::new(out.text, out.wanted);
+        *precedent = Precedent::default();
+    }
+    read(out, Standing::File);
+}
+
 pub(super) fn scan(out: &mut Collector<'_>, standing: Standing) -> Result<(), Tangled> {
-    scanner::scan(Page::new(out, standing))
+    scanner::scan(Page::new(out, standing), None).map(drop)
 }
 
 pub(super) fn build(out: &mut Collector<'_>, standing: Standing) {

@@ -5,18 +5,22 @@ use fearless_simd::{Level, Simd, dispatch};
 use super::Tangled;
 use super::context::Context;
 use super::foreign::Foreign;
+use super::precedent::Follower;
 use super::skim::Skim;
 use super::tokenizer::{self, TagToken, Token};
-use super::vector;
-use crate::extract::markup::{Attr, Attributes, Element, Namespace, Page, Tag, Text};
+use crate::extract::markup::{Attr, Attributes, Element, Namespace, Page, PageState, Tag, Text};
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
+use crate::extract::vector;
 
 /// Documentation has about this many bytes for each link.
 const BYTES_PER_LINK: usize = 128;
 const MOST_LINKS_EXPECTED: usize = 1024;
 
-pub(super) fn scan(page: Page<'_, '_>) -> Result<(), Tangled> {
+pub(super) fn scan(
+    page: Page<'_, '_>,
+    follower: Option<&mut Follower<'_>>,
+) -> Result<PageState, Tangled> {
     let bytes = page.out.text.as_bytes();
     page.out.document.links.reserve((bytes.len() / BYTES_PER_LINK).min(MOST_LINKS_EXPECTED));
     let mut attributes = Attributes::new(page.out.wanted.scripts);
@@ -27,9 +31,9 @@ pub(super) fn scan(page: Page<'_, '_>) -> Result<(), Tangled> {
         foreign: Foreign::default(),
         svg_text: None,
     };
-    dispatch!(Level::new(), simd => scanner.read(simd, &mut attributes))?;
+    dispatch!(Level::new(), simd => scanner.read(simd, &mut attributes, follower))?;
     scanner.end_svg_text();
-    Ok(())
+    Ok(scanner.page.state())
 }
 
 struct Scanner<'c, 'a> {
@@ -61,11 +65,27 @@ impl Scanner<'_, '_> {
         }
     }
 
+    /// Whether there is a follower and the scanner is at rest. If so, the follower is told the state.
+    fn rest(&self, mode: Mode, follower: &mut Option<&mut Follower<'_>>) -> bool {
+        let is_at_rest = mode == Mode::Skim && !self.context.is_in_table();
+        let follower = follower.as_mut().filter(|_| is_at_rest);
+        follower.map(|follower| follower.note_state(&self.context, &self.page)).is_some()
+    }
+
     #[inline(always)]
-    fn read<S: Simd>(&mut self, simd: S, attributes: &mut Attributes) -> Result<(), Tangled> {
+    fn read<S: Simd>(
+        &mut self,
+        simd: S,
+        attributes: &mut Attributes,
+        mut follower: Option<&mut Follower<'_>>,
+    ) -> Result<(), Tangled> {
         let bytes = self.bytes;
         let (mut skim, mut at, mut mode) = (Skim::new(bytes), 0, Mode::Skim);
+        let mut is_followed = self.rest(mode, &mut follower);
         loop {
+            if is_followed && let Some(follower) = &mut follower {
+                at = follower.pass_repeat(at, self.page.out);
+            }
             let next = if mode == Mode::Skim {
                 skim.next(simd, at)
             } else {
@@ -96,6 +116,7 @@ impl Scanner<'_, '_> {
                 at = self.start_tag(token, attributes, end)?;
             }
             mode = self.mode();
+            is_followed = self.rest(mode, &mut follower);
         }
     }
 

@@ -11,7 +11,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
 use memchr::memmem::Finder;
 
-use super::vector::{self, with_window};
+use crate::extract::vector::{self, with_window};
 
 /// How comments begin, and the tags that the scanner must see even with no attributes.
 ///

@@ -5,10 +5,10 @@ use std::ops::Range;
 use fearless_simd::{Level, Simd, dispatch};
 use memchr::{memchr, memchr_iter, memchr2, memmem};
 
-use super::vector;
 use crate::extract::link::Span;
 use crate::extract::markup::{Attr, Name, Tag, Value};
 use crate::extract::syntax::Layer;
+use crate::extract::vector;
 
 /// What begins at a `<`.
 pub(super) enum Token {

@@ -9,4 +9,4 @@ mod table;
 
 pub(super) use self::element::{Attributes, Element, Namespace, Parent, Place, Scope, Value};
 pub(super) use self::names::{Attr, Name, Tag};
-pub(super) use self::page::{Page, Standing, Text};
+pub(super) use self::page::{Page, PageState, Standing, Text};

@@ -18,7 +18,7 @@ pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
 
     fn from_xml(name: &str) -> Self {
         let found = Self::from_key(key(name.as_bytes()));
-        if found.text() == name { found } else { Self::OTHER }
+        if found == Self::OTHER || found.text() == name { found } else { Self::OTHER }
     }
 }
 
@@ -94,14 +94,22 @@ names! { Attr:
 
 const SLOTS: usize = 2048;
 
+#[inline(always)]
 const fn key(name: &[u8]) -> u64 {
-    let mut key = [0; 8];
-    let mut at = 0;
-    while at < name.len() && at < key.len() {
-        key[at] = name[at].to_ascii_lowercase();
-        at += 1;
-    }
-    u64::from_le_bytes(key)
+    const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
+    let length = name.len();
+    // Reads that overlap spare a loop.
+    let word = if let Some(first) = name.first_chunk() {
+        return u64::from_le_bytes(*first) | LOWER_CASE;
+    } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
+        u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << (8 * (length - 4))
+    } else if length > 0 {
+        let (middle, last) = (length / 2, length - 1);
+        name[0] as u64 | (name[middle] as u64) << (8 * middle) | (name[last] as u64) << (8 * last)
+    } else {
+        return 0;
+    };
+    word | LOWER_CASE >> (64 - 8 * length)
 }
 
 const fn slot(key: u64, multiplier: u64) -> usize {

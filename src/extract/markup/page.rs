@@ -45,9 +45,26 @@ pub(in crate::extract) struct Page<'c, 'a> {
     has_refresh: bool,
 }
 
+/// What the elements so far mean to those that follow.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::extract) struct PageState {
+    pub base: Option<u32>,
+    has_refresh: bool,
+    upgrades_insecure_requests: bool,
+}
+
 impl<'c, 'a> Page<'c, 'a> {
     pub fn new(out: &'c mut Collector<'a>, standing: Standing) -> Self {
         Self { out, standing, base: None, settled: Vec::new(), has_refresh: false }
+    }
+
+    pub fn state(&self) -> PageState {
+        let Self { base, has_refresh, ref out, standing: _, settled: _ } = *self;
+        PageState {
+            base,
+            has_refresh,
+            upgrades_insecure_requests: out.document.upgrades_insecure_requests,
+        }
     }
 
     pub fn has_base(&self) -> bool {
@@ -243,7 +260,7 @@ impl<'c, 'a> Page<'c, 'a> {
 
     fn css(&mut self, value: Value, holder: &'static Holder) {
         let raw = &self.out.text.as_bytes()[value.span.range()];
-        if memchr::memchr2(b'(', b'&', raw).is_some() {
+        if raw.len() > "url(".len() && memchr::memchr2(b'(', b'&', raw).is_some() {
             let first = self.out.next_link();
             self.out.embedded(&[value.piece()], |out| css::declarations(out, holder));
             self.resolve_now(first);

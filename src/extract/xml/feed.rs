@@ -64,7 +64,7 @@ macro_rules! holder {
 }
 
 impl<'a> Feed<'a> {
-    pub fn with_root(root: &StartTag<'_>, out: &Collector<'_>) -> Option<Self> {
+    pub fn with_root(root: &StartTag<'_, '_>, out: &Collector<'_>) -> Option<Self> {
         use Vocabulary::{Atom, OpenSearch, Rdf, Rss, Sitemap};
         let vocabulary = match (root.vocabulary, root.local_name) {
             (Vocabulary::None | Sitemap, "urlset" | "sitemapindex") => Sitemap,
@@ -84,7 +84,7 @@ impl<'a> Feed<'a> {
     }
 
     /// Says whether the element is part of an entry's XHTML, and so is for the link table.
-    pub fn start(&mut self, tag: &StartTag<'a>, out: &mut Collector<'_>) -> bool {
+    pub fn start(&mut self, tag: &StartTag<'a, '_>, out: &mut Collector<'_>) -> bool {
         self.adopt_html(out);
         let outer = self.open.last();
         let parent = outer.map_or("", |outer| outer.local_name);
@@ -179,7 +179,7 @@ fn link_at(index: usize, out: &Collector<'_>) -> Option<u32> {
     (index < out.next_link()).then_some(index as u32)
 }
 
-fn attribute_link(vocabulary: Vocabulary, tag: &StartTag<'_>, out: &mut Collector<'_>) {
+fn attribute_link(vocabulary: Vocabulary, tag: &StartTag<'_, '_>, out: &mut Collector<'_>) {
     use Vocabulary::{Atom, Itunes, MediaRss, OpenSearch, Rss, Xhtml};
     let holder: &Holder = match (vocabulary, tag.local_name) {
         (Atom | Xhtml, "link") => holder!("link", "href"),
@@ -198,7 +198,7 @@ fn attribute_link(vocabulary: Vocabulary, tag: &StartTag<'_>, out: &mut Collecto
     }
 }
 
-fn search_template(tag: &StartTag<'_>, out: &mut Collector<'_>) {
+fn search_template(tag: &StartTag<'_, '_>, out: &mut Collector<'_>) {
     const HOLDER: &Holder = holder!("Url", "template");
     let Some(template) = tag.attribute("template") else { return };
     let link = out.link(&[template], Purpose::Published, HOLDER);
@@ -215,7 +215,7 @@ fn search_template(tag: &StartTag<'_>, out: &mut Collector<'_>) {
 fn content(
     vocabulary: Vocabulary,
     parent: &str,
-    tag: &StartTag<'_>,
+    tag: &StartTag<'_, '_>,
     out: &Collector<'_>,
 ) -> Content {
     use Vocabulary::{Atom, OpenSearch, Rss, RssContent, Sitemap, SitemapImage, SitemapVideo};

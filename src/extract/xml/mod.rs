@@ -2,8 +2,10 @@
 
 mod feed;
 mod namespaces;
+mod plain;
 mod tag;
 
+use fearless_simd::Level;
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes as XmlAttributes;
 use quick_xml::{Error, Reader};
@@ -16,7 +18,7 @@ use super::entities::Entities;
 use super::format::Format;
 use super::link::{Holder, Purpose};
 use super::markup::{
-    Attributes, Element, Name, Namespace, Page, Place, Scope, Standing, Tag, Text,
+    Attributes, Element, Name, Namespace, Page, Place, Scope, Standing, Tag, Text, Value,
 };
 use super::syntax::Layer;
 use super::unescape::{Piece, xml_reference};
@@ -35,6 +37,7 @@ pub(super) fn read(out: &mut Collector<'_>, format: Format) {
         format,
         feed: None,
         open: Vec::new(),
+        written: Vec::new(),
         has_root: false,
         is_malformed: false,
     };
@@ -50,6 +53,8 @@ struct Walk<'c, 'a> {
     format: Format,
     feed: Option<Feed<'a>>,
     open: Vec<Open<'a>>,
+    /// The attributes of the start tag in hand.
+    written: Vec<(&'a str, Value)>,
     has_root: bool,
     is_malformed: bool,
 }
@@ -63,50 +68,23 @@ struct Open<'a> {
 impl<'a> Walk<'_, 'a> {
     /// Gives `None` if the root element is none of ours.
     fn events(&mut self) -> Option<()> {
-        let text = self.page.out.text;
-        // The reader would pass over a second byte order mark without counting it.
+        let (text, level) = (self.page.out.text, Level::new());
+        // A browser passes over a second byte order mark.
         let content = text.trim_start_matches('\u{FEFF}');
-        let position = |offset: u64| text.len() - content.len() + offset as usize;
-        let mut reader = Reader::from_str(content);
-        let config = reader.config_mut();
-        (config.check_end_names, config.allow_unmatched_ends) = (false, true);
-        config.allow_dangling_amp = true;
-        while !self.page.out.is_refused() {
-            let start = position(reader.buffer_position());
-            let event = reader.read_event();
-            let end = position(reader.buffer_position());
-            match event {
-                Ok(Event::Start(tag)) => self.start(&text[start + 1..][..tag.len()])?,
-                Ok(Event::Empty(tag)) => {
-                    self.start(&text[start + 1..][..tag.len()])?;
-                    self.close();
-                }
-                Ok(Event::End(name)) => self.end(&name, start),
-                Ok(Event::Text(_) | Event::GeneralRef(_)) => {
-                    let piece = Piece::new(start..end, Layer::XmlText);
-                    self.check_references(piece);
-                    self.text(piece);
-                }
-                Ok(Event::CData(data)) => {
-                    let start = start + "<![CDATA[".len();
-                    self.text(Piece::new(start..start + data.len(), Layer::Cdata));
-                }
-                Ok(Event::PI(instruction))
-                    if instruction.target() == "xml-stylesheet" && !self.has_root =>
-                {
-                    self.stylesheet(&text[start + 2..][..instruction.len()]);
-                }
-                Ok(Event::DocType(doctype)) if self.page.out.entities.is_none() => {
-                    self.page.out.entities = Some(Box::new(Entities::declared_in(&doctype)));
-                }
-                Ok(Event::Eof) => break,
-                Ok(_) => {}
-                Err(error) => {
-                    self.malformed(position(reader.error_position()), || error.to_string());
-                    if !matches!(error, Error::IllFormed(_)) {
-                        break;
-                    }
-                }
+        let mut at = text.len() - content.len();
+        while at < text.len() && !self.page.out.is_refused() {
+            let start = at;
+            if text.as_bytes()[at] != b'<' {
+                at = self.characters(start);
+            } else if let Some(end) = self.expected_end_tag(start) {
+                self.close();
+                at = end;
+            } else if let Some(tag) = plain::start_tag(level, text, start, self.fresh_attributes())
+            {
+                at = tag.end;
+                self.start(tag.name, &text[start + 1..at], tag.is_empty)?;
+            } else {
+                at = self.any_markup(start)?;
             }
         }
         if let Some(&Open { name, .. }) = self.open.last() {
@@ -120,6 +98,76 @@ impl<'a> Walk<'_, 'a> {
             self.close();
         }
         Some(())
+    }
+
+    /// Reads text up to the next `<`.
+    fn characters(&mut self, start: usize) -> usize {
+        let rest = &self.page.out.text.as_bytes()[start..];
+        let piece = |length| Piece::new(start..start + length, Layer::XmlText);
+        let length = if rest.starts_with(b"\n<") {
+            1
+        } else {
+            let length = memchr::memchr(b'<', rest).unwrap_or(rest.len());
+            self.check_references(piece(length));
+            length
+        };
+        self.text(piece(length));
+        start + length
+    }
+
+    /// Where the current element's end tag ends, if that is what stands at `start`.
+    fn expected_end_tag(&self, start: usize) -> Option<usize> {
+        let rest = self.page.out.text.as_bytes()[start..].strip_prefix(b"</")?;
+        let rest = rest.strip_prefix(self.open.last()?.name.as_bytes())?.strip_prefix(b">")?;
+        Some(self.page.out.text.len() - rest.len())
+    }
+
+    fn fresh_attributes(&mut self) -> &mut Vec<(&'a str, Value)> {
+        self.written.clear();
+        &mut self.written
+    }
+
+    /// Reads whatever begins at a `<`, and says where reading goes on.
+    fn any_markup(&mut self, start: usize) -> Option<usize> {
+        let text = self.page.out.text;
+        let mut reader = Reader::from_str(&text[start..]);
+        let config = reader.config_mut();
+        (config.check_end_names, config.allow_unmatched_ends) = (false, true);
+        let event = reader.read_event();
+        match &event {
+            Ok(Event::Start(tag) | Event::Empty(tag)) => {
+                let content = &text[start + 1..][..tag.len()];
+                let name = content.split([' ', '\t', '\n', '\r']).next().unwrap_or(content);
+                let is_whole;
+                (self.written, is_whole) =
+                    tag::attributes(self.page.out, XmlAttributes::new(content, name.len()));
+                if !is_whole {
+                    self.malformed(start + 1, || "an attribute lacks `=` or quotes".into());
+                }
+                self.start(name, content, matches!(event, Ok(Event::Empty(_))))?;
+            }
+            Ok(Event::End(name)) => self.end(name, start),
+            Ok(Event::CData(data)) => {
+                let start = start + "<![CDATA[".len();
+                self.text(Piece::new(start..start + data.len(), Layer::Cdata));
+            }
+            Ok(Event::PI(instruction))
+                if instruction.target() == "xml-stylesheet" && !self.has_root =>
+            {
+                self.stylesheet(&text[start + 2..][..instruction.len()]);
+            }
+            Ok(Event::DocType(doctype)) if self.page.out.entities.is_none() => {
+                self.page.out.entities = Some(Box::new(Entities::declared_in(doctype)));
+            }
+            Ok(_) => {}
+            Err(error) => {
+                self.malformed(start + reader.error_position() as usize, || error.to_string());
+                if !matches!(error, Error::IllFormed(_)) {
+                    return Some(text.len());
+                }
+            }
+        }
+        Some(start + reader.buffer_position() as usize)
     }
 
     /// A browser stops at the first error, and later ones mostly follow from it.
@@ -155,8 +203,9 @@ impl<'a> Walk<'_, 'a> {
         let out = &mut *self.page.out;
         let (attributes, _) =
             tag::attributes(out, XmlAttributes::new(instruction, "xml-stylesheet".len()));
-        let find =
-            |wanted| attributes.iter().find(|(name, _)| *name == wanted).map(|&(_, value)| value);
+        let find = |wanted| {
+            attributes.iter().find(|(name, _)| *name == wanted).map(|(_, value)| value.piece())
+        };
         let is_css =
             find("type").is_none_or(|kind| out.read(kind).eq_ignore_ascii_case("text/css"));
         let first = out.next_link();
@@ -166,12 +215,14 @@ impl<'a> Walk<'_, 'a> {
         self.page.resolve_now(first);
     }
 
-    fn start(&mut self, content: &'a str) -> Option<()> {
-        let (tag, error) = StartTag::read(content, self.page.out, &mut self.namespaces);
-        if let Some(cause) = error {
-            self.malformed(self.page.out.range_of(content).start, || cause);
+    /// Opens an element that has the attributes in `written`. `content` is all of its tag.
+    fn start(&mut self, name: &'a str, content: &str, is_empty: bool) -> Option<()> {
+        if memchr::memchr(b'&', content.as_bytes()).is_some() {
+            for index in 0..self.written.len() {
+                self.check_references(self.written[index].1.piece());
+            }
         }
-        tag.attributes.iter().for_each(|&(_, value)| self.check_references(value));
+        let tag = StartTag::enter(name, &self.written, self.page.out, &mut self.namespaces);
         if !std::mem::replace(&mut self.has_root, true) && self.format == Format::Xml {
             match (tag.vocabulary, tag.local_name) {
                 (Vocabulary::Xhtml, "html") | (Vocabulary::Svg, "svg") => {}
@@ -194,13 +245,16 @@ impl<'a> Walk<'_, 'a> {
             _ => Namespace::Other,
         };
         tag.fill(&mut self.attributes, &self.namespaces);
-        let (name, tag, attributes) = (tag.name, Tag::from_xml(tag.local_name), &self.attributes);
+        let (tag, attributes) = (Tag::from_xml(tag.local_name), &self.attributes);
         let element = Element { namespace, tag, attributes, place };
         self.open.push(Open {
             name,
             text: self.page.element(&element).map(|text| (text, Vec::new())),
             inside: element.inside(self.page.out),
         });
+        if is_empty {
+            self.close();
+        }
         Some(())
     }
 

@@ -54,7 +54,8 @@ impl Vocabulary {
 }
 
 pub(super) struct Namespaces<'a> {
-    /// By prefix; the default namespace has the empty one.
+    default: Vocabulary,
+    /// By prefix.
     bound: HashMap<&'a str, Vocabulary>,
     /// The bindings to restore, each with the depth of the element that hid it.
     hidden: Vec<(usize, &'a str, Vocabulary)>,
@@ -63,8 +64,8 @@ pub(super) struct Namespaces<'a> {
 
 impl<'a> Namespaces<'a> {
     pub fn new(default: Vocabulary) -> Self {
-        let bound = [("", default), ("xlink", Vocabulary::Xlink)].into_iter().collect();
-        Self { bound, hidden: Vec::new(), depth: 0 }
+        let bound = [("xlink", Vocabulary::Xlink)].into_iter().collect();
+        Self { default, bound, hidden: Vec::new(), depth: 0 }
     }
 
     pub fn enter(&mut self) {
@@ -72,21 +73,33 @@ impl<'a> Namespaces<'a> {
     }
 
     pub fn bind(&mut self, prefix: &'a str, vocabulary: Vocabulary) {
-        let hidden = self.bound.insert(prefix, vocabulary).unwrap_or(Vocabulary::Unknown);
+        let hidden = std::mem::replace(self.binding(prefix), vocabulary);
         self.hidden.push((self.depth, prefix, hidden));
     }
 
     pub fn leave(&mut self) {
         while let Some((_, prefix, hidden)) = self.hidden.pop_if(|(depth, ..)| *depth == self.depth)
         {
-            self.bound.insert(prefix, hidden);
+            *self.binding(prefix) = hidden;
         }
         self.depth -= 1;
     }
 
+    fn binding(&mut self, prefix: &'a str) -> &mut Vocabulary {
+        match prefix {
+            "" => &mut self.default,
+            _ => self.bound.entry(prefix).or_insert(Vocabulary::Unknown),
+        }
+    }
+
     /// The namespace and local name of an element, or of an attribute that has a prefix.
     pub fn resolve(&self, name: &'a str) -> (Vocabulary, &'a str) {
-        let (prefix, local_name) = name.split_once(':').unwrap_or(("", name));
-        (self.bound.get(prefix).copied().unwrap_or(Vocabulary::Unknown), local_name)
+        match name.bytes().position(|byte| byte == b':') {
+            None => (self.default, name),
+            Some(colon) => {
+                let bound = self.bound.get(&name[..colon]).copied();
+                (bound.unwrap_or(Vocabulary::Unknown), &name[colon + 1..])
+            }
+        }
     }
 }

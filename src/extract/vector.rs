@@ -8,10 +8,10 @@ use fearless_simd::{u8x32, u8x64};
 macro_rules! with_window {
     ($bytes:expr, $at:expr, $window:ident: $length:expr => $body:expr) => {{
         let last: [u8; $length];
-        let $window = match $crate::extract::html::vector::chunk($bytes, $at) {
+        let $window = match $crate::extract::vector::chunk($bytes, $at) {
             Some(window) => window,
             None => {
-                last = $crate::extract::html::vector::padded($bytes, $at);
+                last = $crate::extract::vector::padded($bytes, $at);
                 &last
             }
         };
@@ -108,4 +108,14 @@ pub(super) fn find_last<S: Simd>(
         }
     }
     None
+}
+
+/// How many bytes two texts have in common at their start.
+pub(super) fn common_length(a: &[u8], b: &[u8]) -> usize {
+    fn whole_chunks<const N: usize>(a: &[u8], b: &[u8]) -> usize {
+        let pairs = a.as_chunks::<N>().0.iter().zip(b.as_chunks::<N>().0);
+        pairs.take_while(|(a, b)| a == b).count() * N
+    }
+    let length = whole_chunks::<32>(a, b);
+    length + whole_chunks::<1>(&a[length..], &b[length..])
 }
