@@ -31,11 +31,11 @@ impl<'a> Locator<'a> {
             let lone_returns = memchr_iter(b'\r', passed)
                 .filter(|at| self.text.as_bytes().get(self.offset + at + 1) != Some(&b'\n'))
                 .count();
-            self.position.line += (memchr_iter(b'\n', passed).count() + lone_returns) as u32;
+            self.position.line += (bytecount::count(passed, b'\n') + lone_returns) as u32;
             self.position.column = 1;
             passed = &passed[last_break + 1..];
         }
-        self.position.column += self.text[offset - passed.len()..offset].chars().count() as u32;
+        self.position.column += bytecount::num_chars(passed) as u32;
         self.offset = offset;
         self.position
     }

@@ -1,24 +1,44 @@
 //! Fragments that are taken to exist because their page has not been read yet.
 //!
-//! A page that assumed wrongly is checked again, so nothing more has to be kept about the link.
+//! A link that was wrong in that is checked again, so little more than its place has to be kept.
 
+use std::borrow::Cow;
 use std::mem;
 
 use super::anchors::{Pages, Presence};
+use super::pass::Page;
+use crate::extract::{Link, Purpose, Span};
 use crate::tree::FileId;
 
 /// Fewer open assumptions than this are not worth going through.
-const FEW: usize = 8192;
+const FEW: usize = 4096;
 
 #[derive(Default)]
 pub(super) struct Assumptions {
-    /// The linking file, the file linked to, and the length of the fragment.
-    open: Vec<(FileId, FileId, u32)>,
+    /// Each link, the file that it leads to, and the length of its fragment.
+    open: Vec<(Assumer, FileId, u32)>,
     /// The fragments of `open`, one after another.
     fragments: String,
     /// How many were still open after the last review.
     left_open: usize,
-    mistaken: Vec<FileId>,
+    mistaken: Vec<Assumer>,
+}
+
+/// A link that assumes an anchor.
+#[derive(Clone, Copy)]
+pub(super) struct Assumer {
+    pub file: FileId,
+    /// Its place, if the text there is all that it takes to check it again.
+    pub link: Option<(Span, Purpose)>,
+}
+
+impl Assumer {
+    pub fn of(page: &Page<'_>, link: &Link<'_>) -> Option<Self> {
+        let stands_alone = matches!(link.text, Cow::Borrowed(text) if text.len() == link.span.range().len())
+            && link.base.is_none()
+            && !page.document.upgrades_insecure_requests;
+        Some(Self { file: page.file?, link: stands_alone.then_some((link.span, link.purpose)) })
+    }
 }
 
 impl Assumptions {
@@ -27,13 +47,15 @@ impl Assumptions {
     pub fn find(
         &mut self,
         pages: &Pages<'_>,
-        from: Option<FileId>,
+        from: impl FnOnce() -> Option<Assumer>,
         to: FileId,
         fragment: &str,
     ) -> Presence {
         let presence =
             if fragment.is_empty() { Presence::Present } else { pages.find(to, fragment) };
-        if let (Presence::Unknown, Some(from)) = (presence, from) {
+        if presence == Presence::Unknown
+            && let Some(from) = from()
+        {
             self.open.push((from, to, fragment.len() as u32));
             self.fragments.push_str(fragment);
         }
@@ -47,8 +69,8 @@ impl Assumptions {
         }
     }
 
-    /// The files that assumed wrongly, once every page has been read.
-    pub fn into_mistaken(mut self, pages: &Pages<'_>) -> Vec<FileId> {
+    /// The links that assumed wrongly, once every page has been read.
+    pub fn into_mistaken(mut self, pages: &Pages<'_>) -> Vec<Assumer> {
         self.review(pages);
         self.mistaken
     }
@@ -59,9 +81,7 @@ impl Assumptions {
         for (from, to, length) in mem::take(&mut self.open) {
             let fragment;
             (fragment, rest) = rest.split_at(length as usize);
-            if self.mistaken.last() != Some(&from)
-                && matches!(self.find(pages, Some(from), to, fragment), Presence::AbsentFrom(_))
-            {
+            if let Presence::AbsentFrom(_) = self.find(pages, || Some(from), to, fragment) {
                 self.mistaken.push(from);
             }
         }

@@ -7,9 +7,9 @@ use url::Url;
 
 use super::Checker;
 use super::anchors::Presence;
-use super::assumptions::Assumptions;
+use super::assumptions::{Assumer, Assumptions};
 use super::finding::{Finding, Origin, Problem, settle};
-use super::harvest::{Harvest, append};
+use super::harvest::Harvest;
 use super::judge::{Destination, Judge, Reach, Verdict};
 use super::pass::Page;
 use super::rule::{Rule, Severity};
@@ -62,9 +62,12 @@ impl<'p> Candidates<'p> {
         };
         for destination in only_destination.iter().chain(&verdict.destinations) {
             let sought = destination.fragment.as_deref().unwrap_or(fragment);
-            if let Presence::AbsentFrom(lacking) =
-                assumptions.find(&checker.pages, page.file, destination.file, sought)
-            {
+            if let Presence::AbsentFrom(lacking) = assumptions.find(
+                &checker.pages,
+                || Assumer::of(page, link),
+                destination.file,
+                sought,
+            ) {
                 let mut known = verdict.missing_anchors.borrow_mut();
                 let problem =
                     known.entry((destination.deployment, fragment.into())).or_insert_with(|| {
@@ -103,17 +106,17 @@ impl<'p> Candidates<'p> {
             return;
         }
         let is_question = |finding: &mut Finding| finding.rule() == Rule::DeadExternal;
-        let questions: Vec<_> = self.findings.extract_if(.., is_question).collect();
+        let mut questions: Vec<_> = self.findings.extract_if(.., is_question).collect();
         settle(&mut self.findings);
-        for (mut findings, kept) in
-            [(self.findings, &mut harvest.findings), (questions, &mut harvest.outside_links)]
-        {
+        for findings in [&mut self.findings, &mut questions] {
             let mut locator = Locator::new(&self.page.source.text);
             findings
                 .iter_mut()
                 .for_each(|finding| finding.position = locator.locate(finding.offset as usize));
-            append(kept, findings);
         }
+        self.findings.shrink_to_fit();
+        harvest.findings.extend(Some(self.findings).filter(|findings| !findings.is_empty()));
+        harvest.outside_links.append(&mut questions);
     }
 
     fn add(&mut self, offset: u32, problem: impl Into<Arc<Problem>>, fragment: &str) {

@@ -8,11 +8,13 @@ use rayon::prelude::*;
 
 use super::agenda::Agenda;
 use super::anchors::Pages;
+use super::assumptions::Assumer;
 use super::harvest::Harvest;
 use super::judge::{Judge, Reach, Verdict};
 use super::options::CheckOptions;
-use super::pass::{Page, Pass, Visit};
+use super::pass::{Page, Pass};
 use super::policy::Policy;
+use super::scopes::Standing;
 use crate::extract::{Format, Source};
 use crate::resolve::{Address, directory_of};
 use crate::server::RuleFile;
@@ -62,20 +64,19 @@ impl<'a> Checker<'a> {
         let mistaken = parts
             .par_iter_mut()
             .flat_map_iter(|part| std::mem::take(&mut part.assumptions).into_mistaken(&self.pages));
-        let mut stale: Vec<_> = mistaken.collect();
+        let mut mistaken: Vec<_> = mistaken.collect();
         // Loops are rare, and which pages link into one has not been kept.
         if !self.looping_stubs.get_or_init(|| self.pages.looping_stubs()).is_empty() {
-            stale = self.documents().collect();
+            mistaken = self.documents().map(|file| Assumer { file, link: None }).collect();
         }
-        stale.sort_unstable();
-        stale.dedup();
+        mistaken.par_sort_unstable_by_key(|it| (it.file, it.link.map(|(span, _)| span.start)));
 
         let mut harvest = Harvest::default();
         parts.into_iter().for_each(|part| harvest.absorb(part));
-        harvest.findings.retain(|finding| {
-            finding.origin.id.is_none_or(|file| stale.binary_search(&file).is_err())
-        });
-        self.revisit(&stale.into_iter().map(Visit::at_home).collect::<Vec<_>>(), &mut harvest);
+        let by_file: Vec<_> = mistaken.chunk_by(|a, b| a.file == b.file).collect();
+        harvest.absorb_revisits(
+            self.round(&by_file, |pass, reader, links| pass.recheck(reader, links)),
+        );
         self.visit_landings(&mut harvest);
         self.check_rule_files(&mut harvest);
         harvest
@@ -119,16 +120,6 @@ impl<'a> Checker<'a> {
         })
     }
 
-    /// Checks documents that have been counted already.
-    fn revisit(&self, visits: &[Visit], harvest: &mut Harvest) {
-        for mut part in self.round(visits, |pass, reader, visit| pass.visit(reader, visit.clone()))
-        {
-            harvest.findings.append(&mut part.findings);
-            harvest.landings.append(&mut part.landings);
-            harvest.errors.append(&mut part.errors);
-        }
-    }
-
     fn visit_landings(&self, harvest: &mut Harvest) {
         let mut visited = BTreeMap::<FileId, Vec<Vec<String>>>::new();
         while !harvest.landings.is_empty() {
@@ -142,7 +133,9 @@ impl<'a> Checker<'a> {
                 earlier.extend(is_new.then_some(directories));
                 is_new
             });
-            self.revisit(&visits, harvest);
+            harvest.absorb_revisits(
+                self.round(&visits, |pass, reader, visit| pass.visit(reader, visit.clone())),
+            );
         }
     }
 
@@ -160,7 +153,8 @@ impl<'a> Checker<'a> {
                 .filter(|(server, _)| server.rule_files().iter().any(|it| it.name == name));
             let (servers, moves): (Vec<_>, _) =
                 readers.map(|(&server, moved)| (server, moved.clone())).unzip();
-            let urls = servers.iter().map(|server| server.address().url().clone()).collect();
+            let urls: Vec<_> =
+                servers.iter().map(|server| server.address().url().clone()).collect();
             let judge = Judge { servers, moves, ..*self.judge };
             let source = Source::decode(&rules.bytes, Format::Rules);
             let is_source = rules.file.is_none_or(|file| !site.is_excluded(file));
@@ -172,7 +166,7 @@ impl<'a> Checker<'a> {
                 is_source,
             };
             let mut pass = Pass::new(self, &judge);
-            pass.check(&page, || urls);
+            pass.check(&page, Standing::At(&urls));
             harvest.absorb(pass.harvest);
         }
     }

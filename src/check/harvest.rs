@@ -1,7 +1,9 @@
 //! What a pass over some documents leaves behind.
 
+use rayon::prelude::*;
+
 use super::assumptions::Assumptions;
-use super::finding::Finding;
+use super::finding::{Finding, settle};
 use super::judge::{Reach, Verdict};
 use super::pass::{Landing, Visit};
 use crate::error::Error;
@@ -10,7 +12,8 @@ use crate::tree::FileId;
 
 #[derive(Default)]
 pub(super) struct Harvest {
-    pub findings: Vec<Finding>,
+    /// Those of each visit that had any, settled.
+    pub findings: Vec<Vec<Finding>>,
     /// The links to ask other hosts about, as the findings that they may become.
     pub outside_links: Vec<Finding>,
     pub assumptions: Assumptions,
@@ -74,19 +77,43 @@ impl Harvest {
 
     /// Takes in all that another pass left, but for its assumptions.
     pub fn absorb(&mut self, other: Self) {
-        append(&mut self.findings, other.findings);
+        self.findings.extend(other.findings);
         self.outside_links.extend(other.outside_links);
         self.landings.extend(other.landings);
-        append(&mut self.edges, other.edges);
+        self.edges.extend(other.edges);
         self.errors.extend(other.errors);
         self.counts.pages += other.counts.pages;
         self.counts.links += other.counts.links;
         self.counts.outside += other.counts.outside;
         self.counts.sound_root_relative += other.counts.sound_root_relative;
     }
-}
 
-/// Moves nothing if `to` is empty, which spares a second copy of the longest lists.
-pub(super) fn append<T>(to: &mut Vec<T>, items: Vec<T>) {
-    if to.is_empty() { *to = items } else { to.extend(items) }
+    /// Takes in what passes left of documents that have been counted already.
+    pub fn absorb_revisits(&mut self, parts: Vec<Self>) {
+        for part in parts {
+            self.findings.extend(part.findings);
+            self.landings.extend(part.landings);
+            self.errors.extend(part.errors);
+        }
+    }
+
+    /// The findings of all visits, settled.
+    pub fn take_findings(&mut self) -> Vec<Finding> {
+        let mut visits = std::mem::take(&mut self.findings);
+        visits.sort_by(|a, b| a[0].origin.cmp(&b[0].origin));
+        visits.par_chunk_by_mut(|a, b| a[0].origin == b[0].origin).for_each(|of_file| {
+            if let [first, later @ ..] = of_file
+                && !later.is_empty()
+            {
+                first.extend(later.iter_mut().flat_map(std::mem::take));
+                settle(first);
+            }
+        });
+        let length: usize = visits.iter().map(Vec::len).sum();
+        let mut visits = visits.into_iter();
+        let mut findings = visits.next().unwrap_or_default();
+        findings.reserve_exact(length - findings.len());
+        visits.for_each(|of_file| findings.extend(of_file));
+        findings
+    }
 }

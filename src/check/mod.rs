@@ -23,6 +23,7 @@ mod reachable;
 mod report;
 mod rule;
 mod scope;
+mod scopes;
 mod sources;
 mod suggest;
 
@@ -88,7 +89,8 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     let mut harvest = checker.run();
     errors.append(&mut harvest.errors);
 
-    let mut findings = harvest.findings;
+    let mut findings = harvest.take_findings();
+    let settled = findings.len();
     reachable::soften_unloaded_stylesheets(&site, &checker.policy, &harvest.edges, &mut findings);
     if options.orphans {
         // A stub is there for links from elsewhere.
@@ -112,7 +114,9 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
             Err(error) => errors.push(error),
         }
     }
-    settle(&mut findings);
+    if findings.len() > settled {
+        settle(&mut findings);
+    }
     let hints = hints::hints(&site, &mut findings, harvest.counts);
     if options.deny_warnings {
         let denied =

@@ -8,14 +8,16 @@ use url::Url;
 
 use super::Checker;
 use super::anchors::{AnchorSet, PageFacts, Presence, Refresh};
+use super::assumptions::Assumer;
 use super::candidates::Candidates;
 use super::harvest::Harvest;
 use super::judge::{Judge, Reach, Verdict};
 use super::scope::{Anchoring, Scope, Traits};
+use super::scopes::{Directories, Scopes, Standing};
 use crate::error::Error;
 use crate::extract::{Document, Link, Precedent, Purpose, Source, Wanted};
 use crate::resolve::{Address, split_fragment};
-use crate::site::{Bases, Contexts, ERROR_PAGE, Key, Memo, Recent, Seed};
+use crate::site::{Contexts, ERROR_PAGE, Key, Memo, Recent};
 use crate::tree::{FileId, Reader};
 
 const MOST_RECENT: usize = 1 << 15;
@@ -56,7 +58,7 @@ pub(super) struct Page<'p> {
 pub(super) struct Pass<'a> {
     checker: &'a Checker<'a>,
     judge: &'a Judge<'a>,
-    seed: Seed,
+    directories: Directories,
     /// By the shared key of a whole link, fragment and all: where it leads, with nothing to say.
     sound: Recent<Reach>,
     /// By shared key: where a reference leads, or `None` if there is more to say about it.
@@ -71,8 +73,6 @@ pub(super) struct Pass<'a> {
     pub harvest: Harvest,
 }
 
-type Scopes = Bases<(Contexts, Scope)>;
-
 /// A link, less its fragment, where it stands.
 struct Reference<'r> {
     head: &'r str,
@@ -80,6 +80,16 @@ struct Reference<'r> {
     contexts: &'r Contexts,
     scope: &'r Scope,
     from: Option<FileId>,
+}
+
+impl Reference<'_> {
+    fn judge(&self, checker: &Checker<'_>, judge: &Judge<'_>) -> Verdict {
+        let verdict = judge.judge(self.head, self.purpose, self.scope);
+        if verdict.reach == Reach::Outside {
+            checker.policy.note_outside_link(self.head, &verdict.urls[0]);
+        }
+        verdict
+    }
 }
 
 /// A reference that there is nothing to say about.
@@ -94,7 +104,7 @@ impl<'a> Pass<'a> {
         Self {
             checker,
             judge,
-            seed: Seed::default(),
+            directories: Directories::default(),
             sound: Recent::with_capacity(MOST_RECENT.min(judge.site.tree.len() * 16)),
             // Room for a link to every file, so that the share of hits is the same at any size.
             reaches: Memo::with_capacity(100_000.max(judge.site.tree.len() * 3 / 2)),
@@ -128,6 +138,33 @@ impl<'a> Pass<'a> {
         self.harvest.errors.extend(visited.err());
     }
 
+    /// Checks again the links of one file that assumed wrongly, which are in source order.
+    pub fn recheck(&mut self, reader: &mut Reader<'_>, mistaken: &[Assumer]) {
+        let (site, file) = (self.judge.site, mistaken[0].file);
+        let source = reader
+            .read(file)
+            .ok()
+            .zip(site.format(file))
+            .map(|(bytes, format)| Source::decode(bytes, format));
+        let excerpt = source.as_ref().and_then(|source| {
+            let links = mistaken.iter().map(|it| {
+                it.link.and_then(|(span, purpose)| Link::at(&source.text, span, purpose))
+            });
+            Some((source, Document { links: links.collect::<Option<_>>()?, ..Document::default() }))
+        });
+        let Some((source, document)) = &excerpt else {
+            return self.visit(reader, Visit::at_home(file));
+        };
+        let page = Page {
+            file: Some(file),
+            name: &site.tree.name(file),
+            source,
+            document,
+            is_source: true,
+        };
+        self.check(&page, Standing::Home(file));
+    }
+
     /// Reads `file` once, for visits to any of its paths.
     fn read(
         &mut self,
@@ -146,9 +183,7 @@ impl<'a> Pass<'a> {
             self.harvest.counts.pages += usize::from(is_source && format.is_page());
             match landing {
                 Some(landing) => self.check_landing(&page, &landing),
-                None => self.check(&page, || {
-                    self.judge.servers.iter().map(|server| server.url_of(file)).collect()
-                }),
+                None => self.check(&page, Standing::Home(file)),
             }
         }
         Ok(())
@@ -156,9 +191,9 @@ impl<'a> Pass<'a> {
 
     fn check_landing(&mut self, page: &Page<'_>, landing: &Landing) {
         let first = self.harvest.findings.len();
-        self.check(page, || landing.urls.clone());
+        self.check(page, Standing::At(&landing.urls));
         let from = self.judge.site.tree.name(landing.from);
-        for finding in &mut self.harvest.findings[first..] {
+        for finding in self.harvest.findings[first..].iter_mut().flatten() {
             let deployment = finding.problem.moved.as_ref().map_or(0, |moved| moved.order);
             let url = Address::show(&landing.urls[deployment]);
             Arc::make_mut(&mut finding.problem).message +=
@@ -166,13 +201,12 @@ impl<'a> Pass<'a> {
         }
     }
 
-    /// Checks a document that is at `urls`, one for each deployment.
-    pub fn check(&mut self, page: &Page<'_>, urls: impl FnOnce() -> Vec<Url>) {
+    pub fn check(&mut self, page: &Page<'_>, standing: Standing<'_>) {
         let mut candidates = Candidates::new(self.checker, self.judge, page);
         if page.document.links.is_empty() {
             self.facts(page, |_| None);
         } else {
-            self.follow_links(page, urls(), &mut candidates);
+            self.follow_links(page, standing, &mut candidates);
         }
         if page.is_source {
             candidates.weigh(&mut self.harvest);
@@ -182,7 +216,7 @@ impl<'a> Pass<'a> {
     fn follow_links<'p>(
         &mut self,
         page: &'p Page<'p>,
-        urls: Vec<Url>,
+        standing: Standing<'_>,
         candidates: &mut Candidates<'p>,
     ) {
         let (checker, document) = (self.checker, page.document);
@@ -195,8 +229,7 @@ impl<'a> Pass<'a> {
             anchoring: Anchoring::Page,
             is_outside: false,
         };
-        let mut scopes =
-            Bases::new((Contexts::new(&self.seed, &urls, traits), Scope { urls, traits }));
+        let mut scopes = self.directories.scopes(self.judge, standing, traits);
         let facts = self.facts(page, |pass| pass.refresh(page, &mut scopes));
         let is_inert = |link: &Link<'_>| match link.text.as_bytes() {
             [b'#', ..] if link.base.is_none() => {
@@ -215,7 +248,7 @@ impl<'a> Pass<'a> {
         loop {
             let mut count = 0;
             for (entry, (index, link)) in batch.iter_mut().zip(&mut links) {
-                let (contexts, _) = self.scope(page, link, &mut scopes);
+                let (contexts, _) = scopes.of(link, &document.links);
                 (entry.0, entry.1) = (index, contexts.shared_key(&link.text, link.purpose));
                 count += 1;
             }
@@ -246,7 +279,7 @@ impl<'a> Pass<'a> {
         page: &Page<'_>,
         link: &Link<'_>,
         key: Key,
-        scopes: &mut Scopes,
+        scopes: &mut Scopes<'_>,
         candidates: Option<&mut Candidates<'_>>,
     ) -> Reach {
         let (checker, (reference, fragment)) = (self.checker, self.reference(page, link, scopes));
@@ -254,9 +287,12 @@ impl<'a> Pass<'a> {
         if let Some(Plain { reach, opens_page }) = self.plain(&reference) {
             let presence = match reach {
                 Reach::File(file) if checker.is_looping(file) => Presence::AbsentFrom(file),
-                Reach::File(file) => {
-                    self.harvest.assumptions.find(&checker.pages, page.file, file, fragment)
-                }
+                Reach::File(file) => self.harvest.assumptions.find(
+                    &checker.pages,
+                    || Assumer::of(page, link),
+                    file,
+                    fragment,
+                ),
                 _ => Presence::Present,
             };
             match (presence, reach) {
@@ -288,7 +324,7 @@ impl<'a> Pass<'a> {
         }))
     }
 
-    fn refresh(&mut self, page: &Page<'_>, scopes: &mut Scopes) -> Option<Refresh> {
+    fn refresh(&mut self, page: &Page<'_>, scopes: &mut Scopes<'_>) -> Option<Refresh> {
         let link = page.document.links.iter().find(|link| link.purpose.is_refresh())?;
         let (reference, _) = self.reference(page, link, scopes);
         // A refresh to the page itself only reloads it, unless it does so at once and for ever.
@@ -302,28 +338,15 @@ impl<'a> Pass<'a> {
         }
     }
 
-    #[inline(always)]
-    fn scope<'s>(
-        &self,
-        page: &Page<'_>,
-        link: &Link<'_>,
-        scopes: &'s mut Scopes,
-    ) -> &'s (Contexts, Scope) {
-        scopes.of(link, &page.document.links, |(_, outer), base, _| {
-            let scope = outer.under(base, &self.judge.servers);
-            (Contexts::new(&self.seed, &scope.urls, scope.traits), scope)
-        })
-    }
-
     /// The link as a reference, and its fragment.
     #[inline(always)]
     fn reference<'r, 'l: 'r>(
         &self,
         page: &Page<'_>,
         link: &'l Link<'_>,
-        scopes: &'r mut Scopes,
+        scopes: &'r mut Scopes<'_>,
     ) -> (Reference<'r>, &'l str) {
-        let (contexts, scope) = self.scope(page, link, scopes);
+        let (contexts, scope) = scopes.of(link, &page.document.links);
         let (head, fragment) = split_fragment(&link.text);
         // A stub's refresh and its fallback link are then judged once.
         let purpose = if link.purpose.is_refresh() { Purpose::Hyperlink } else { link.purpose };
@@ -351,7 +374,7 @@ impl<'a> Pass<'a> {
         {
             return Some(Plain { reach: Reach::File(page), opens_page: true });
         }
-        let verdict = self.judge_anew(reference);
+        let verdict = reference.judge(self.checker, self.judge);
         let (reach, opens_page) = (verdict.reach, verdict.landing.is_some());
         if !self.checker.is_plain(&verdict) {
             self.reaches.insert(key, None);
@@ -371,21 +394,9 @@ impl<'a> Pass<'a> {
     #[cold]
     fn verdict(&mut self, reference: &Reference<'_>) -> Rc<Verdict> {
         let key = reference.contexts.exact_key(reference.head, reference.purpose);
-        let verdict = self.verdicts.get(key).cloned().unwrap_or_else(|| {
-            let verdict =
-                Rc::new(self.judge_anew(reference));
-            self.verdicts.insert(key, Rc::clone(&verdict));
-            verdict
-        });
+        let judge = || Rc::new(reference.judge(self.checker, self.judge));
+        let verdict = Rc::clone(self.verdicts.get_or_insert_with(key, judge));
         self.harvest.note_landing(&verdict, reference.from);
-        verdict
-    }
-
-    fn judge_anew(&self, reference: &Reference<'_>) -> Verdict {
-        let verdict = self.judge.judge(reference.head, reference.purpose, reference.scope);
-        if verdict.reach == Reach::Outside {
-            self.checker.policy.note_outside_link(reference.head, &verdict.urls[0]);
-        }
         verdict
     }
 }

@@ -1,14 +1,16 @@
 //! What a broken link most likely meant. Each question costs a bounded amount of work.
 
 use std::borrow::Cow;
+use std::hash::BuildHasher;
+use std::ops::Range;
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
-use hashbrown::HashMap;
+use foldhash::quality::FixedState;
 
 use crate::extract::{Source, Span, Wanted};
 use crate::site::Site;
-use crate::tree::{FileId, Reader, child_path, split_path};
+use crate::tree::{FileId, Reader, Tree, child_path, split_path};
 
 /// How many names on either side of a missing one, in sorted order, are compared with it.
 const NEIGHBOURS: usize = 64;
@@ -20,12 +22,12 @@ pub(super) struct Suggester<'a> {
     anchors: OnceLock<Vec<OnceLock<Box<Anchors>>>>,
 }
 
-#[derive(Default)]
 struct Files {
-    /// By name; an index page also by the name of its directory.
-    by_name: HashMap<Vec<u8>, Vec<FileId>>,
-    /// The names in each directory, sorted.
-    by_directory: HashMap<Vec<u8>, Vec<Box<[u8]>>>,
+    /// Sorted by the hash of their names. An index page goes by the name of its directory.
+    by_name: Vec<(u64, FileId)>,
+    /// The places in `names` of each directory's entries, sorted by its hash and then by name.
+    by_directory: Vec<(u64, Range<usize>)>,
+    names: Vec<u8>,
 }
 
 /// A page's anchors, sorted by their letters and digits in lower case.
@@ -45,7 +47,7 @@ impl<'a> Suggester<'a> {
     pub fn file_for(&self, missing: &[u8]) -> Option<FileId> {
         let missing = missing.trim_end_with(|c| c == '/');
         self.with_other_ending(missing).or_else(|| {
-            let files = self.files.get_or_init(|| Files::of(self.site));
+            let files = self.files.get_or_init(|| Files::of(self.site.tree));
             match (self.without_typo(files, missing), self.elsewhere(files, missing)) {
                 (Some(a), Some(b)) if a != b => None,
                 (a, b) => a.or(b),
@@ -76,9 +78,11 @@ impl<'a> Suggester<'a> {
         let (wrong, rest) =
             missing.split_at(ends.find(|&end| tree.get(&missing[..end]).is_none())?);
         let (directory, name) = split_path(wrong);
-        let near = around(files.by_directory.get(directory)?, |other| **other < *name);
+        let name_of = |(_, place): &(u64, Range<usize>)| &files.names[place.clone()];
+        let near = around(under(&files.by_directory, directory), |other| name_of(other) < name);
         let paths = near
             .iter()
+            .map(name_of)
             .filter(|other| is_typo(name, other))
             .map(|other| [&child_path(directory, other), rest].concat());
         only(paths.filter_map(|path| {
@@ -90,16 +94,15 @@ impl<'a> Suggester<'a> {
     /// in most of the missing one.
     fn elsewhere(&self, files: &Files, missing: &[u8]) -> Option<FileId> {
         let missing = without_index(missing);
-        let namesakes = files
-            .by_name
-            .get(split_path(missing).1)
+        let namesakes = Some(under(&files.by_name, split_path(missing).1))
             .filter(|files| files.len() <= 2 * NEIGHBOURS)?;
+        let namesakes = namesakes.iter().map(|(_, file)| file);
         let shared_parts = |&file: &FileId| {
             let parts = without_index(self.site.tree.path(file)).rsplit_str("/");
             parts.zip(missing.rsplit_str("/")).take_while(|(a, b)| a == b).count()
         };
-        let most = namesakes.iter().map(shared_parts).max()?;
-        only(namesakes.iter().copied().filter(|file| shared_parts(file) == most))
+        let most = namesakes.clone().map(shared_parts).max()?;
+        only(namesakes.copied().filter(|file| shared_parts(file) == most))
     }
 
     /// The one anchor of `page` that a missing, decoded fragment is clearly closest to.
@@ -123,24 +126,30 @@ impl<'a> Suggester<'a> {
 }
 
 impl Files {
-    fn of(site: &Site<'_>) -> Self {
-        let mut files = Self::default();
-        for file in site.tree.files() {
-            let mut path = site.tree.path(file);
-            files.by_name.entry_ref(split_path(without_index(path)).1).or_default().push(file);
-            loop {
-                let (directory, name) = split_path(path);
-                let names = files.by_directory.entry_ref(directory).or_default();
-                names.push(name.into());
-                if names.len() > 1 || directory.is_empty() {
-                    break;
-                }
-                path = directory;
-            }
-        }
-        files.by_directory.values_mut().for_each(|names| names.sort());
-        files
+    fn of(tree: &Tree) -> Self {
+        let name = |file| split_path(without_index(tree.path(file))).1;
+        let mut by_name: Vec<_> = tree.files().map(|file| (hash(name(file)), file)).collect();
+        by_name.sort_unstable_by_key(|&(hash, _)| hash);
+        let mut names = Vec::new();
+        let entries = tree.paths().map(split_path).map(|(directory, name)| {
+            names.extend_from_slice(name);
+            (hash(directory), names.len() - name.len()..names.len())
+        });
+        let mut by_directory: Vec<_> = entries.collect();
+        by_directory.sort_by_key(|&(hash, _)| hash);
+        Self { by_name, by_directory, names }
     }
+}
+
+/// The entries of an index that are under `key`.
+fn under<'i, T>(index: &'i [(u64, T)], key: &[u8]) -> &'i [(u64, T)] {
+    let wanted = hash(key);
+    let rest = &index[index.partition_point(|&(hash, _)| hash < wanted)..];
+    &rest[..rest.partition_point(|&(hash, _)| hash == wanted)]
+}
+
+fn hash(key: &[u8]) -> u64 {
+    FixedState::default().hash_one(key)
 }
 
 impl Anchors {

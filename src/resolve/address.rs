@@ -87,12 +87,11 @@ impl Address {
     /// The part of `url`'s path that lies in the tree, still percent-encoded: `/a/b.html` for a
     /// file, `/` for the top directory, and empty for the top directory without its slash.
     pub(crate) fn path_in_tree<'u>(&self, url: &'u Url) -> Option<&'u str> {
-        if !self.shares_host(url) {
-            return None;
-        }
         let mut rest = url.path();
-        if let Some(inside) = rest.strip_prefix(self.prefix()) {
-            return Some(&rest[rest.len() - inside.len() - 1..]);
+        if url.as_str().starts_with(self.url.as_str()) {
+            return rest.get(self.prefix().len() - 1..);
+        } else if !self.shares_host(url) {
+            return None;
         }
         for wanted in self.prefix().split_terminator('/').skip(1) {
             rest = rest.strip_prefix('/')?;

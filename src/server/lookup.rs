@@ -81,7 +81,9 @@ impl Lookup<'_> {
     pub fn request<'u>(&self, url: &'u Url) -> Option<Request<'u>> {
         let written = self.address.path_in_tree(url)?;
         let bytes = written.as_bytes();
-        if written.contains("//") || memchr2(b'%', b'+', bytes).is_some() {
+        let has_doubled_slash = (bytes.iter().zip(bytes.iter().skip(1)))
+            .fold(false, |found, (&a, &b)| found | (a == b'/') & (b == b'/'));
+        if has_doubled_slash || memchr2(b'%', b'+', bytes).is_some() {
             return Some(self.decode(written));
         }
         let path = bytes.strip_suffix(b"/").unwrap_or(bytes);

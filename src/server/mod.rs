@@ -123,17 +123,25 @@ impl<'t> Server<'t> {
     /// Whether relative links in `file` resolve from `url` as they do from [`Self::url_of`].
     pub fn is_beside_home(&self, file: FileId, url: &Url) -> bool {
         let Some(written) = self.address.path_in_tree(url).map(directory_of) else { return false };
-        let Request { path, has_slash, .. } = self.home(file);
-        let directory = match (has_slash, &*path) {
-            (false, b"") => return written.is_empty(),
-            (false, path) => split_path(path).0,
-            (true, path) => path,
+        let Some(directory) = self.home_directory(file) else { return written.is_empty() };
+        let decoded: Cow<'_, [u8]> = match memchr::memchr(b'%', written.as_bytes()) {
+            Some(_) => percent_decode_str(written).into(),
+            None => written.as_bytes().into(),
         };
-        let decoded: Cow<'_, [u8]> = percent_decode_str(written).into();
         match &*decoded {
             b"/" => directory.is_empty(),
-            [b'/', between @ .., b'/'] => between == directory && !directory.is_empty(),
+            [b'/', between @ .., b'/'] => *between == *directory && !directory.is_empty(),
             _ => false,
+        }
+    }
+
+    /// The tree path of the directory that [`Self::url_of`] is in, or `None` if it is above the top.
+    pub fn home_directory(&self, file: FileId) -> Option<Cow<'t, [u8]>> {
+        match self.home(file) {
+            Request { has_slash: true, path, .. } => Some(path),
+            Request { path, .. } if path.is_empty() => None,
+            Request { path: Cow::Borrowed(path), .. } => Some(split_path(path).0.into()),
+            Request { path, .. } => Some(split_path(&path).0.to_vec().into()),
         }
     }
 

@@ -20,14 +20,25 @@ impl<T> Bases<T> {
 
     /// The `T` that `link`, one of `links`, resolves against. `derive` is given a base's own
     /// fallback, and the base with its index.
-    #[inline]
+    #[inline(always)]
     pub fn of(
         &mut self,
         link: &Link<'_>,
         links: &[Link<'_>],
+        derive: impl FnMut(&T, &Link<'_>, u32) -> T,
+    ) -> &T {
+        match link.base {
+            None => &self.own,
+            Some(base) => self.under(base, links, derive),
+        }
+    }
+
+    fn under(
+        &mut self,
+        base: u32,
+        links: &[Link<'_>],
         mut derive: impl FnMut(&T, &Link<'_>, u32) -> T,
     ) -> &T {
-        let Some(base) = link.base else { return &self.own };
         let chain = std::iter::successors(Some(base), |&index| links[index as usize].base);
         let unknown: Vec<_> = chain.take_while(|index| !self.by_link.contains_key(index)).collect();
         for index in unknown.into_iter().rev() {

@@ -3,7 +3,7 @@
 use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::RandomState;
-use hashbrown::HashTable;
+use hashbrown::hash_table::{Entry, HashTable};
 use url::{Position, Url};
 
 use crate::extract::Purpose;
@@ -91,18 +91,30 @@ impl Contexts {
         self.key(context, purpose, climbs > 0, rest)
     }
 
-    /// `?q` and `#x` depend on the base's file name, and so does `http:?q`.
     #[inline(always)]
     fn nearest(&self, text: &[u8]) -> Context {
+        if Self::is_alike_in_directory(text) { self.directories[0] } else { self.document }
+    }
+
+    /// `?q` and `#x` depend on the base's file name, and so does `http:?q`.
+    #[inline(always)]
+    pub fn is_alike_in_directory(text: &[u8]) -> bool {
         let may_end_scheme = |&byte: &u8| byte == b':' || byte < b' ';
-        let has_path = match text {
+        match text {
             [] | [..=b' ' | b'?' | b'#', ..] => false,
             [b'h' | b'H' | b'f' | b'F' | b'w' | b'W', ..] => {
                 has_authority(text) || !text.iter().take("https:".len()).any(may_end_scheme)
             }
             _ => true,
-        };
-        if has_path { self.directories[0] } else { self.document }
+        }
+    }
+}
+
+impl Seed {
+    pub fn key(&self, parts: impl IntoIterator<Item = impl Hash>) -> Key {
+        let mut hasher = self.0.build_hasher();
+        parts.into_iter().for_each(|part| part.hash(&mut hasher));
+        Key(hasher.finish())
     }
 }
 
@@ -138,13 +150,19 @@ impl<V> Memo<V> {
         self.entries.find(hash, |&(other, _)| other == hash).map(|(_, value)| value)
     }
 
-    pub fn insert(&mut self, Key(hash): Key, value: V) {
-        if self.entries.len() == self.capacity {
+    pub fn get_or_insert_with(&mut self, key: Key, make: impl FnOnce() -> V) -> &V {
+        &self.entry(key).or_insert_with(|| (key.0, make())).into_mut().1
+    }
+
+    pub fn insert(&mut self, key: Key, value: V) {
+        self.entry(key).insert((key.0, value));
+    }
+
+    fn entry(&mut self, key @ Key(hash): Key) -> Entry<'_, (u64, V)> {
+        if self.entries.len() == self.capacity && self.get(key).is_none() {
             self.entries.clear();
         }
-        self.entries
-            .entry(hash, |&(other, _)| other == hash, |&(other, _)| other)
-            .insert((hash, value));
+        self.entries.entry(hash, |&(other, _)| other == hash, |&(other, _)| other)
     }
 }
 

@@ -109,6 +109,11 @@ impl Tree {
         matches!(self.nodes[id.index()].kind, NodeKind::File)
     }
 
+    /// Every tree path but the top, in order.
+    pub fn paths(&self) -> impl Iterator<Item = &[u8]> {
+        self.nodes.iter().skip(1).map(|node| &*node.path)
+    }
+
     /// The tree path of every directory below the top, each after its parent.
     pub fn directories(&self) -> impl Iterator<Item = &[u8]> {
         self.nodes
@@ -129,7 +134,7 @@ impl Tree {
 
     /// The tree path, for people to read.
     pub fn name(&self, file: FileId) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.path(file))
+        self.path(file).to_str_lossy()
     }
 
     /// The path that opens the file from the current directory.
@@ -176,8 +181,10 @@ impl Tree {
     fn folded_index(&self) -> &HashMap<u64, (u32, bool)> {
         self.by_folded_path.get_or_init(|| {
             let mut by_folded_path = HashMap::with_capacity(self.nodes.len());
+            let mut folded = Vec::new();
             for (node, index) in self.nodes.iter().zip(0..) {
-                let entry = by_folded_path.entry(hash(&fold(&node.path)));
+                fold_into(&node.path, &mut folded);
+                let entry = by_folded_path.entry(hash(&folded));
                 entry.and_modify(|last| *last = (index, true)).or_insert((index, false));
             }
             by_folded_path
@@ -223,10 +230,19 @@ fn hash(path: &[u8]) -> u64 {
     FixedState::default().hash_one(path)
 }
 
-fn fold(path: &[u8]) -> Box<[u8]> {
-    match str::from_utf8(path) {
-        Ok(text) if !text.is_ascii() => text.to_lowercase().nfc().collect::<String>().into_bytes(),
-        _ => path.to_ascii_lowercase(),
+fn fold(path: &[u8]) -> Vec<u8> {
+    let mut folded = Vec::new();
+    fold_into(path, &mut folded);
+    folded
+}
+
+fn fold_into(path: &[u8], folded: &mut Vec<u8>) {
+    if !path.is_ascii()
+        && let Ok(text) = str::from_utf8(path)
+    {
+        *folded = text.to_lowercase().nfc().collect::<String>().into_bytes();
+    } else {
+        path.clone_into(folded);
+        folded.make_ascii_lowercase();
     }
-    .into()
 }

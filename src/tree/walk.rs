@@ -1,15 +1,17 @@
 //! The parallel walk.
 //!
-//! Directories are listed a level at a time. A symbolic link to a directory is followed the first
+//! Each directory is listed as soon as it is found. A symbolic link to a directory is followed the first
 //! time it is met; when it is met again (through another link), or leads to a directory above
 //! itself, it becomes an alias. So cycles end and links do not multiply each other.
 
+use std::cell::RefCell;
 use std::collections::hash_map::{Entry, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Mutex, PoisonError};
 use std::{fs, io, mem};
 
 use bstr::{ByteSlice, ByteVec};
-use rayon::prelude::*;
 use walkdir::cursor::{Dir, ReadDirBuffer};
 
 use super::{Node, NodeKind, child_path, split_path};
@@ -55,31 +57,34 @@ struct Walk<'a> {
 impl Walk<'_> {
     /// Adds `top` and all below it, short of following symbolic links to directories.
     fn descend(&mut self, top: TreePath, node_limit: usize) -> Result<(), Error> {
-        let root = self.root;
-        let mut level = vec![top.clone()];
-        while !level.is_empty() {
-            let listings: Vec<_> = (level.par_iter())
-                .map_init(ReadDirBuffer::new, |buffer, directory| list(root, directory, buffer))
-                .collect();
-            for (path, listing) in mem::take(&mut level).into_iter().zip(listings) {
-                match listing {
-                    Ok(listing) => {
-                        self.nodes.extend(listing.leaves);
-                        self.unfollowed.extend(listing.linked_directories);
-                        level.extend(listing.directories);
-                    }
-                    Err(cause) => {
-                        self.errors.push(Error::Read { path: os_path(root, &path), cause })
-                    }
+        let room = node_limit.saturating_sub(self.nodes.len() + self.unfollowed.len());
+        let descent = Descent {
+            root: self.root,
+            room,
+            paths: AtomicUsize::new(0),
+            listings: Mutex::default(),
+        };
+        rayon::scope(|scope| descent.list_all(top.clone(), scope));
+        if descent.paths.into_inner() > room {
+            return Err(Error::OverLimit {
+                path: os_path(self.root, &top),
+                limit: Limit::SymlinkedPaths,
+            });
+        }
+        let mut listings = descent.listings.into_inner().unwrap_or_else(PoisonError::into_inner);
+        // The whole index is then nearly in order, and the errors are repeatable.
+        listings.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
+        for (path, listing) in listings {
+            let is_symlink = path == top && !top.is_empty();
+            self.nodes.push(Node { path: path.clone(), kind: NodeKind::Directory, is_symlink });
+            match listing {
+                Ok(listing) => {
+                    self.nodes.extend(listing.leaves);
+                    self.unfollowed.extend(listing.linked_directories);
                 }
-                let is_symlink = path == top && !top.is_empty();
-                self.nodes.push(Node { path, kind: NodeKind::Directory, is_symlink });
-            }
-            if self.nodes.len() + self.unfollowed.len() > node_limit {
-                return Err(Error::OverLimit {
-                    path: os_path(root, &top),
-                    limit: Limit::SymlinkedPaths,
-                });
+                Err(cause) => {
+                    self.errors.push(Error::Read { path: os_path(self.root, &path), cause })
+                }
             }
         }
         Ok(())
@@ -104,6 +109,31 @@ impl Walk<'_> {
                 Ok(None)
             }
         }
+    }
+}
+
+/// What the threads of one descent share.
+struct Descent<'a> {
+    root: &'a Path,
+    /// How many paths it may add, and how many it has.
+    room: usize,
+    paths: AtomicUsize,
+    listings: Mutex<Vec<(TreePath, io::Result<Listing>)>>,
+}
+
+impl Descent<'_> {
+    fn list_all<'s>(&'s self, directory: TreePath, scope: &rayon::Scope<'s>) {
+        thread_local!(static BUFFER: RefCell<ReadDirBuffer> = RefCell::default());
+        let mut listing = BUFFER.with_borrow_mut(|buffer| list(self.root, &directory, buffer));
+        let own =
+            listing.as_ref().map_or(0, |it| it.leaves.len() + it.linked_directories.len()) + 1;
+        if self.paths.fetch_add(own, Relaxed) + own > self.room {
+            return;
+        }
+        for below in listing.iter_mut().flat_map(|listing| listing.directories.drain(..)) {
+            scope.spawn(|scope| self.list_all(below, scope));
+        }
+        self.listings.lock().unwrap_or_else(PoisonError::into_inner).push((directory, listing));
     }
 }
 
@@ -144,9 +174,7 @@ fn list(root: &Path, directory: &[u8], buffer: &mut ReadDirBuffer) -> io::Result
             }
         }
     }
-    // Sorted here, in parallel, the whole index is nearly in order and the errors are repeatable.
     listing.leaves.sort_unstable_by(|a, b| a.path.cmp(&b.path));
-    listing.directories.sort_unstable();
     Ok(listing)
 }
 

@@ -1,6 +1,6 @@
 //! The encoding that a page's `meta` declares.
 
-use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252, X_USER_DEFINED};
 use memchr::memchr;
 
 use super::tokenizer::{self, Token};
@@ -56,14 +56,17 @@ fn first_declaration(
         let Token::Start(start) = token else { continue };
         if start.tag == Tag::Meta {
             let has_pragma = pragma.is_some_and(|it| it.eq_ignore_ascii_case(b"content-type"));
-            let in_content =
-                || Encoding::for_label(charset_parameter(content.filter(|_| has_pragma)?)?);
-            if let Some(encoding) = charset.and_then(Encoding::for_label).or_else(in_content) {
+            let in_content = || for_label(charset_parameter(content.filter(|_| has_pragma)?)?);
+            if let Some(encoding) = charset.and_then(for_label).or_else(in_content) {
                 return Some(encoding);
             }
         }
         at = raw_text_end(bytes, at, start.tag).unwrap_or(at);
     }
+}
+
+fn for_label(label: &[u8]) -> Option<&'static Encoding> {
+    label.eq_ignore_ascii_case(b"utf-8").then_some(UTF_8).or_else(|| Encoding::for_label(label))
 }
 
 /// The label in `text/html; charset=label`.

@@ -18,7 +18,7 @@ const KEY_BYTES: usize = 64;
 /// A mark may depend on this many bytes after it, as raw text does on the tag that ends it.
 const LOOKAHEAD: usize = 16;
 /// A smaller page is a stub, unlike its neighbours. A larger one would double the memory in use.
-const PAGE_BYTES: std::ops::Range<usize> = 1 << 10..1 << 20;
+const PAGE_BYTES: std::ops::Range<usize> = 1 << 10..512 << 10;
 /// Reading a tag costs about as much as skimming this many bytes.
 const BYTES_PER_MARK: usize = 256;
 const LONGEST_PAUSE: usize = 32;
@@ -217,9 +217,9 @@ impl Follower<'_> {
         }
     }
 
-    /// Marks a place of rest, and says where reading goes on.
+    /// Marks a place of rest, and says where a repeat that begins there ends.
     #[inline(always)]
-    pub fn pass_repeat(&mut self, at: usize, out: &mut Collector<'_>) -> usize {
+    pub fn pass_repeat(&mut self, at: usize, out: &mut Collector<'_>) -> Option<usize> {
         let here = Mark {
             at: at as u32,
             links: out.document.links.len() as u32,
@@ -227,12 +227,10 @@ impl Follower<'_> {
             scripts: out.document.scripts.len() as u32,
         };
         self.trail.marks.push(here);
-        if at >= self.compared_to
-            && let Some(mark) = self.precedent.find(out.text.as_bytes(), at)
-        {
-            return self.follow(mark, here, out).unwrap_or(at);
+        if at < self.compared_to {
+            return None;
         }
-        at
+        self.follow(self.precedent.find(out.text.as_bytes(), at)?, here, out)
     }
 
     #[inline(never)]

@@ -83,8 +83,12 @@ impl Scanner<'_, '_> {
         let (mut skim, mut at, mut mode) = (Skim::new(bytes), 0, Mode::Skim);
         let mut is_followed = self.rest(mode, &mut follower);
         loop {
-            if is_followed && let Some(follower) = &mut follower {
-                at = follower.pass_repeat(at, self.page.out);
+            if is_followed
+                && let Some(end) =
+                    follower.as_mut().and_then(|it| it.pass_repeat(at, self.page.out))
+            {
+                at = end;
+                skim.expect_jump();
             }
             let next = if mode == Mode::Skim {
                 skim.next(simd, at)

@@ -52,6 +52,8 @@ const BLOCK: usize = 64;
 const LEAD: usize = 2;
 const WINDOW: usize = LEAD + BLOCK + CLASS_LENGTH;
 const BATCH: usize = 256;
+/// How many blocks are skimmed ahead of the scanner: few where it is likely to jump, then more.
+const REACH: std::ops::Range<usize> = 4..64;
 
 pub(super) struct Skim<'a> {
     bytes: &'a [u8],
@@ -59,6 +61,7 @@ pub(super) struct Skim<'a> {
     quote: u8,
     /// The start of the next block.
     at: usize,
+    reach: usize,
     carries: Carries,
     /// The last flag so far.
     flagged: usize,
@@ -83,6 +86,7 @@ impl<'a> Skim<'a> {
             bytes,
             quote: if is_single_quoted { b'\'' } else { b'"' },
             at: 0,
+            reach: REACH.start,
             carries: Carries::default(),
             flagged: 0,
             starts: [0; BATCH],
@@ -102,12 +106,18 @@ impl<'a> Skim<'a> {
             }
             if self.at < from {
                 (self.at, self.flagged, self.carries) = (from, from, Carries::default());
+                self.expect_jump();
             }
             if self.at >= self.bytes.len() {
                 return None;
             }
             self.refill(simd);
         }
+    }
+
+    /// For when the scanner has just passed a long script, or what the page repeats.
+    pub fn expect_jump(&mut self) {
+        self.reach = REACH.start;
     }
 
     #[inline(never)]
@@ -121,8 +131,8 @@ impl<'a> Skim<'a> {
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S) {
         let (bytes, mut at, mut carries, mut count) = (self.bytes, self.at, self.carries, 0);
-        // Stopping now and then lets the scanner jump over a long script.
-        let end = bytes.len().min(at + 64 * BLOCK);
+        let end = bytes.len().min(at + self.reach * BLOCK);
+        self.reach = REACH.end.min(self.reach * 2);
         while at < end && count <= BATCH - BLOCK {
             let mut flags = with_window!(bytes, at, window: WINDOW => flags(simd, window, self.quote, &mut carries));
             let slots = &mut self.starts[count..count + BLOCK];

@@ -43,7 +43,7 @@ pub(super) fn token<'a>(
     let Some(name) = tag_name_start(bytes, start) else {
         return other_token(bytes, start, is_in_foreign_content);
     };
-    match dispatch!(const { Level::baseline() }, simd => tag(simd, bytes, name, attribute)) {
+    match dispatch!(Level::new(), simd => tag(simd, bytes, name, attribute)) {
         Some((tag, end)) if name == start + 1 => (Token::Start(tag), end),
         Some((tag, end)) => (Token::End(tag), end),
         None => (Token::Nothing, bytes.len()),
@@ -121,7 +121,7 @@ pub(super) fn tag<'a, S: Simd>(
                 }
             )*};
         }
-        short_cuts!(b" href=" Href, b" class=" Other, b" title=" Other, b" id=" Id);
+        short_cuts!(b" href=" Href, b" class=" Other, b" title=" Other, b" id=" Id, b" name=" Name);
 
         at += usize::from(begins(word, b" "));
         match bytes.get(at..)? {
