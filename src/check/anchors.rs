@@ -1,10 +1,10 @@
 //! What is kept of each page for the links that lead to it: its anchors, and where it refreshes to.
 
-use std::hash::BuildHasher;
-use std::sync::OnceLock;
+use std::hash::{BuildHasher, Hasher};
+use std::sync::{LazyLock, OnceLock};
 
-use foldhash::quality::FixedState;
-use hashbrown::{HashSet, HashTable};
+use foldhash::quality::RandomState;
+use hashbrown::HashSet;
 
 use crate::extract::{Document, Format};
 use crate::resolve::parsed_fragment;
@@ -12,31 +12,54 @@ use crate::site::Site;
 use crate::site::fragment::{is_served, is_served_by_svg};
 use crate::tree::{FileId, drop_in_background};
 
-/// A page's anchors, as 64-bit hashes: a fraction of the memory, and no false match in practice.
-#[derive(Default)]
-pub(super) struct AnchorSet(HashTable<u64>);
+/// A page's anchors, as a table of 32-bit hashes: a fraction of the memory, and one read of it for a
+/// look-up. The seed is random, and one missing anchor in a billion passes for one that is there.
+pub(super) struct AnchorSet {
+    /// Each hash is in the first free slot from its own on. A free one holds zero.
+    slots: Box<[u32]>,
+}
 
 impl AnchorSet {
+    /// So many slots are compared at once, which is mostly enough.
+    const WINDOW: usize = 4;
+
     pub fn of(document: &Document<'_>) -> Self {
-        let mut hashes =
-            HashTable::with_capacity(document.anchors.len() + document.scripted_anchors.len());
+        let count = document.anchors.len() + document.scripted_anchors.len();
+        let mut set = Self { slots: vec![0; count * 2].into() };
         for anchor in document.anchors.iter().chain(&document.scripted_anchors) {
-            let hash = hash(anchor);
-            hashes.entry(hash, |&other| other == hash, |&other| other).or_insert(hash);
+            let (first, hash) = set.place(anchor);
+            if let Some(slot) = set.probe(first, hash) {
+                set.slots[slot] = hash;
+            }
         }
-        Self(hashes)
+        set
     }
 
     #[inline]
     pub fn contains(&self, anchor: &str) -> bool {
-        let hash = hash(anchor);
-        self.0.find(hash, |&other| other == hash).is_some()
+        let (first, hash) = self.place(anchor);
+        let window = self.slots[first..].first_chunk::<{ Self::WINDOW }>();
+        window.is_some_and(|window| window.iter().fold(false, |found, &it| found | (it == hash)))
+            || self.probe(first, hash).is_some_and(|slot| self.slots[slot] == hash)
     }
-}
 
-#[inline]
-fn hash(anchor: &str) -> u64 {
-    FixedState::default().hash_one(anchor.as_bytes())
+    /// An anchor's own slot, and its hash.
+    #[inline(always)]
+    fn place(&self, anchor: &str) -> (usize, u32) {
+        static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
+        let mut hasher = SEED.build_hasher();
+        hasher.write(anchor.as_bytes());
+        let hash = hasher.finish();
+        (((hash >> 32) * self.slots.len() as u64 >> 32) as usize, (hash as u32).max(1))
+    }
+
+    /// The slot that has the hash, or would get it.
+    #[inline(always)]
+    fn probe(&self, first: usize, hash: u32) -> Option<usize> {
+        (first..self.slots.len())
+            .chain(0..first)
+            .find(|&slot| [0, hash].contains(&self.slots[slot]))
+    }
 }
 
 pub(super) struct PageFacts {

@@ -61,13 +61,14 @@ pub(super) struct Pass<'a> {
     directories: Directories,
     /// By the shared key of a whole link, fragment and all: where it leads, with nothing to say.
     sound: Recent<Reach>,
-    /// By shared key: where a reference leads, or `None` if there is more to say about it.
+    /// By path key: where a reference leads, or `None` if there is more to say about it.
     reaches: Memo<Option<Reach>>,
-    /// By shared key, for a reference that opens a page at a further URL: that page, and the first
+    /// By path key, for a reference that opens a page at a further URL: that page, and the first
     /// file that is known to hold the reference.
     openings: Memo<(FileId, FileId)>,
     /// By exact key. Each is much larger than a reach, and of use in one directory only.
     verdicts: Memo<Rc<Verdict>>,
+    room: Vec<u8>,
     precedent: Precedent,
     in_demand: VecDeque<FileId>,
     pub harvest: Harvest,
@@ -110,6 +111,7 @@ impl<'a> Pass<'a> {
             reaches: Memo::with_capacity(100_000.max(judge.site.tree.len() * 3 / 2)),
             openings: Memo::with_capacity(100_000),
             verdicts: Memo::with_capacity(1_500),
+            room: Vec::new(),
             precedent: Precedent::default(),
             in_demand: VecDeque::new(),
             harvest: Harvest::default(),
@@ -176,16 +178,17 @@ impl<'a> Pass<'a> {
         let Some(format) = site.format(file) else { return Ok(()) };
         let source = &Source::decode(reader.read(file)?, format);
         let wanted = Wanted { scripts: self.checker.searches_scripts() };
-        let document = &site.extract_after(&mut self.precedent, file, source, wanted)?;
+        let document = site.extract_after(&mut self.precedent, file, source, wanted)?;
         for Visit { file, landing } in visits {
             let (name, is_source) = (&site.tree.name(file), site.is_source(file));
-            let page = Page { file: Some(file), name, source, document, is_source };
+            let page = Page { file: Some(file), name, source, document: &document, is_source };
             self.harvest.counts.pages += usize::from(is_source && format.is_page());
             match landing {
                 Some(landing) => self.check_landing(&page, &landing),
                 None => self.check(&page, Standing::Home(file)),
             }
         }
+        self.precedent.recycle(document);
         Ok(())
     }
 
@@ -248,8 +251,7 @@ impl<'a> Pass<'a> {
         loop {
             let mut count = 0;
             for (entry, (index, link)) in batch.iter_mut().zip(&mut links) {
-                let (contexts, _) = scopes.of(link, &document.links);
-                (entry.0, entry.1) = (index, contexts.shared_key(&link.text, link.purpose));
+                (entry.0, entry.1) = (index, scopes.shared_key(link, &document.links));
                 count += 1;
             }
             for (_, key, found) in &mut batch[..count] {
@@ -296,7 +298,11 @@ impl<'a> Pass<'a> {
                 _ => Presence::Present,
             };
             match (presence, reach) {
-                (Presence::Present, _) if !opens_page => *self.sound.slot(key) = (key, reach),
+                (Presence::Present, _)
+                    if !opens_page && Contexts::is_alike_in_directory(&link.text) =>
+                {
+                    *self.sound.slot(key) = (key, reach)
+                }
                 (Presence::Unknown, Reach::File(file)) if checker.agenda.demand(file) => {
                     self.in_demand.push_back(checker.agenda.own_path(file));
                 }
@@ -359,7 +365,8 @@ impl<'a> Pass<'a> {
 
     #[inline(always)]
     fn plain(&mut self, reference: &Reference<'_>) -> Option<Plain> {
-        let key = reference.contexts.shared_key(reference.head, reference.purpose);
+        let Reference { head, purpose, contexts, scope, .. } = *reference;
+        let key = contexts.path_key(head, purpose, &scope.urls, &mut self.room);
         match self.reaches.get(key) {
             Some(known) => known.map(|reach| Plain { reach, opens_page: false }),
             None => self.first_sight(reference, key),

@@ -10,7 +10,7 @@ use super::judge::Judge;
 use super::scope::{Scope, Traits};
 use crate::extract::Link;
 use crate::server::Server;
-use crate::site::{Bases, Contexts, Memo, Seed};
+use crate::site::{Bases, Contexts, Key, Memo, Seed};
 use crate::tree::FileId;
 
 /// Where a document is checked.
@@ -84,10 +84,18 @@ pub(super) struct Scopes<'a> {
 }
 
 impl Scopes<'_> {
+    /// The key that `link` has if it is alike throughout a directory.
+    #[inline(always)]
+    pub fn shared_key(&mut self, link: &Link<'_>, links: &[Link<'_>]) -> Key {
+        let (contexts, _) =
+            if link.base.is_none() { &self.directory } else { self.own(link, links) };
+        contexts.shared_key(&link.text, link.purpose)
+    }
+
     /// What `link`, one of `links`, resolves against.
     #[inline(always)]
     pub fn of(&mut self, link: &Link<'_>, links: &[Link<'_>]) -> &(Contexts, Scope) {
-        if link.base.is_none() && Contexts::is_alike_in_directory(link.text.as_bytes()) {
+        if link.base.is_none() && Contexts::is_alike_in_directory(&link.text) {
             &self.directory
         } else {
             self.own(link, links)

@@ -7,7 +7,7 @@ use hashbrown::hash_table::{Entry, HashTable};
 use url::{Position, Url};
 
 use crate::extract::Purpose;
-use crate::resolve::directory_of;
+use crate::resolve::{Form, directory_of};
 
 /// References that climb further share a key only with those that climb as far.
 const MOST_CLIMBS: usize = 8;
@@ -23,6 +23,8 @@ pub(crate) struct Contexts {
     /// The base's directory, then each one above it. The root is above itself.
     directories: [Context; MOST_CLIMBS + 1],
     root: Context,
+    /// If not, all contexts are the document's.
+    is_shared: bool,
     seed: Seed,
 }
 
@@ -48,15 +50,18 @@ impl Contexts {
             Context(hasher.finish())
         };
         let document = context(&Url::as_str);
-        let root = if urls.iter().all(Url::is_special) { context(&|_| "/") } else { document };
+        // The URL parser may take a directory such as `c:` for a drive, which `../` does not leave.
+        let climbs_plainly = |url: &Url| url.is_special() && !url.path().contains(":/") && !url.path().contains("|/");
+        let is_shared = urls.iter().all(climbs_plainly);
+        let root = if is_shared { context(&|_| "/") } else { document };
         let mut directories = [root; MOST_CLIMBS + 1];
         for (climbs, directory) in directories.iter_mut().enumerate() {
-            if root.0 == document.0 || urls.iter().all(|url| directory_above(url, climbs) == "/") {
+            if !is_shared || urls.iter().all(|url| directory_above(url, climbs) == "/") {
                 break;
             }
             *directory = context(&|url| directory_above(url, climbs));
         }
-        Self { document, directories, root, seed: seed.clone() }
+        Self { document, directories, root, is_shared, seed: seed.clone() }
     }
 
     /// `has_climbed` says that `text` is what follows some `../`, which lead to `context`.
@@ -71,34 +76,50 @@ impl Contexts {
     /// A key for all that there is to say about this reference, as it is written here.
     #[inline]
     pub fn exact_key(&self, text: &str, purpose: Purpose) -> Key {
-        self.key(self.nearest(text.as_bytes()), purpose, false, text.as_bytes())
+        let context =
+            if Self::is_alike_in_directory(text) { self.directories[0] } else { self.document };
+        self.key(context, purpose, false, text.as_bytes())
     }
 
-    /// A key that other directories share, for a reference that resolves to the same URLs there.
+    /// A key that other directories share, for a reference that [is alike](Self::is_alike_in_directory)
+    /// in one and resolves to the same URLs from them.
     #[inline(always)]
     pub fn shared_key(&self, text: &str, purpose: Purpose) -> Key {
-        let (mut rest, mut climbs) = (text.as_bytes(), 0);
-        while let Some(after) = rest.strip_prefix(b"../").filter(|_| climbs < MOST_CLIMBS) {
-            (rest, climbs) = (after, climbs + 1);
-        }
-        let context = if climbs > 0 {
-            self.directories[climbs]
-        } else if rest.starts_with(b"/") || has_authority(rest) {
-            self.root
-        } else {
-            self.nearest(rest)
+        let (climbs, rest) = split_climbs(text);
+        let context = match climbs {
+            0 if rest.starts_with(b"/") || has_authority(rest) => self.root,
+            _ => self.directories[climbs],
         };
-        self.key(context, purpose, climbs > 0, rest)
+        self.key(context, purpose, climbs > 0, if self.is_shared { rest } else { text.as_bytes() })
     }
 
-    #[inline(always)]
-    fn nearest(&self, text: &[u8]) -> Context {
-        if Self::is_alike_in_directory(text) { self.directories[0] } else { self.document }
+    /// A key that still more references share: `b/c` in one directory has that of `c` in `b`.
+    /// `urls` are the base's, and `room` is for this function's use.
+    pub fn path_key(&self, text: &str, purpose: Purpose, urls: &[Url], room: &mut Vec<u8>) -> Key {
+        let (climbs, rest) = split_climbs(text);
+        // The URL parser drops whitespace at the start, and takes `C|` for a drive.
+        let is_plain = |&byte: &u8| byte > b' ' && byte != b'|';
+        if !self.is_shared || !Self::is_alike_in_directory(text) {
+            return self.exact_key(text, purpose);
+        } else if climbs == 0
+            && !(rest.iter().take(2).all(is_plain) && Form::of(text) == Form::PathRelative)
+        {
+            return self.shared_key(text, purpose);
+        }
+        room.clear();
+        for url in urls {
+            room.extend_from_slice(directory_above(url, climbs).as_bytes());
+            room.extend_from_slice(rest);
+            // No text has this byte.
+            room.push(u8::MAX);
+        }
+        self.key(self.root, purpose, false, room)
     }
 
     /// `?q` and `#x` depend on the base's file name, and so does `http:?q`.
     #[inline(always)]
-    pub fn is_alike_in_directory(text: &[u8]) -> bool {
+    pub fn is_alike_in_directory(text: &str) -> bool {
+        let text = text.as_bytes();
         let may_end_scheme = |&byte: &u8| byte == b':' || byte < b' ';
         match text {
             [] | [..=b' ' | b'?' | b'#', ..] => false,
@@ -116,6 +137,16 @@ impl Seed {
         parts.into_iter().for_each(|part| part.hash(&mut hasher));
         Key(hasher.finish())
     }
+}
+
+/// How many `../` a reference begins with, and what follows them.
+#[inline(always)]
+fn split_climbs(text: &str) -> (usize, &[u8]) {
+    let (mut climbs, mut rest) = (0, text.as_bytes());
+    while let Some(after) = rest.strip_prefix(b"../").filter(|_| climbs < MOST_CLIMBS) {
+        (climbs, rest) = (climbs + 1, after);
+    }
+    (climbs, rest)
 }
 
 #[inline(always)]
@@ -195,34 +226,48 @@ mod tests {
                 .collect::<String>()
         };
         let seed = Seed::default();
-        let mut memo = Memo::with_capacity(usize::MAX);
-        let mut hits = 0;
-        for _ in 0..20_000 {
-            let urls = ["http://a/", "https://b/x/"].map(|top| {
-                Url::parse(&format!("{top}{}", pick(&["a/", "b/", "/", "p", "?q"], 3))).unwrap()
-            });
-            let text = pick(
-                &[
-                    "../", "../", "/", "a", "?r", "#", "http:", "http://", " ", "\t", "ht\ntp:",
-                    "\\",
-                ],
-                3,
-            );
+        let mut memos = [(); 3].map(|()| Memo::with_capacity(usize::MAX));
+        let mut hits = [0; 3];
+        for round in 0..60_000 {
+            let tops = [["http://a/", "https://b/x/"], ["file:///x/", "https://b/"]][round % 2];
+            let directory = pick(&["a/", "b/", "/", "p", "?q", "a:/", "a/b/a/b/a/b/a/b/"], 3);
+            let urls = tops.map(|top| Url::parse(&format!("{top}{directory}")).unwrap());
+            let parts = [
+                "../",
+                "../",
+                "/",
+                "a",
+                "a/",
+                "b/",
+                "./",
+                "?r",
+                "#",
+                "http:",
+                "http://",
+                " ",
+                "\t",
+                "ht\ntp:",
+                "\\",
+                "a:/",
+                "|",
+                "../../../../../../../",
+            ];
+            let text = pick(&parts, 3);
             let resolved = urls.each_ref().map(|base| base.join(&text).ok());
-            let contexts = Contexts::new(&seed, &urls, ());
-            for key in [
-                contexts.shared_key(&text, Purpose::Media),
-                contexts.exact_key(&text, Purpose::Media),
-            ] {
-                match memo.get(key) {
-                    Some(known) => {
-                        assert_eq!(*known, resolved, "{text:?} against {urls:?}");
-                        hits += 1;
-                    }
-                    None => memo.insert(key, resolved.clone()),
-                }
+            let (contexts, purpose) = (Contexts::new(&seed, &urls, ()), Purpose::Media);
+            let keys = [
+                Some(contexts.exact_key(&text, purpose)),
+                Contexts::is_alike_in_directory(&text).then(|| contexts.shared_key(&text, purpose)),
+                Some(contexts.path_key(&text, purpose, &urls, &mut Vec::new())),
+            ];
+            for (kind, key) in
+                keys.into_iter().enumerate().filter_map(|(kind, key)| Some((kind, key?)))
+            {
+                hits[kind] += usize::from(memos[kind].get(key).is_some());
+                let known = memos[kind].get_or_insert_with(key, || resolved.clone());
+                assert_eq!(*known, resolved, "key {kind} of {text:?} against {urls:?}");
             }
         }
-        assert!(hits > 10_000, "{hits}");
+        assert!(hits[0] > 10_000 && hits[1] > 10_000 && hits[2] > hits[0], "{hits:?}");
     }
 }

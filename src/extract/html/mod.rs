@@ -32,6 +32,7 @@ pub(super) fn read(out: &mut Collector<'_>, standing: Standing) {
 
 /// Like [`read`] for a file, with less work where it repeats `precedent`.
 pub(super) fn read_after(out: &mut Collector<'_>, precedent: &mut Precedent) {
+    out.document = precedent.take_room();
     if let Some(mut follower) = precedent.follower(out.text.len()) {
         let scanned = scanner::scan(Page::new(out, Standing::File), Some(&mut follower));
         if out.is_refused() {

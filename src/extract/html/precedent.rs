@@ -9,6 +9,7 @@ use std::borrow::Cow;
 
 use super::context::Context;
 use crate::extract::collector::{Collector, Usage};
+use crate::extract::document::Document;
 use crate::extract::link::{Link, Span};
 use crate::extract::markup::{Page, PageState};
 use crate::extract::vector;
@@ -22,6 +23,7 @@ const PAGE_BYTES: std::ops::Range<usize> = 1 << 10..512 << 10;
 /// Reading a tag costs about as much as skimming this many bytes.
 const BYTES_PER_MARK: usize = 256;
 const LONGEST_PAUSE: usize = 32;
+const MOST_KEPT: usize = 4096;
 
 /// A recent page, kept by whoever reads many in a row. It never changes what is found.
 #[derive(Default)]
@@ -35,8 +37,9 @@ pub(crate) struct Precedent {
     trail: Trail,
     /// Keys and their marks. Of two that want one slot, the earlier has it.
     index: Vec<(u32, u32)>,
-    /// Room for the next page's trail.
+    /// Room for the next page's trail, links and anchors.
     spare: Trail,
+    room: Document<'static>,
     /// How many pages in a row repeated too little to pay for the search.
     failures: usize,
     /// How many pages to leave alone for that reason.
@@ -83,6 +86,24 @@ struct State {
 }
 
 impl Precedent {
+    /// Keeps the room that a page's links and anchors took, which spares the next page asking for it.
+    pub fn recycle(&mut self, Document { links, anchors, .. }: Document<'_>) {
+        // Collecting a vector's own items keeps its allocation.
+        fn emptied<T, U>(items: Vec<T>) -> Vec<U> {
+            if items.capacity() > MOST_KEPT {
+                Vec::new()
+            } else {
+                items.into_iter().filter_map(|_| None).collect()
+            }
+        }
+        self.room =
+            Document { links: emptied(links), anchors: emptied(anchors), ..Document::default() };
+    }
+
+    pub(super) fn take_room(&mut self) -> Document<'static> {
+        std::mem::take(&mut self.room)
+    }
+
     /// What follows the reading of a page of this length, if that is likely to pay.
     pub(super) fn follower(&mut self, length: usize) -> Option<Follower<'_>> {
         if !PAGE_BYTES.contains(&length) {
@@ -106,7 +127,7 @@ impl Precedent {
         if self.failures.is_multiple_of(2) {
             self.pause = self.failures.min(LONGEST_PAUSE);
         }
-        if trail.spared < whole / 4 * 3 && self.pause == 0 {
+        if trail.spared < whole / 2 && self.pause == 0 {
             std::mem::swap(&mut self.trail, &mut trail);
             self.adopt(out);
         }

@@ -22,7 +22,9 @@ pub(super) fn scan(
     follower: Option<&mut Follower<'_>>,
 ) -> Result<PageState, Tangled> {
     let bytes = page.out.text.as_bytes();
-    page.out.document.links.reserve((bytes.len() / BYTES_PER_LINK).min(MOST_LINKS_EXPECTED));
+    let expected = (bytes.len() / BYTES_PER_LINK).min(MOST_LINKS_EXPECTED);
+    page.out.document.links.reserve(expected);
+    page.out.document.anchors.reserve(expected / 2);
     let mut attributes = Attributes::new(page.out.wanted.scripts);
     let mut scanner = Scanner {
         bytes,
@@ -84,8 +86,8 @@ impl Scanner<'_, '_> {
         let mut is_followed = self.rest(mode, &mut follower);
         loop {
             if is_followed
-                && let Some(end) =
-                    follower.as_mut().and_then(|it| it.pass_repeat(at, self.page.out))
+                && let Some(follower) = &mut follower
+                && let Some(end) = follower.pass_repeat(at, self.page.out)
             {
                 at = end;
                 skim.expect_jump();
@@ -114,7 +116,7 @@ impl Scanner<'_, '_> {
             at = end;
             if name > start + 1 {
                 self.end_tag(token)?;
-            } else if mode != Mode::EveryElement && self.short_cut(token.tag, attributes) {
+            } else if mode != Mode::EveryElement && self.short_cut(token.tag, attributes, mode) {
                 continue;
             } else {
                 at = self.start_tag(token, attributes, end)?;
@@ -126,22 +128,23 @@ impl Scanner<'_, '_> {
 
     /// Deals with the tag if it can give no more than an anchor and a hyperlink, as most can.
     #[inline(always)]
-    fn short_cut(&mut self, tag: Tag, attributes: &Attributes) -> bool {
-        use Tag::*;
-        let is_simple = (tag == A
-            || matches!(
-                tag,
-                Div | Section | Span | Li | Dt | Dd | P | Code | H1 | H2 | H3 | H4 | Other
-            ))
-            && attributes.has_only(&[Attr::Href, Attr::Id, Attr::Name, Attr::Rel]);
+    fn short_cut(&mut self, tag: Tag, attributes: &Attributes, mode: Mode) -> bool {
+        let is_simple = match tag {
+            Tag::A => attributes.has_only(&[Attr::Href, Attr::Id, Attr::Name, Attr::Rel]),
+            _ if tag.is_ordinary() => {
+                !attributes.has(Attr::Style) && attributes.scripts().is_empty()
+            }
+            // The skim passes over these when they have only a class.
+            _ => mode == Mode::Skim && tag.is_table_part() && attributes.has_only(&[]),
+        };
         if is_simple {
             if let Some(id) = attributes.get(Attr::Id) {
                 self.page.anchor(id);
             }
-            if let Some(name) = attributes.get(Attr::Name).filter(|_| tag == A) {
+            if let Some(name) = attributes.get(Attr::Name).filter(|_| tag == Tag::A) {
                 self.page.anchor(name);
             }
-            if let Some(href) = attributes.get(Attr::Href).filter(|_| tag == A) {
+            if let Some(href) = attributes.get(Attr::Href).filter(|_| tag == Tag::A) {
                 self.page.hyperlink(href);
             }
         }

@@ -53,7 +53,7 @@ const LEAD: usize = 2;
 const WINDOW: usize = LEAD + BLOCK + CLASS_LENGTH;
 const BATCH: usize = 256;
 /// How many blocks are skimmed ahead of the scanner: few where it is likely to jump, then more.
-const REACH: std::ops::Range<usize> = 4..64;
+const REACH: std::ops::Range<usize> = 6..64;
 
 pub(super) struct Skim<'a> {
     bytes: &'a [u8],
@@ -131,10 +131,12 @@ impl<'a> Skim<'a> {
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S) {
         let (bytes, mut at, mut carries, mut count) = (self.bytes, self.at, self.carries, 0);
+        let quote = self.quote;
         let end = bytes.len().min(at + self.reach * BLOCK);
         self.reach = REACH.end.min(self.reach * 2);
         while at < end && count <= BATCH - BLOCK {
-            let mut flags = with_window!(bytes, at, window: WINDOW => flags(simd, window, self.quote, &mut carries));
+            let mut flags =
+                with_window!(bytes, at, window: WINDOW => flags(simd, window, quote, &mut carries));
             let slots = &mut self.starts[count..count + BLOCK];
             count += flags.count_ones() as usize;
             // Writing a few offsets whether or not they exist spares a mispredicted branch.
@@ -174,8 +176,7 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], mark: u8, carries: &mut Carrie
     }
     let bytes = load!(LEAD);
     let opened = load!(0).simd_eq(b'<').to_bitmask();
-    let angle = (bytes | 2).simd_eq(b'>');
-    let quote = bytes.simd_eq(mark);
+    let (opening, closing, quote) = (bytes.simd_eq(b'<'), bytes.simd_eq(b'>'), bytes.simd_eq(mark));
 
     let mut groups = u8x64::splat(simd, u8::MAX);
     for (offset, table) in GROUPS.iter().enumerate() {
@@ -188,17 +189,17 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], mark: u8, carries: &mut Carrie
     for (offset, &byte) in CLASS.iter().enumerate() {
         class &= load!(LEAD + offset).simd_eq(byte);
     }
-    let name_stops = (angle | bytes.simd_le(b'/')).to_bitmask();
+    let name_stops = (opening | closing | bytes.simd_le(b'/')).to_bitmask();
     let name_ends = next_stops(opened, name_stops, &mut carries.name);
     let classes = name_ends & class.to_bitmask();
-    let closed = bytes.simd_eq(b'>').to_bitmask();
 
-    let class_stops = (angle | quote).to_bitmask();
+    let class_stops = (opening | quote).to_bitmask();
     let class_ends = next_stops(classes << CLASS_LENGTH, class_stops, &mut carries.class);
     carries.class |= classes >> (BLOCK - CLASS_LENGTH);
-    let closed_after_quote = (quote & load!(LEAD + 1).simd_eq(b'>')).to_bitmask();
 
-    special | name_ends & !(closed | classes) | class_ends & !closed_after_quote
+    // A quote that ends a name is part of it, and makes it none that matters.
+    let closed = (closing | quote & load!(LEAD + 1).simd_eq(b'>')).to_bitmask();
+    special | (name_ends & !classes | class_ends) & !closed
 }
 
 /// For each start, the first stop at or after it. Adding a start to the run of other bytes that it

@@ -144,6 +144,18 @@ impl Tag {
         )
     }
 
+    /// Whether an HTML element holds no link but in its `style`, and means nothing to those after it.
+    #[inline(always)]
+    pub fn is_ordinary(self) -> bool {
+        use Tag::*;
+        #[rustfmt::skip]
+        const ORDINARY: &[Tag] = &[
+            Other, Article, Aside, B, Br, Code, Dd, Div, Dl, Dt, Em, Figure, Font, Footer, H1, H2, H3,
+            H4, H5, H6, Header, Hr, I, Label, Li, Main, Nav, Ol, P, Pre, Section, Span, Strong, Tt, Ul,
+        ];
+        ORDINARY.iter().fold(0_u128, |set, &tag| set | 1 << tag as u8) >> self as u8 & 1 != 0
+    }
+
     /// Whether the element can only stand in a table.
     pub fn is_table_part(self) -> bool {
         use Tag::*;

@@ -260,7 +260,7 @@ impl<'c, 'a> Page<'c, 'a> {
 
     fn css(&mut self, value: Value, holder: &'static Holder) {
         let raw = &self.out.text.as_bytes()[value.span.range()];
-        if raw.len() > "url(".len() && memchr::memchr2(b'(', b'&', raw).is_some() {
+        if memchr::memchr2(b'(', b'&', raw).is_some() {
             let first = self.out.next_link();
             self.out.embedded(&[value.piece()], |out| css::declarations(out, holder));
             self.resolve_now(first);
