@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::document::{Document, Integrity, Malformed, Wanted};
 use super::entities::Entities;
 use super::link::{Holder, Link, Purpose, Span};
-use super::syntax::Syntax;
-use super::unescape::{Escaped, Piece};
+use super::syntax::{Layer, Syntax};
+use super::unescape::{Escaped, Origin, Piece};
 use crate::limits::{BASE_BYTES, LINK_BYTES, LINKS, Limit};
 
 /// What a file has used of the limits that it shares with the documents embedded in it.
@@ -119,7 +119,14 @@ impl<'a> Collector<'a> {
         let text = self.overlong_start(pieces).unwrap_or_else(|| self.escaped().read(pieces));
         let end = text.trim_end_matches(is_padding).len();
         let start = end - text[..end].trim_start_matches(is_padding).len();
-        let origin = self.escaped().origins(pieces).of(start..end);
+        let origin = match *pieces {
+            [Piece { span, layer: layer @ Layer::DoubleQuotedAttribute }]
+                if end - start == text.len() =>
+            {
+                Origin { span, layer }
+            }
+            _ => self.escaped().origins(pieces).of(start..end),
+        };
         let text = match text {
             Cow::Borrowed(text) => Cow::Borrowed(&text[start..end]),
             Cow::Owned(text) if text.len() == end - start => Cow::Owned(text),

@@ -1,7 +1,5 @@
 //! Which files hold links, by their names.
 
-use bstr::ByteSlice;
-
 /// The format that a file is read as.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Format {
@@ -42,7 +40,7 @@ impl Format {
         if path == b"robots.txt" {
             return Some(Self::Robots);
         }
-        let (_, extension) = path.rsplit_once_str(".")?;
+        let extension = &path[path.iter().rposition(|&byte| byte == b'.')? + 1..];
         EXTENSIONS
             .iter()
             .find(|(known, _)| known.eq_ignore_ascii_case(extension))

@@ -44,11 +44,11 @@ impl<'a, 'e> Escaped<'a, 'e> {
     /// What the pieces say, joined.
     pub fn read(self, pieces: &[Piece]) -> Cow<'a, str> {
         let mut runs = Runs::new(self, pieces);
-        let mut read = runs.next().map(|run| run.text).unwrap_or_default();
-        for run in runs {
-            read.to_mut().push_str(&run.text);
-        }
-        read
+        let first = runs.next().map(|run| run.text).unwrap_or_default();
+        let Some(second) = runs.next() else { return first };
+        let mut read = String::with_capacity(pieces.iter().map(|it| it.span.range().len()).sum());
+        read.extend([first, second.text].into_iter().chain(runs.map(|run| run.text)));
+        read.into()
     }
 
     pub fn characters(self, pieces: &[Piece]) -> impl Iterator<Item = char> {

@@ -1,8 +1,11 @@
 //! Findings gathered by their cause.
 
 use std::cmp::Reverse;
+use std::hash::BuildHasher;
 
+use foldhash::quality::RandomState;
 use hashbrown::HashMap;
+use rayon::prelude::*;
 
 use crate::check::Finding;
 
@@ -15,16 +18,21 @@ impl<'a> Group<'a> {
     /// Errors first, then the causes with most findings.
     pub fn all(findings: &'a [Finding]) -> Vec<Self> {
         let mut groups: Vec<Self> = Vec::new();
+        // With a random seed, two causes have one hash in less than one run in ten million.
+        let seed = RandomState::default();
+        let cause =
+            |it: &Finding| seed.hash_one((it.severity(), it.rule(), it.move_to(), it.message()));
+        let causes: Vec<_> = findings.par_iter().with_min_len(1024).map(cause).collect();
         let mut by_cause = HashMap::new();
-        for finding in findings {
-            let cause = (finding.severity(), finding.rule(), finding.move_to(), finding.message());
+        for (finding, cause) in findings.iter().zip(causes) {
             let index = *by_cause.entry(cause).or_insert(groups.len());
             if index == groups.len() {
                 groups.push(Self { findings: Vec::new() });
             }
             groups[index].findings.push(finding);
         }
-        groups.sort_by_key(|group| (group.first().severity(), Reverse(group.findings.len())));
+        groups
+            .sort_by_cached_key(|group| (group.first().severity(), Reverse(group.findings.len())));
         groups
     }
 

@@ -51,7 +51,9 @@ impl Contexts {
         };
         let document = context(&Url::as_str);
         // The URL parser may take a directory such as `c:` for a drive, which `../` does not leave.
-        let climbs_plainly = |url: &Url| url.is_special() && !url.path().contains(":/") && !url.path().contains("|/");
+        let climbs_plainly = |url: &Url| {
+            url.is_special() && !url.path().contains(":/") && !url.path().contains("|/")
+        };
         let is_shared = urls.iter().all(climbs_plainly);
         let root = if is_shared { context(&|_| "/") } else { document };
         let mut directories = [root; MOST_CLIMBS + 1];

@@ -218,7 +218,7 @@ pub(crate) fn drop_in_background(table: impl Send + 'static) {
 
 /// A tree path's directory and its last part.
 pub(crate) fn split_path(path: &[u8]) -> (&[u8], &[u8]) {
-    path.rsplit_once_str("/").unwrap_or((b"", path))
+    memchr::memrchr(b'/', path).map_or((b"", path), |slash| (&path[..slash], &path[slash + 1..]))
 }
 
 /// The tree path of `name` in `directory`.

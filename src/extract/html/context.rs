@@ -37,9 +37,11 @@ struct Table {
 
 impl Context {
     pub fn needs_every_tag(&self) -> bool {
+        self.is_in_noscript || self.is_in_select
+    }
+
+    pub fn needs_table_parts(&self) -> bool {
         self.tables.last().is_some_and(|table| !table.is_innermost)
-            || self.is_in_noscript
-            || self.is_in_select
     }
 
     pub fn is_in_table(&self) -> bool {
@@ -114,17 +116,25 @@ impl Context {
             }
             _ if tag.is_table_part() => {
                 require(!is_in_template)?;
-                let Some(table) = self.tables.last_mut() else { return Ok(false) };
-                table.cell = matches!(tag, Td | Th | Caption).then_some(tag);
-                table.section = match tag {
-                    Tbody | Thead | Tfoot => Some(tag),
-                    Tr | Td | Th => table.section.or(Some(Tbody)),
-                    _ => None,
-                };
+                return Ok(self.start_table_part(tag));
             }
             _ => {}
         }
         Ok(true)
+    }
+
+    /// Whether the tag, which is in no template, makes an element.
+    #[inline(always)]
+    pub fn start_table_part(&mut self, tag: Tag) -> bool {
+        use Tag::*;
+        let Some(table) = self.tables.last_mut() else { return false };
+        table.cell = matches!(tag, Td | Th | Caption).then_some(tag);
+        table.section = match tag {
+            Tbody | Thead | Tfoot => Some(tag),
+            Tr | Td | Th => table.section.or(Some(Tbody)),
+            _ => None,
+        };
+        true
     }
 
     #[inline(always)]

@@ -6,7 +6,7 @@ use super::Tangled;
 use super::context::Context;
 use super::foreign::Foreign;
 use super::precedent::Follower;
-use super::skim::Skim;
+use super::skim::{Names, Skim};
 use super::tokenizer::{self, TagToken, Token};
 use crate::extract::markup::{Attr, Attributes, Element, Namespace, Page, PageState, Tag, Text};
 use crate::extract::syntax::Layer;
@@ -51,6 +51,8 @@ struct Scanner<'c, 'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     Skim,
+    /// The same, but for the parts of tables.
+    SkimTable,
     EveryTag,
     /// Every tag, and with no short cut.
     EveryElement,
@@ -62,6 +64,8 @@ impl Scanner<'_, '_> {
             Mode::EveryElement
         } else if self.context.needs_every_tag() {
             Mode::EveryTag
+        } else if self.context.needs_table_parts() {
+            Mode::SkimTable
         } else {
             Mode::Skim
         }
@@ -92,7 +96,7 @@ impl Scanner<'_, '_> {
                 at = end;
                 skim.expect_jump();
             }
-            let next = if mode == Mode::Skim {
+            let next = if matches!(mode, Mode::Skim | Mode::SkimTable) {
                 skim.next(simd, at)
             } else {
                 let next = vector::find(simd, bytes, at, b'<').map(|(start, _)| start);
@@ -116,26 +120,34 @@ impl Scanner<'_, '_> {
             at = end;
             if name > start + 1 {
                 self.end_tag(token)?;
-            } else if mode != Mode::EveryElement && self.short_cut(token.tag, attributes, mode) {
+            } else if mode != Mode::EveryElement && self.short_cut(token.tag, attributes) {
                 continue;
             } else {
                 at = self.start_tag(token, attributes, end)?;
             }
             mode = self.mode();
+            match mode {
+                Mode::Skim => skim.look_for(Names::Usual, at),
+                Mode::SkimTable => skim.look_for(Names::InTable, at),
+                Mode::EveryTag | Mode::EveryElement => {}
+            }
             is_followed = self.rest(mode, &mut follower);
         }
     }
 
     /// Deals with the tag if it can give no more than an anchor and a hyperlink, as most can.
     #[inline(always)]
-    fn short_cut(&mut self, tag: Tag, attributes: &Attributes, mode: Mode) -> bool {
+    fn short_cut(&mut self, tag: Tag, attributes: &Attributes) -> bool {
         let is_simple = match tag {
             Tag::A => attributes.has_only(&[Attr::Href, Attr::Id, Attr::Name, Attr::Rel]),
             _ if tag.is_ordinary() => {
                 !attributes.has(Attr::Style) && attributes.scripts().is_empty()
             }
-            // The skim passes over these when they have only a class.
-            _ => mode == Mode::Skim && tag.is_table_part() && attributes.has_only(&[]),
+            _ if tag.is_table_part() && attributes.has_only(&[]) => {
+                self.context.start_table_part(tag);
+                true
+            }
+            _ => false,
         };
         if is_simple {
             if let Some(id) = attributes.get(Attr::Id) {

@@ -28,21 +28,54 @@ const SPECIAL: [&[&str]; 8] = [
     &["audio", "!--"],
 ];
 
+/// The same within a table that holds another, where its parts are special too. `?` is any byte.
+const SPECIAL_IN_TABLE: [&[&str]; 8] = [
+    &["script", "select", "svg"],
+    &["style", "xmp", "picture", "plaintext"],
+    &["table", "template", "textarea", "title", "td?", "th?", "tr?", "tbody", "tfoot"],
+    &["iframe", "caption", "col"],
+    &["noembed", "noframes", "noscript", "math"],
+    &["/table", "/form", "/td", "/th", "/tr", "/tbody", "/tfoot", "/caption"],
+    &["form", "frameset", "video"],
+    &["audio", "!--"],
+];
+
+/// Which names are special.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Names {
+    Usual,
+    InTable,
+}
+
 /// For each of a name's first three bytes, and each low nibble, the groups that have it there.
-const GROUPS: [[u8; 16]; 3] = {
-    let mut groups = [[0; 16]; 3];
-    let mut group = 0;
-    while group < SPECIAL.len() {
-        let mut step = 0;
-        while step < SPECIAL[group].len() * 3 {
-            let byte = SPECIAL[group][step / 3].as_bytes()[step % 3];
-            groups[step % 3][byte as usize % 16] |= 1 << group;
-            step += 1;
+type Groups = [[u8; 16]; 3];
+
+impl Names {
+    fn groups(self) -> &'static Groups {
+        match self {
+            Self::Usual => &const { Self::group(&SPECIAL) },
+            Self::InTable => &const { Self::group(&SPECIAL_IN_TABLE) },
         }
-        group += 1;
     }
-    groups
-};
+
+    const fn group(special: &[&[&str]; 8]) -> Groups {
+        let mut groups = [[0; 16]; 3];
+        let mut group = 0;
+        while group < special.len() {
+            let mut step = 0;
+            while step < special[group].len() * 3 * 16 {
+                let (name, place, nibble) = (step / 48, step / 16 % 3, step % 16);
+                let byte = special[group][name].as_bytes()[place];
+                if byte == b'?' || byte as usize % 16 == nibble {
+                    groups[place][nibble] |= 1 << group;
+                }
+                step += 1;
+            }
+            group += 1;
+        }
+        groups
+    }
+}
 
 const CLASS: &[u8; 7] = b" class=";
 /// With its opening quote.
@@ -59,6 +92,7 @@ pub(super) struct Skim<'a> {
     bytes: &'a [u8],
     /// The quote that this page puts around classes. One in the other kind is flagged.
     quote: u8,
+    names: Names,
     /// The start of the next block.
     at: usize,
     reach: usize,
@@ -85,6 +119,7 @@ impl<'a> Skim<'a> {
         Self {
             bytes,
             quote: if is_single_quoted { b'\'' } else { b'"' },
+            names: Names::Usual,
             at: 0,
             reach: REACH.start,
             carries: Carries::default(),
@@ -105,14 +140,25 @@ impl<'a> Skim<'a> {
                 }
             }
             if self.at < from {
-                (self.at, self.flagged, self.carries) = (from, from, Carries::default());
-                self.expect_jump();
+                self.start_at(from);
             }
             if self.at >= self.bytes.len() {
                 return None;
             }
             self.refill(simd);
         }
+    }
+
+    /// Flags other names from `at` on, where no tag may be open.
+    pub fn look_for(&mut self, names: Names, at: usize) {
+        if std::mem::replace(&mut self.names, names) != names {
+            self.start_at(at);
+        }
+    }
+
+    fn start_at(&mut self, at: usize) {
+        (self.at, self.flagged, self.carries, self.unread) = (at, at, Carries::default(), 0..0);
+        self.expect_jump();
     }
 
     /// For when the scanner has just passed a long script, or what the page repeats.
@@ -131,12 +177,11 @@ impl<'a> Skim<'a> {
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S) {
         let (bytes, mut at, mut carries, mut count) = (self.bytes, self.at, self.carries, 0);
-        let quote = self.quote;
+        let (quote, names) = (self.quote, self.names.groups());
         let end = bytes.len().min(at + self.reach * BLOCK);
         self.reach = REACH.end.min(self.reach * 2);
         while at < end && count <= BATCH - BLOCK {
-            let mut flags =
-                with_window!(bytes, at, window: WINDOW => flags(simd, window, quote, &mut carries));
+            let mut flags = with_window!(bytes, at, window: WINDOW => flags(simd, window, quote, names, &mut carries));
             let slots = &mut self.starts[count..count + BLOCK];
             count += flags.count_ones() as usize;
             // Writing a few offsets whether or not they exist spares a mispredicted branch.
@@ -168,7 +213,13 @@ impl<'a> Skim<'a> {
 }
 
 #[inline(always)]
-fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], mark: u8, carries: &mut Carries) -> u64 {
+fn flags<S: Simd>(
+    simd: S,
+    window: &[u8; WINDOW],
+    mark: u8,
+    names: &Groups,
+    carries: &mut Carries,
+) -> u64 {
     macro_rules! load {
         ($offset:expr) => {
             u8x64::from_slice(simd, &window[$offset..$offset + BLOCK])
@@ -179,7 +230,7 @@ fn flags<S: Simd>(simd: S, window: &[u8; WINDOW], mark: u8, carries: &mut Carrie
     let (opening, closing, quote) = (bytes.simd_eq(b'<'), bytes.simd_eq(b'>'), bytes.simd_eq(mark));
 
     let mut groups = u8x64::splat(simd, u8::MAX);
-    for (offset, table) in GROUPS.iter().enumerate() {
+    for (offset, table) in names.iter().enumerate() {
         let table = u8x64::block_splat(u8x16::load_array(simd, *table));
         groups &= table.swizzle_dyn_within_blocks(load!(1 + offset) & 0xF);
     }
