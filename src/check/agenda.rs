@@ -14,11 +14,11 @@ pub(super) struct Agenda {
     by_twin: Vec<(FileId, FileId)>,
     /// The same pairs, the other way round.
     by_own_path: Vec<(FileId, FileId)>,
-    files: Vec<Standing>,
+    files: Vec<Turn>,
 }
 
 #[derive(Default)]
-struct Standing {
+struct Turn {
     is_taken: AtomicBool,
     demand: AtomicU8,
 }
@@ -32,7 +32,7 @@ impl Agenda {
         });
         let mut by_own_path: Vec<_> = by_twin.iter().map(|&(twin, own)| (own, twin)).collect();
         by_own_path.sort_unstable();
-        let files = std::iter::repeat_with(Standing::default).take(site.tree.len()).collect();
+        let files = std::iter::repeat_with(Turn::default).take(site.tree.len()).collect();
         Self { by_twin, by_own_path, files }
     }
 
@@ -50,9 +50,10 @@ impl Agenda {
         !self.files[own.index()].is_taken.swap(true, Relaxed)
     }
 
-    /// Counts a link that waits for `file`, and says whether there are now enough.
-    pub fn demand(&self, file: FileId) -> bool {
-        self.files[file.index()].demand.fetch_add(1, Relaxed) == DEMAND
+    /// Counts a link that waits for `file`. If there are now enough, gives the file to read.
+    pub fn demand(&self, file: FileId) -> Option<FileId> {
+        let waiting = self.files[file.index()].demand.fetch_add(1, Relaxed);
+        (waiting == DEMAND).then(|| self.own_path(file))
     }
 }
 

@@ -80,8 +80,8 @@ pub(super) enum Presence {
     Present,
     /// This file, the last of any chain of stubs, lacks it.
     AbsentFrom(FileId),
-    /// The page has not been read yet, or could not be.
-    Unknown,
+    /// This page has not been read yet, or could not be.
+    Unread(FileId),
 }
 
 /// The facts of every page that has been read so far, by any thread.
@@ -108,7 +108,9 @@ impl<'a> Pages<'a> {
     pub fn find(&self, file: FileId, written: &str) -> Presence {
         match self.get(file) {
             Some(facts) if facts.anchors.contains(written) => Presence::Present,
-            None if self.site.format(file).is_some_and(Format::has_anchors) => Presence::Unknown,
+            None if self.site.format(file).is_some_and(Format::has_anchors) => {
+                Presence::Unread(file)
+            }
             _ => self.find_by_every_rule(file, written),
         }
     }
@@ -122,7 +124,7 @@ impl<'a> Pages<'a> {
             let Some(format) = self.site.format(file).filter(|format| format.has_anchors()) else {
                 break;
             };
-            let Some(facts) = self.get(file) else { return Presence::Unknown };
+            let Some(facts) = self.get(file) else { return Presence::Unread(file) };
             let has_anchor = |anchor: &str| facts.anchors.contains(anchor);
             let is_served = if format == Format::Svg { is_served_by_svg } else { is_served };
             match facts.refresh {

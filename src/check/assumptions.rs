@@ -53,7 +53,7 @@ impl Assumptions {
     ) -> Presence {
         let presence =
             if fragment.is_empty() { Presence::Present } else { pages.find(to, fragment) };
-        if presence == Presence::Unknown
+        if let Presence::Unread(_) = presence
             && let Some(from) = from()
         {
             self.open.push((from, to, fragment.len() as u32));

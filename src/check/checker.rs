@@ -15,17 +15,18 @@ use super::options::CheckOptions;
 use super::pass::{Page, Pass};
 use super::policy::Policy;
 use super::scopes::Standing;
+use super::visit::Visitor;
 use crate::extract::{Format, Source};
 use crate::resolve::{Address, directory_of};
 use crate::server::RuleFile;
 use crate::site::{OldAddress, in_runs};
-use crate::tree::{FileId, Reader};
+use crate::tree::FileId;
 
 /// A catch-all rule gives a page endless URLs. A few of them show what breaks there.
 const LANDINGS_PER_PAGE: usize = 8;
 
 pub(super) struct Checker<'a> {
-    judge: &'a Judge<'a>,
+    pub judge: &'a Judge<'a>,
     pub options: &'a CheckOptions,
     pub policy: Policy<'a>,
     pub agenda: Agenda,
@@ -74,9 +75,7 @@ impl<'a> Checker<'a> {
         let mut harvest = Harvest::default();
         parts.into_iter().for_each(|part| harvest.absorb(part));
         let by_file: Vec<_> = mistaken.chunk_by(|a, b| a.file == b.file).collect();
-        harvest.absorb_revisits(
-            self.round(&by_file, |pass, reader, links| pass.recheck(reader, links)),
-        );
+        harvest.absorb_revisits(self.round(&by_file, |visitor, links| visitor.recheck(links)));
         self.visit_landings(&mut harvest);
         self.check_rule_files(&mut harvest);
         harvest
@@ -104,19 +103,18 @@ impl<'a> Checker<'a> {
         let files: Vec<_> =
             self.documents().filter(|&file| self.agenda.own_path(file) == file).collect();
         self.judge.site.begin(task, files.len());
-        self.round(&files, |pass, reader, &file| pass.visit_first(reader, file))
+        self.round(&files, |visitor, &file| visitor.visit_first(file))
     }
 
     fn round<T: Sync>(
         &self,
         items: &[T],
-        visit: impl Fn(&mut Pass<'_>, &mut Reader<'_>, &T) + Sync,
+        visit: impl Fn(&mut Visitor<'_>, &T) + Sync,
     ) -> Vec<Harvest> {
         in_runs(items, |run| {
-            let mut pass = Pass::new(self, self.judge);
-            let mut reader = Reader::new(self.judge.site.tree);
-            run.for_each(|item| visit(&mut pass, &mut reader, item));
-            pass.harvest
+            let mut visitor = Visitor::new(self);
+            run.for_each(|item| visit(&mut visitor, item));
+            visitor.finish()
         })
     }
 
@@ -134,7 +132,7 @@ impl<'a> Checker<'a> {
                 is_new
             });
             harvest.absorb_revisits(
-                self.round(&visits, |pass, reader, visit| pass.visit(reader, visit.clone())),
+                self.round(&visits, |visitor, visit| visitor.visit(visit.clone())),
             );
         }
     }
@@ -167,7 +165,7 @@ impl<'a> Checker<'a> {
             };
             let mut pass = Pass::new(self, &judge);
             pass.check(&page, Standing::At(&urls));
-            harvest.absorb(pass.harvest);
+            harvest.absorb(pass.finish());
         }
     }
 

@@ -4,8 +4,8 @@ use rayon::prelude::*;
 
 use super::assumptions::Assumptions;
 use super::finding::{Finding, settle};
-use super::judge::{Reach, Verdict};
-use super::pass::{Landing, Visit};
+use super::judge::Reach;
+use super::visit::Visit;
 use crate::error::Error;
 use crate::extract::{Link, Purpose};
 use crate::tree::FileId;
@@ -55,17 +55,6 @@ impl Harvest {
             }
             Reach::Outside => self.counts.outside += usize::from(is_wanted),
             Reach::RedirectedOut | Reach::Nothing => {}
-        }
-    }
-
-    /// Plans a visit to the page that a reference opens, if no earlier file has planned it.
-    pub fn note_landing(&mut self, verdict: &Verdict, from: Option<FileId>) {
-        if let (Some((file, urls)), Some(from)) = (&verdict.landing, from)
-            && verdict.first_opener.get().is_none_or(|first| from < first)
-        {
-            verdict.first_opener.set(Some(from));
-            let landing = Some(Box::new(Landing { urls: urls.clone(), from }));
-            self.landings.push(Visit { file: *file, landing });
         }
     }
 

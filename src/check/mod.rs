@@ -1,7 +1,7 @@
 //! From links to findings.
 //!
 //! Every document is read once, in parallel. A fragment whose page has not been read yet is taken
-//! to exist, and the few pages that were wrong in that are checked again once all anchors are
+//! to exist, and the few links that were wrong in that are checked again once all anchors are
 //! known. Last come the pages that some link opens at a further URL.
 
 mod agenda;
@@ -20,12 +20,14 @@ mod outside;
 mod pass;
 mod policy;
 mod reachable;
+mod references;
 mod report;
 mod rule;
 mod scope;
 mod scopes;
 mod sources;
 mod suggest;
+mod visit;
 
 use std::path::Path;
 

@@ -1,49 +1,23 @@
 //! One thread's pass over documents: the path that every link takes.
 
 use std::collections::VecDeque;
-use std::rc::Rc;
-use std::sync::Arc;
-
-use url::Url;
 
 use super::Checker;
 use super::anchors::{AnchorSet, PageFacts, Presence, Refresh};
 use super::assumptions::Assumer;
 use super::candidates::Candidates;
 use super::harvest::Harvest;
-use super::judge::{Judge, Reach, Verdict};
-use super::scope::{Anchoring, Scope, Traits};
+use super::judge::{Judge, Reach};
+use super::references::{Plain, Reference, References};
+use super::scope::{Anchoring, Traits};
 use super::scopes::{Directories, Scopes, Standing};
-use crate::error::Error;
-use crate::extract::{Document, Link, Precedent, Purpose, Source, Wanted};
-use crate::resolve::{Address, split_fragment};
-use crate::site::{Contexts, ERROR_PAGE, Key, Memo, Recent};
-use crate::tree::{FileId, Reader};
+use crate::extract::{Document, Link, Purpose, Source};
+use crate::site::{Contexts, ERROR_PAGE, Key, Recent};
+use crate::tree::FileId;
 
 const MOST_RECENT: usize = 1 << 15;
 /// So many links are looked up together.
 const BATCH: usize = 32;
-
-/// A document to check, and where.
-#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) struct Visit {
-    pub file: FileId,
-    /// `None` for the document's own URL.
-    pub landing: Option<Box<Landing>>,
-}
-
-impl Visit {
-    pub fn at_home(file: FileId) -> Self {
-        Self { file, landing: None }
-    }
-}
-
-/// Further URLs of a document, one for each deployment, at which a link opens it.
-#[derive(Clone, Debug, Eq, Ord, PartialEq, PartialOrd)]
-pub(super) struct Landing {
-    pub urls: Vec<Url>,
-    pub from: FileId,
-}
 
 /// The document in hand.
 pub(super) struct Page<'p> {
@@ -61,43 +35,10 @@ pub(super) struct Pass<'a> {
     directories: Directories,
     /// By the shared key of a whole link, fragment and all: where it leads, with nothing to say.
     sound: Recent<Reach>,
-    /// By path key: where a reference leads, or `None` if there is more to say about it.
-    reaches: Memo<Option<Reach>>,
-    /// By path key, for a reference that opens a page at a further URL: that page, and the first
-    /// file that is known to hold the reference.
-    openings: Memo<(FileId, FileId)>,
-    /// By exact key. Each is much larger than a reach, and of use in one directory only.
-    verdicts: Memo<Rc<Verdict>>,
-    room: Vec<u8>,
-    precedent: Precedent,
-    in_demand: VecDeque<FileId>,
+    references: References<'a>,
+    /// The pages to read next, out of turn.
+    pub in_demand: VecDeque<FileId>,
     pub harvest: Harvest,
-}
-
-/// A link, less its fragment, where it stands.
-struct Reference<'r> {
-    head: &'r str,
-    purpose: Purpose,
-    contexts: &'r Contexts,
-    scope: &'r Scope,
-    from: Option<FileId>,
-}
-
-impl Reference<'_> {
-    fn judge(&self, checker: &Checker<'_>, judge: &Judge<'_>) -> Verdict {
-        let verdict = judge.judge(self.head, self.purpose, self.scope);
-        if verdict.reach == Reach::Outside {
-            checker.policy.note_outside_link(self.head, &verdict.urls[0]);
-        }
-        verdict
-    }
-}
-
-/// A reference that there is nothing to say about.
-struct Plain {
-    reach: Reach,
-    /// Whether it opens a page at a further URL.
-    opens_page: bool,
 }
 
 impl<'a> Pass<'a> {
@@ -107,101 +48,15 @@ impl<'a> Pass<'a> {
             judge,
             directories: Directories::default(),
             sound: Recent::with_capacity(MOST_RECENT.min(judge.site.tree.len() * 16)),
-            // Room for a link to every file, so that the share of hits is the same at any size.
-            reaches: Memo::with_capacity(100_000.max(judge.site.tree.len() * 3 / 2)),
-            openings: Memo::with_capacity(100_000),
-            verdicts: Memo::with_capacity(1_500),
-            room: Vec::new(),
-            precedent: Precedent::default(),
+            references: References::new(checker, judge),
             in_demand: VecDeque::new(),
             harvest: Harvest::default(),
         }
     }
 
-    /// Checks a document and its twins, unless another thread has, and then the pages in demand.
-    pub fn visit_first(&mut self, reader: &mut Reader<'_>, file: FileId) {
-        let agenda = &self.checker.agenda;
-        let mut next = Some(file);
-        while let Some(own) = next {
-            if agenda.take(own) {
-                let visits = [own].into_iter().chain(agenda.twins(own)).map(Visit::at_home);
-                if let Err(error) = self.read(reader, own, visits) {
-                    self.harvest.errors.push(error);
-                    agenda.twins(own).for_each(|twin| self.visit(reader, Visit::at_home(twin)));
-                }
-                self.judge.site.step();
-            }
-            next = self.in_demand.pop_front();
-        }
-    }
-
-    pub fn visit(&mut self, reader: &mut Reader<'_>, visit: Visit) {
-        let visited = self.read(reader, visit.file, [visit]);
-        self.harvest.errors.extend(visited.err());
-    }
-
-    /// Checks again the links of one file that assumed wrongly, which are in source order.
-    pub fn recheck(&mut self, reader: &mut Reader<'_>, mistaken: &[Assumer]) {
-        let (site, file) = (self.judge.site, mistaken[0].file);
-        let source = reader
-            .read(file)
-            .ok()
-            .zip(site.format(file))
-            .map(|(bytes, format)| Source::decode(bytes, format));
-        let excerpt = source.as_ref().and_then(|source| {
-            let links = mistaken.iter().map(|it| {
-                it.link.and_then(|(span, purpose)| Link::at(&source.text, span, purpose))
-            });
-            Some((source, Document { links: links.collect::<Option<_>>()?, ..Document::default() }))
-        });
-        let Some((source, document)) = &excerpt else {
-            return self.visit(reader, Visit::at_home(file));
-        };
-        let page = Page {
-            file: Some(file),
-            name: &site.tree.name(file),
-            source,
-            document,
-            is_source: true,
-        };
-        self.check(&page, Standing::Home(file));
-    }
-
-    /// Reads `file` once, for visits to any of its paths.
-    fn read(
-        &mut self,
-        reader: &mut Reader<'_>,
-        file: FileId,
-        visits: impl IntoIterator<Item = Visit>,
-    ) -> Result<(), Error> {
-        let site = self.judge.site;
-        let Some(format) = site.format(file) else { return Ok(()) };
-        let source = &Source::decode(reader.read(file)?, format);
-        let wanted = Wanted { scripts: self.checker.searches_scripts() };
-        let document = site.extract_after(&mut self.precedent, file, source, wanted)?;
-        for Visit { file, landing } in visits {
-            let (name, is_source) = (&site.tree.name(file), site.is_source(file));
-            let page = Page { file: Some(file), name, source, document: &document, is_source };
-            self.harvest.counts.pages += usize::from(is_source && format.is_page());
-            match landing {
-                Some(landing) => self.check_landing(&page, &landing),
-                None => self.check(&page, Standing::Home(file)),
-            }
-        }
-        self.precedent.recycle(document);
-        Ok(())
-    }
-
-    fn check_landing(&mut self, page: &Page<'_>, landing: &Landing) {
-        let first = self.harvest.findings.len();
-        self.check(page, Standing::At(&landing.urls));
-        let from = self.judge.site.tree.name(landing.from);
-        for finding in self.harvest.findings[first..].iter_mut().flatten() {
-            let deployment = finding.problem.moved.as_ref().map_or(0, |moved| moved.order);
-            let url = Address::show(&landing.urls[deployment]);
-            Arc::make_mut(&mut finding.problem).message +=
-                &format!(" (when {from} opens this page at {url})");
-        }
+    pub fn finish(mut self) -> Harvest {
+        self.harvest.landings = self.references.landings;
+        self.harvest
     }
 
     pub fn check(&mut self, page: &Page<'_>, standing: Standing<'_>) {
@@ -284,36 +139,33 @@ impl<'a> Pass<'a> {
         scopes: &mut Scopes<'_>,
         candidates: Option<&mut Candidates<'_>>,
     ) -> Reach {
-        let (checker, (reference, fragment)) = (self.checker, self.reference(page, link, scopes));
-        let Some(candidates) = candidates else { return self.reach(&reference) };
-        if let Some(Plain { reach, opens_page }) = self.plain(&reference) {
+        let (checker, (reference, fragment)) = (self.checker, Reference::of(page, link, scopes));
+        let Some(candidates) = candidates else { return self.references.reach(&reference) };
+        let assumptions = &mut self.harvest.assumptions;
+        if let Some(Plain { reach, opens_page }) = self.references.plain(&reference) {
             let presence = match reach {
                 Reach::File(file) if checker.is_looping(file) => Presence::AbsentFrom(file),
-                Reach::File(file) => self.harvest.assumptions.find(
-                    &checker.pages,
-                    || Assumer::of(page, link),
-                    file,
-                    fragment,
-                ),
+                Reach::File(file) => {
+                    assumptions.find(&checker.pages, || Assumer::of(page, link), file, fragment)
+                }
                 _ => Presence::Present,
             };
-            match (presence, reach) {
-                (Presence::Present, _)
-                    if !opens_page && Contexts::is_alike_in_directory(&link.text) =>
-                {
-                    *self.sound.slot(key) = (key, reach)
+            match presence {
+                Presence::Present => {
+                    if !opens_page && Contexts::is_alike_in_directory(&link.text) {
+                        *self.sound.slot(key) = (key, reach);
+                    }
+                    return reach;
                 }
-                (Presence::Unknown, Reach::File(file)) if checker.agenda.demand(file) => {
-                    self.in_demand.push_back(checker.agenda.own_path(file));
+                Presence::Unread(file) => {
+                    self.in_demand.extend(checker.agenda.demand(file));
+                    return reach;
                 }
-                _ => {}
-            }
-            if !matches!(presence, Presence::AbsentFrom(_)) {
-                return reach;
+                Presence::AbsentFrom(_) => {}
             }
         }
-        let verdict = self.verdict(&reference);
-        candidates.raise(link, &verdict, reference.scope, &mut self.harvest.assumptions);
+        let verdict = self.references.verdict(&reference);
+        candidates.raise(link, &verdict, reference.scope, assumptions);
         verdict.reach
     }
 
@@ -332,78 +184,15 @@ impl<'a> Pass<'a> {
 
     fn refresh(&mut self, page: &Page<'_>, scopes: &mut Scopes<'_>) -> Option<Refresh> {
         let link = page.document.links.iter().find(|link| link.purpose.is_refresh())?;
-        let (reference, _) = self.reference(page, link, scopes);
+        let (reference, _) = Reference::of(page, link, scopes);
         // A refresh to the page itself only reloads it, unless it does so at once and for ever.
         let only_reloads =
             link.purpose == Purpose::DelayedRedirect || link.text.contains(['#', '?']);
-        match self.reach(&reference) {
+        match self.references.reach(&reference) {
             Reach::File(file) if Some(file) == page.file && only_reloads => None,
             Reach::File(file) => Some(Refresh::File(file)),
             Reach::Outside | Reach::RedirectedOut => Some(Refresh::OutOfTree),
             Reach::Nothing => None,
         }
-    }
-
-    /// The link as a reference, and its fragment.
-    #[inline(always)]
-    fn reference<'r, 'l: 'r>(
-        &self,
-        page: &Page<'_>,
-        link: &'l Link<'_>,
-        scopes: &'r mut Scopes<'_>,
-    ) -> (Reference<'r>, &'l str) {
-        let (contexts, scope) = scopes.of(link, &page.document.links);
-        let (head, fragment) = split_fragment(&link.text);
-        // A stub's refresh and its fallback link are then judged once.
-        let purpose = if link.purpose.is_refresh() { Purpose::Hyperlink } else { link.purpose };
-        (Reference { head, purpose, contexts, scope, from: page.file }, fragment)
-    }
-
-    fn reach(&mut self, reference: &Reference<'_>) -> Reach {
-        self.plain(reference).map_or_else(|| self.verdict(reference).reach, |plain| plain.reach)
-    }
-
-    #[inline(always)]
-    fn plain(&mut self, reference: &Reference<'_>) -> Option<Plain> {
-        let Reference { head, purpose, contexts, scope, .. } = *reference;
-        let key = contexts.path_key(head, purpose, &scope.urls, &mut self.room);
-        match self.reaches.get(key) {
-            Some(known) => known.map(|reach| Plain { reach, opens_page: false }),
-            None => self.first_sight(reference, key),
-        }
-    }
-
-    /// A finding names the first file that opens its page, in whatever order files are read.
-    #[cold]
-    fn first_sight(&mut self, reference: &Reference<'_>, key: Key) -> Option<Plain> {
-        if let Some(&(page, first)) = self.openings.get(key)
-            && reference.from.is_none_or(|from| first <= from)
-        {
-            return Some(Plain { reach: Reach::File(page), opens_page: true });
-        }
-        let verdict = reference.judge(self.checker, self.judge);
-        let (reach, opens_page) = (verdict.reach, verdict.landing.is_some());
-        if !self.checker.is_plain(&verdict) {
-            self.reaches.insert(key, None);
-            let key = reference.contexts.exact_key(reference.head, reference.purpose);
-            self.verdicts.insert(key, Rc::new(verdict));
-            return None;
-        }
-        match (&verdict.landing, reference.from) {
-            (None, _) => self.reaches.insert(key, Some(reach)),
-            (Some((page, _)), Some(from)) => self.openings.insert(key, (*page, from)),
-            (Some(_), None) => {}
-        }
-        self.harvest.note_landing(&verdict, reference.from);
-        Some(Plain { reach, opens_page })
-    }
-
-    #[cold]
-    fn verdict(&mut self, reference: &Reference<'_>) -> Rc<Verdict> {
-        let key = reference.contexts.exact_key(reference.head, reference.purpose);
-        let judge = || Rc::new(reference.judge(self.checker, self.judge));
-        let verdict = Rc::clone(self.verdicts.get_or_insert_with(key, judge));
-        self.harvest.note_landing(&verdict, reference.from);
-        verdict
     }
 }

@@ -7,7 +7,7 @@ use hashbrown::hash_table::{Entry, HashTable};
 use url::{Position, Url};
 
 use crate::extract::Purpose;
-use crate::resolve::{Form, directory_of};
+use crate::resolve::directory_of;
 
 /// References that climb further share a key only with those that climb as far.
 const MOST_CLIMBS: usize = 8;
@@ -99,13 +99,14 @@ impl Contexts {
     /// `urls` are the base's, and `room` is for this function's use.
     pub fn path_key(&self, text: &str, purpose: Purpose, urls: &[Url], room: &mut Vec<u8>) -> Key {
         let (climbs, rest) = split_climbs(text);
-        // The URL parser drops whitespace at the start, and takes `C|` for a drive.
-        let is_plain = |&byte: &u8| byte > b' ' && byte != b'|';
+        // These may make it another form of reference. The URL parser takes `C|` for a drive.
+        let may_not_be_path = || {
+            matches!(rest, [b'/' | b'\\', ..] | [_, b'|' | ..=b' ', ..])
+                || memchr::memchr(b':', rest).is_some()
+        };
         if !self.is_shared || !Self::is_alike_in_directory(text) {
             return self.exact_key(text, purpose);
-        } else if climbs == 0
-            && !(rest.iter().take(2).all(is_plain) && Form::of(text) == Form::PathRelative)
-        {
+        } else if climbs == 0 && may_not_be_path() {
             return self.shared_key(text, purpose);
         }
         room.clear();

@@ -1,0 +1,139 @@
+//! What one thread remembers of the references that it has had judged.
+
+use std::rc::Rc;
+
+use super::Checker;
+use super::judge::{Judge, Reach, Verdict};
+use super::pass::Page;
+use super::scope::Scope;
+use super::scopes::Scopes;
+use super::visit::{Landing, Visit};
+use crate::extract::{Link, Purpose};
+use crate::resolve::split_fragment;
+use crate::site::{Contexts, Key, Memo};
+use crate::tree::FileId;
+
+/// A link, less its fragment, where it stands.
+pub(super) struct Reference<'r> {
+    head: &'r str,
+    purpose: Purpose,
+    contexts: &'r Contexts,
+    pub scope: &'r Scope,
+    from: Option<FileId>,
+}
+
+impl<'r> Reference<'r> {
+    /// The link as a reference, and its fragment.
+    #[inline(always)]
+    pub fn of(page: &Page<'_>, link: &'r Link<'_>, scopes: &'r mut Scopes<'_>) -> (Self, &'r str) {
+        let (contexts, scope) = scopes.of(link, &page.document.links);
+        let (head, fragment) = split_fragment(&link.text);
+        // A stub's refresh and its fallback link are then judged once.
+        let purpose = if link.purpose.is_refresh() { Purpose::Hyperlink } else { link.purpose };
+        (Self { head, purpose, contexts, scope, from: page.file }, fragment)
+    }
+
+    fn exact_key(&self) -> Key {
+        self.contexts.exact_key(self.head, self.purpose)
+    }
+
+    fn judge(&self, checker: &Checker<'_>, judge: &Judge<'_>) -> Verdict {
+        let verdict = judge.judge(self.head, self.purpose, self.scope);
+        if verdict.reach == Reach::Outside {
+            checker.policy.note_outside_link(self.head, &verdict.urls[0]);
+        }
+        verdict
+    }
+}
+
+/// A reference that there is nothing to say about.
+pub(super) struct Plain {
+    pub reach: Reach,
+    /// Whether it opens a page at a further URL.
+    pub opens_page: bool,
+}
+
+pub(super) struct References<'a> {
+    checker: &'a Checker<'a>,
+    judge: &'a Judge<'a>,
+    /// By path key: where a reference leads, or `None` if there is more to say about it.
+    reaches: Memo<Option<Reach>>,
+    /// By path key, for a plain reference that opens a page at a further URL: that page, and the
+    /// first file that is known to hold the reference.
+    openings: Memo<(FileId, FileId)>,
+    /// By exact key. Each is much larger than a reach, and of use in one directory only.
+    verdicts: Memo<Rc<Verdict>>,
+    room: Vec<u8>,
+    pub landings: Vec<Visit>,
+}
+
+impl<'a> References<'a> {
+    pub fn new(checker: &'a Checker<'a>, judge: &'a Judge<'a>) -> Self {
+        // Room for a link to every file, so that the share of hits is the same at any size.
+        let capacity = 100_000.max(judge.site.tree.len() * 3 / 2);
+        Self {
+            checker,
+            judge,
+            reaches: Memo::with_capacity(capacity),
+            openings: Memo::with_capacity(capacity),
+            verdicts: Memo::with_capacity(1_500),
+            room: Vec::new(),
+            landings: Vec::new(),
+        }
+    }
+
+    pub fn reach(&mut self, reference: &Reference<'_>) -> Reach {
+        self.plain(reference).map_or_else(|| self.verdict(reference).reach, |plain| plain.reach)
+    }
+
+    #[inline(always)]
+    pub fn plain(&mut self, reference: &Reference<'_>) -> Option<Plain> {
+        let Reference { head, purpose, contexts, scope, .. } = *reference;
+        let key = contexts.path_key(head, purpose, &scope.urls, &mut self.room);
+        match self.reaches.get(key) {
+            Some(known) => known.map(|reach| Plain { reach, opens_page: false }),
+            None => self.first_sight(reference, key),
+        }
+    }
+
+    #[cold]
+    fn first_sight(&mut self, reference: &Reference<'_>, key: Key) -> Option<Plain> {
+        if let Some(&(page, first)) = self.openings.get(key)
+            && reference.from.is_none_or(|from| first <= from)
+        {
+            return Some(Plain { reach: Reach::File(page), opens_page: true });
+        }
+        let verdict = reference.judge(self.checker, self.judge);
+        if !self.checker.is_plain(&verdict) {
+            self.reaches.insert(key, None);
+            self.verdicts.insert(reference.exact_key(), Rc::new(verdict));
+            return None;
+        }
+        match (&verdict.landing, reference.from) {
+            (None, _) => self.reaches.insert(key, Some(verdict.reach)),
+            (Some((page, _)), Some(from)) => self.openings.insert(key, (*page, from)),
+            (Some(_), None) => {}
+        }
+        self.note_landing(&verdict, reference.from);
+        Some(Plain { reach: verdict.reach, opens_page: verdict.landing.is_some() })
+    }
+
+    #[cold]
+    pub fn verdict(&mut self, reference: &Reference<'_>) -> Rc<Verdict> {
+        let judge = || Rc::new(reference.judge(self.checker, self.judge));
+        let verdict = Rc::clone(self.verdicts.get_or_insert_with(reference.exact_key(), judge));
+        self.note_landing(&verdict, reference.from);
+        verdict
+    }
+
+    /// Findings at a landing name the first file that opens it, in whatever order files are read.
+    fn note_landing(&mut self, verdict: &Verdict, from: Option<FileId>) {
+        if let (Some((file, urls)), Some(from)) = (&verdict.landing, from)
+            && verdict.first_opener.get().is_none_or(|first| from < first)
+        {
+            verdict.first_opener.set(Some(from));
+            let landing = Some(Box::new(Landing { urls: urls.clone(), from }));
+            self.landings.push(Visit { file: *file, landing });
+        }
+    }
+}
