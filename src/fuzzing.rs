@@ -7,6 +7,14 @@ pub fn html_agrees_with_html5ever(bytes: &[u8]) {
     extract::invariants::html_agrees_with_html5ever(bytes);
 }
 
+/// What a page repeats of the one before it is found as if it were read.
+pub fn repeats(bytes: &[u8]) {
+    let (first, rest) = bytes.split_at(bytes.len() / 4);
+    let (second, third) = rest.split_at(bytes.len() / 2);
+    let wanted = extract::Wanted { scripts: bytes.len().is_multiple_of(2) };
+    extract::invariants::shuffled_parts_repeat([first, second, third], wanted);
+}
+
 /// The grammars within attribute values give spans that hold their URLs.
 pub fn srcset_and_refresh(value: &str) {
     extract::invariants::srcset_and_refresh(value);

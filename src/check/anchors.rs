@@ -1,6 +1,7 @@
 //! What is kept of each page for the links that lead to it: its anchors, and where it refreshes to.
 
 use std::hash::{BuildHasher, Hasher};
+use std::hint::black_box;
 use std::sync::{LazyLock, OnceLock};
 
 use foldhash::quality::RandomState;
@@ -101,6 +102,22 @@ impl<'a> Pages<'a> {
 
     pub fn record(&self, file: FileId, facts: impl FnOnce() -> PageFacts) -> &PageFacts {
         self.facts[file.index()].get_or_init(facts)
+    }
+
+    /// Whether the tables are far larger than a processor's caches, so that it pays to prefetch.
+    pub fn are_many(&self) -> bool {
+        self.facts.len() > 1 << 16
+    }
+
+    /// Reads what [`Self::find`] will, in loops so short that the reads wait for memory together.
+    pub fn prefetch(&self, sought: &[(FileId, &str)]) {
+        let facts = |&(file, _): &(FileId, &str)| self.get(file);
+        black_box(sought.iter().filter_map(facts).count());
+        let slots = sought.iter().filter_map(|sought| {
+            let anchors = &facts(sought)?.anchors;
+            anchors.slots.get(anchors.place(sought.1).0)
+        });
+        black_box(slots.collect::<Vec<_>>().into_iter().max());
     }
 
     /// Looks for a fragment, as it is written, in a file and in the pages that it refreshes to.

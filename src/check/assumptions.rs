@@ -76,13 +76,23 @@ impl Assumptions {
     }
 
     fn review(&mut self, pages: &Pages<'_>) {
-        let fragments = mem::take(&mut self.fragments);
-        let mut rest = fragments.as_str();
-        for (from, to, length) in mem::take(&mut self.open) {
-            let fragment;
-            (fragment, rest) = rest.split_at(length as usize);
-            if let Presence::AbsentFrom(_) = self.find(pages, || Some(from), to, fragment) {
-                self.mistaken.push(from);
+        const BATCH: usize = 32;
+        let (open, fragments) = (mem::take(&mut self.open), mem::take(&mut self.fragments));
+        let (mut rest, mut sought) = (fragments.as_str(), Vec::new());
+        for batch in open.chunks(BATCH) {
+            sought.clear();
+            for &(_, to, length) in batch {
+                let fragment;
+                (fragment, rest) = rest.split_at(length as usize);
+                sought.push((to, fragment));
+            }
+            if pages.are_many() {
+                pages.prefetch(&sought);
+            }
+            for (&(from, ..), &(to, fragment)) in batch.iter().zip(&sought) {
+                if let Presence::AbsentFrom(_) = self.find(pages, || Some(from), to, fragment) {
+                    self.mistaken.push(from);
+                }
             }
         }
         self.left_open = self.open.len();

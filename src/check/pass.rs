@@ -112,6 +112,14 @@ impl<'a> Pass<'a> {
             for (_, key, found) in &mut batch[..count] {
                 *found = *self.sound.slot(*key);
             }
+            if checker.pages.are_many() {
+                let unknown = batch[..count].iter().filter(|(_, key, (found, _))| found != key);
+                self.prefetch(
+                    page,
+                    unknown.map(|&(index, ..)| &document.links[index]),
+                    &mut scopes,
+                );
+            }
             for &(index, key, (found, reach)) in &batch[..count] {
                 let (link, is_wanted) = (&document.links[index], is_wanted(index));
                 let reach = if found == key {
@@ -127,6 +135,27 @@ impl<'a> Pass<'a> {
         }
         self.harvest.end_page();
         self.harvest.assumptions.review_if_due(&checker.pages);
+    }
+
+    /// Reads what following these links will, so that the reads wait for memory together.
+    fn prefetch<'l>(
+        &mut self,
+        page: &Page<'_>,
+        links: impl Iterator<Item = &'l Link<'l>>,
+        scopes: &mut Scopes<'_>,
+    ) {
+        let mut keys = Vec::with_capacity(BATCH);
+        keys.extend(links.map(|link| {
+            let (reference, fragment) = Reference::of(page, link, scopes);
+            (self.references.key(&reference), fragment)
+        }));
+        let mut sought = Vec::with_capacity(BATCH);
+        sought.extend(
+            keys.iter()
+                .filter_map(|&(key, fragment)| Some((self.references.known_file(key)?, fragment))),
+        );
+        sought.retain(|(_, fragment)| !fragment.is_empty());
+        self.checker.pages.prefetch(&sought);
     }
 
     /// A link that is not known to be sound. There are `candidates` if its findings are wanted.

@@ -25,7 +25,11 @@ pub(super) struct Reference<'r> {
 impl<'r> Reference<'r> {
     /// The link as a reference, and its fragment.
     #[inline(always)]
-    pub fn of(page: &Page<'_>, link: &'r Link<'_>, scopes: &'r mut Scopes<'_>) -> (Self, &'r str) {
+    pub fn of<'l: 'r>(
+        page: &Page<'_>,
+        link: &'l Link<'_>,
+        scopes: &'r mut Scopes<'_>,
+    ) -> (Self, &'l str) {
         let (contexts, scope) = scopes.of(link, &page.document.links);
         let (head, fragment) = split_fragment(&link.text);
         // A stub's refresh and its fallback link are then judged once.
@@ -87,9 +91,23 @@ impl<'a> References<'a> {
     }
 
     #[inline(always)]
-    pub fn plain(&mut self, reference: &Reference<'_>) -> Option<Plain> {
+    pub fn key(&mut self, reference: &Reference<'_>) -> Key {
         let Reference { head, purpose, contexts, scope, .. } = *reference;
-        let key = contexts.path_key(head, purpose, &scope.urls, &mut self.room);
+        contexts.path_key(head, purpose, &scope.urls, &mut self.room)
+    }
+
+    /// The file that the reference with this key is known to reach.
+    #[inline(always)]
+    pub fn known_file(&self, key: Key) -> Option<FileId> {
+        match self.reaches.get(key) {
+            Some(&Some(Reach::File(file))) => Some(file),
+            _ => None,
+        }
+    }
+
+    #[inline(always)]
+    pub fn plain(&mut self, reference: &Reference<'_>) -> Option<Plain> {
+        let key = self.key(reference);
         match self.reaches.get(key) {
             Some(known) => known.map(|reach| Plain { reach, opens_page: false }),
             None => self.first_sight(reference, key),

@@ -104,6 +104,12 @@ impl Precedent {
         std::mem::take(&mut self.room)
     }
 
+    /// Whether the last page that was followed repeated enough to pay for that.
+    #[cfg(any(test, fuzzing))]
+    pub fn has_served(&self) -> bool {
+        self.failures == 0 && !self.text.is_empty()
+    }
+
     /// What follows the reading of a page of this length, if that is likely to pay.
     pub(super) fn follower(&mut self, length: usize) -> Option<Follower<'_>> {
         if !PAGE_BYTES.contains(&length) {

@@ -3,6 +3,7 @@ mod formats;
 mod html;
 mod limits;
 mod real_trees;
+mod repeats;
 mod soup;
 mod writing;
 

@@ -3,7 +3,7 @@
 use encoding_rs::Encoding;
 use fastrand::Rng;
 
-use super::{Format, invariants, is_tangled};
+use super::{Format, Wanted, invariants, is_tangled};
 
 fn seeds(rounds: u64) -> impl Iterator<Item = Rng> {
     let rounds = std::env::var("LINKSHIFT_ROUNDS").map_or(rounds, |rounds| rounds.parse().unwrap());
@@ -92,6 +92,25 @@ fn tag_soup_agrees_with_html5ever() {
         *if is_tangled(page.as_bytes()) { &mut tangled } else { &mut scanned } += 1;
     }
     assert!(scanned > tangled && tangled > scanned / 10, "{scanned} scanned, {tangled} tangled");
+}
+
+#[test]
+fn tag_soup_that_repeats_is_read_as_if_it_did_not() {
+    let mut spared = 0;
+    for mut rng in seeds(300) {
+        // One tangled part would keep all from the scanner.
+        let mut soups = std::iter::repeat_with(|| tag_soup(&mut rng));
+        let parts = [(); 3].map(|()| {
+            // So would a comment or a tag that never ends.
+            let is_endless = |soup: &String| !is_tangled([soup, "<frameset>"].concat().as_bytes());
+            let mut scanned =
+                soups.by_ref().filter(|soup| !is_tangled(soup.as_bytes()) && !is_endless(soup));
+            [(); 2].map(|()| scanned.next().unwrap()).concat()
+        });
+        let wanted = Wanted { scripts: rng.bool() };
+        spared += invariants::shuffled_parts_repeat(parts.each_ref().map(String::as_bytes), wanted);
+    }
+    assert!(spared > 200, "{spared}");
 }
 
 #[test]

@@ -1,0 +1,119 @@
+//! A check reads files out of order, and some only once for several paths. No result shows that.
+
+mod common;
+
+use common::Scratch;
+
+#[test]
+fn a_missing_anchor_of_a_later_page_is_found_however_the_link_is_written() {
+    let site = Scratch::with(&[
+        ("a.html", "<a href=z.html#here></a>\né<a href=z.html#gone></a><a href=lost.html></a>"),
+        ("b.html", "<a href='z.html?a&amp;b#gone'></a><a href=z.html#gone></a>"),
+        ("c.html", "<base href=d/><a href=../z.html#gone></a>"),
+        ("e.html", "<a href=y.html#gone></a><a href=y.html#here></a>"),
+        ("y.html", "<meta http-equiv=refresh content='0;url=z.html'>"),
+        ("z.html", "<p id=here>"),
+    ]);
+    let report = site.report("--jobs 1");
+    let places: Vec<_> = (report["findings"].as_array().unwrap().iter())
+        .map(|it| format!("{} {}:{} {}", it["file"], it["line"], it["column"], it["link"]))
+        .map(|place| place.replace('"', ""))
+        .collect();
+    assert_eq!(
+        places,
+        [
+            "a.html 2:10 z.html#gone",
+            "a.html 2:34 lost.html",
+            "b.html 1:10 z.html?a&b#gone",
+            "b.html 1:43 z.html#gone",
+            "c.html 1:23 ../z.html#gone",
+            "e.html 1:9 y.html#gone",
+        ]
+    );
+    assert_eq!(report["summary"]["links"], 10);
+}
+
+#[test]
+fn a_page_that_is_read_out_of_turn_is_checked_once_and_hides_no_earlier_link() {
+    let opens = "<a href=app/x></a>";
+    let site = Scratch::with(&[
+        ("_redirects", "/app/* /page.html 200"),
+        ("a.html", &"<a href=z.html#here></a>".repeat(100)),
+        ("b.html", opens),
+        ("page.html", "<img src=logo.png>"),
+        ("logo.png", ""),
+        ("z.html", &format!("<p id=here>{opens}<a href=gone.html></a>")),
+    ]);
+    let report = site.report("--jobs 1");
+    let findings = report["findings"].as_array().unwrap();
+    let messages: Vec<_> = findings.iter().map(|it| it["message"].as_str().unwrap()).collect();
+    assert!(messages[0].ends_with("(when b.html opens this page at /app/x)"), "{messages:?}");
+    assert_eq!(messages[1..], ["gone.html does not exist"]);
+    assert_eq!(report["summary"]["pages"], 4);
+}
+
+#[test]
+fn a_link_that_depends_on_its_page_is_not_taken_for_its_neighbour() {
+    let links = "<a href=?q#x></a><a href=https:?q#x></a><a href=a.html#x></a>";
+    let site = Scratch::with(&[("a.html", &format!("<p id=x>{links}")), ("b.html", links)]);
+    let findings = site.findings("--jobs 1 --base-url https://a.example/ --allow pinned-origin");
+    assert_eq!(
+        findings,
+        ["error missing-anchor b.html ?q#x", "error missing-anchor b.html https:?q#x"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_behind_symbolic_links_is_checked_as_its_copies_would_be() {
+    let page = "<p id=v2><a href=../up.html#x></a><a href=p.html#v2></a><a href=p.html#v1></a>";
+    let common = [
+        ("docs/v2/p.html", page),
+        ("docs/up.html", "<p id=x>"),
+        ("docs/v2/p.txt", "<a href=text.html></a>"),
+        ("p.html", "<a href=top.html></a>"),
+        ("docs/p.html", "<a href=docs.html></a>"),
+    ];
+    let linked = Scratch::with(&common);
+    for (link, target) in [
+        ("latest", "docs/v2"),
+        ("docs/stable", "../latest/"),
+        ("one.html", "./latest/p.html"),
+        ("text.html", "docs/v2/p.txt"),
+        // Each `..` leads up from where the directory really is.
+        ("docs/v2/above.html", "../p.html"),
+        ("through.html", "latest/../p.html"),
+    ] {
+        linked.symlink(&format!("site/{link}"), target);
+    }
+    let copied = Scratch::with(&common);
+    for path in
+        ["one.html", "text.html", "through.html", "docs/v2/above.html"]
+            .into_iter()
+            .map(String::from)
+            .chain(["latest", "docs/stable"].iter().flat_map(|top| {
+                ["p.html", "p.txt", "above.html"].map(|name| format!("{top}/{name}"))
+            }))
+    {
+        copied.write(&format!("site/{path}"), linked.read(&format!("site/{path}")));
+    }
+    for options in ["", "--exclude docs/v2", "--exclude latest"] {
+        assert_eq!(linked.report(options), copied.report(options), "{options}");
+    }
+    assert!(
+        linked.findings("").contains(&"error missing-target latest/p.html ../up.html#x".into())
+    );
+}
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_is_refused_is_named_at_each_of_its_paths() {
+    let site =
+        Scratch::with(&[("a.html", &format!("<base href={}><a href=x>", "a/".repeat(4096)))]);
+    site.symlink("site/b.html", "a.html");
+    let run = site.run("check site");
+    assert!(
+        run.stderr.contains("a.html: refused") && run.stderr.contains("b.html: refused"),
+        "{run:?}"
+    );
+}
