@@ -2,9 +2,6 @@
 
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
-use url::Url;
-
 use super::Checker;
 use super::anchors::Presence;
 use super::assumptions::{Assumer, Assumptions};
@@ -17,7 +14,7 @@ use super::scope::Scope;
 use crate::extract::{Format, Link, Purpose};
 use crate::position::Locator;
 use crate::resolve::split_fragment;
-use crate::site::fragment::without_directive;
+use crate::site::fragment::{anchor_name, without_directive};
 use crate::tree::FileId;
 
 pub(super) struct Candidates<'p> {
@@ -56,7 +53,7 @@ impl<'p> Candidates<'p> {
         }
         let only_destination = match verdict.reach {
             Reach::File(file) if verdict.destinations.is_empty() && !verdict.ignores_fragment => {
-                Some(Destination { deployment: 0, file, fragment: None })
+                Some(Destination::in_place(file))
             }
             _ => None,
         };
@@ -68,12 +65,7 @@ impl<'p> Candidates<'p> {
                 destination.file,
                 sought,
             ) {
-                let mut known = verdict.missing_anchors.borrow_mut();
-                let problem =
-                    known.entry((destination.deployment, fragment.into())).or_insert_with(|| {
-                        Arc::new(self.missing_anchor(link, verdict, destination, lacking, sought))
-                    });
-                self.add(offset, Arc::clone(problem), "");
+                self.raise_missing_anchor(link, verdict, destination, lacking);
             }
         }
         let mut add_error = |rule, message| {
@@ -84,9 +76,7 @@ impl<'p> Candidates<'p> {
                 fragment,
             );
         };
-        if matches!(verdict.reach, Reach::File(file) if checker.is_looping(file))
-            && link.purpose.needs_file()
-        {
+        if checker.is_looping(verdict.reach) && link.purpose.needs_file() {
             add_error(
                 Rule::RedirectLoop,
                 "the link enters a circle of refreshes, and never reaches a page",
@@ -154,35 +144,40 @@ impl<'p> Candidates<'p> {
         }
     }
 
-    fn missing_anchor(
-        &self,
+    /// Adds that `lacking`, where the link ends at `destination`, does not have its anchor.
+    pub fn raise_missing_anchor(
+        &mut self,
         link: &Link<'_>,
         verdict: &Verdict,
         destination: &Destination,
         lacking: FileId,
-        fragment: &str,
-    ) -> Problem {
-        let (head, own_fragment) = split_fragment(&link.text);
-        let (name, deployment) = (without_directive(fragment), destination.deployment);
-        let decoded = percent_decode_str(name).decode_utf8_lossy();
-        let message = format!("{} has no anchor #{decoded}", self.judge.site.tree.name(lacking));
-        let is_the_links_own = destination.fragment.is_none();
-        let anchor =
-            is_the_links_own.then(|| self.judge.suggester.anchor_for(lacking, &decoded)).flatten();
-        let url_under = |deployment: usize| {
-            let mut url: Url = verdict.urls[deployment].clone();
-            url.set_fragment(head.ends_with('#').then_some(own_fragment));
-            url
+    ) {
+        let (judge, deployment) = (self.judge, destination.deployment);
+        let (head, fragment) = split_fragment(&link.text);
+        let closest = match &destination.fragment {
+            Some(_) => None,
+            None => judge.suggester.anchor_for(lacking, fragment),
         };
-        Problem {
-            moved: self.judge.moves[deployment].clone(),
-            link: link.text.to_string(),
-            url: Some(url_under(0)),
-            reached: Some(destination.file),
-            url_after_move: (deployment > 0).then(|| url_under(deployment)),
-            suggestion: anchor.map(|anchor| [head, anchor, &fragment[name.len()..]].concat()),
-            ..Problem::new(Rule::MissingAnchor, Severity::Error, message)
-        }
+        let problem = || {
+            let mut message = format!("{} has no anchor #", judge.site.tree.name(lacking));
+            let anchor_at = destination.fragment.is_none().then_some(message.len());
+            message.extend(destination.fragment.as_deref().map(anchor_name));
+            let directive = &fragment[without_directive(fragment).len()..];
+            Arc::new(Problem {
+                anchor_at,
+                moved: judge.moves[deployment].clone(),
+                link: head.to_owned(),
+                url: Some(verdict.urls[0].clone()),
+                reached: Some(destination.file),
+                url_after_move: (deployment > 0).then(|| verdict.urls[deployment].clone()),
+                suggestion: closest.map(|anchor| [head, anchor, directive].concat()),
+                ..Problem::new(Rule::MissingAnchor, Severity::Error, message)
+            })
+        };
+        let key = (deployment, lacking, closest.map(|_| fragment.into()));
+        let problem =
+            Arc::clone(verdict.missing_anchors.borrow_mut().entry(key).or_insert_with(problem));
+        self.add(link.span.start, problem, fragment);
     }
 }
 

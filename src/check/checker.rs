@@ -173,8 +173,12 @@ impl<'a> Checker<'a> {
         self.old_addresses.iter().any(OldAddress::is_searchable)
     }
 
-    pub fn is_looping(&self, stub: FileId) -> bool {
-        self.looping_stubs.get().is_some_and(|stubs| stubs.contains(&stub))
+    /// Whether a link leads into a circle of stubs.
+    pub fn is_looping(&self, reach: Reach) -> bool {
+        self.looping_stubs
+            .get()
+            .zip(reach.file())
+            .is_some_and(|(stubs, file)| stubs.contains(&file))
     }
 
     /// Whether there is nothing to say about a reference, if its fragment is in the file it reaches.

@@ -2,13 +2,14 @@
 
 use std::borrow::Cow;
 use std::cmp::Ordering;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use url::Url;
 
 use super::rule::{Rule, Severity};
 use crate::position::Position;
 use crate::resolve::{Address, Form, parsed_fragment};
+use crate::site::fragment::anchor_name;
 use crate::tree::FileId;
 
 /// What is wrong with a reference, wherever it stands. Its findings share it.
@@ -21,7 +22,10 @@ pub(super) struct Problem {
     pub moved: Option<Move>,
     /// Says only what the cause is, so that findings with one cause have one message.
     pub message: String,
-    /// The reference. It, its URLs and the suggestion lack the [`Finding::fragment`].
+    /// Where in the message each finding's own anchor is named, if it is.
+    pub anchor_at: Option<usize>,
+    /// The reference. It and its URLs lack the [`Finding::fragment`], and so does a suggestion
+    /// that is not for another anchor.
     pub link: String,
     pub url: Option<Url>,
     pub url_after_move: Option<Url>,
@@ -48,6 +52,7 @@ impl Problem {
             severity,
             moved: None,
             message: message.into(),
+            anchor_at: None,
             link: String::new(),
             url: None,
             url_after_move: None,
@@ -83,6 +88,8 @@ pub struct Finding {
     /// What follows the `#` that the problem's reference ends in.
     pub(super) fragment: Box<str>,
     pub(super) source: Option<Arc<SourceLine>>,
+    /// The message with the anchor in it, once that has been asked for.
+    pub(super) message: OnceLock<Box<str>>,
 }
 
 /// The line of Markdown or reStructuredText that a link came from.
@@ -113,6 +120,7 @@ impl Finding {
             problem,
             fragment: fragment.into(),
             source: None,
+            message: OnceLock::new(),
         }
     }
 
@@ -163,12 +171,24 @@ impl Finding {
 
     /// The cause. Findings that have one cause have one message.
     pub fn message(&self) -> &str {
-        &self.problem.message
+        match self.problem.anchor_at {
+            None => &self.problem.message,
+            Some(_) => self.message.get_or_init(|| self.cause().into_owned().into()),
+        }
+    }
+
+    /// The message, for a caller that does not need it kept.
+    pub(crate) fn cause(&self) -> Cow<'_, str> {
+        let message = &self.problem.message;
+        self.problem.anchor_at.map_or(message.into(), |at| {
+            [&message[..at], &anchor_name(&self.fragment), &message[at..]].concat().into()
+        })
     }
 
     /// What to write instead, where one candidate is clearly best.
     pub fn suggestion(&self) -> Option<Cow<'_, str>> {
-        Some(extended(self.problem.suggestion.as_ref()?, &self.fragment))
+        let kept = if self.rule() == Rule::MissingAnchor { "" } else { &self.fragment };
+        Some(extended(self.problem.suggestion.as_ref()?, kept))
     }
 
     /// Whether the suggestion is certain, so that [`fix`](crate::fix) applies it.

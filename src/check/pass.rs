@@ -7,7 +7,7 @@ use super::anchors::{AnchorSet, PageFacts, Presence, Refresh};
 use super::assumptions::Assumer;
 use super::candidates::Candidates;
 use super::harvest::Harvest;
-use super::judge::{Judge, Reach};
+use super::judge::{Destination, Judge, Reach};
 use super::references::{Plain, Reference, References};
 use super::scope::{Anchoring, Traits};
 use super::scopes::{Directories, Scopes, Standing};
@@ -171,27 +171,30 @@ impl<'a> Pass<'a> {
         let (checker, (reference, fragment)) = (self.checker, Reference::of(page, link, scopes));
         let Some(candidates) = candidates else { return self.references.reach(&reference) };
         let assumptions = &mut self.harvest.assumptions;
-        if let Some(Plain { reach, opens_page }) = self.references.plain(&reference) {
-            let presence = match reach {
-                Reach::File(file) if checker.is_looping(file) => Presence::AbsentFrom(file),
-                Reach::File(file) => {
-                    assumptions.find(&checker.pages, || Assumer::of(page, link), file, fragment)
+        if let Some(Plain { reach, opens_page }) = self.references.plain(&reference)
+            && !checker.is_looping(reach)
+        {
+            let from = || Assumer::of(page, link);
+            match reach
+                .file()
+                .map(|file| (file, assumptions.find(&checker.pages, from, file, fragment)))
+            {
+                Some((file, Presence::AbsentFrom(lacking))) => {
+                    let verdict = self.references.verdict(&reference);
+                    candidates.raise_missing_anchor(
+                        link,
+                        &verdict,
+                        &Destination::in_place(file),
+                        lacking,
+                    );
                 }
-                _ => Presence::Present,
-            };
-            match presence {
-                Presence::Present => {
-                    if !opens_page && Contexts::is_alike_in_directory(&link.text) {
-                        *self.sound.slot(key) = (key, reach);
-                    }
-                    return reach;
+                Some((_, Presence::Unread(file))) => {
+                    self.in_demand.extend(checker.agenda.demand(file))
                 }
-                Presence::Unread(file) => {
-                    self.in_demand.extend(checker.agenda.demand(file));
-                    return reach;
-                }
-                Presence::AbsentFrom(_) => {}
+                _ if opens_page || !Contexts::is_alike_in_directory(&link.text) => {}
+                _ => *self.sound.slot(key) = (key, reach),
             }
+            return reach;
         }
         let verdict = self.references.verdict(&reference);
         candidates.raise(link, &verdict, reference.scope, assumptions);

@@ -37,10 +37,6 @@ impl<'r> Reference<'r> {
         (Self { head, purpose, contexts, scope, from: page.file }, fragment)
     }
 
-    fn exact_key(&self) -> Key {
-        self.contexts.exact_key(self.head, self.purpose)
-    }
-
     fn judge(&self, checker: &Checker<'_>, judge: &Judge<'_>) -> Verdict {
         let verdict = judge.judge(self.head, self.purpose, self.scope);
         if verdict.reach == Reach::Outside {
@@ -65,7 +61,8 @@ pub(super) struct References<'a> {
     /// By path key, for a plain reference that opens a page at a further URL: that page, and the
     /// first file that is known to hold the reference.
     openings: Memo<(FileId, FileId)>,
-    /// By exact key. Each is much larger than a reach, and of use in one directory only.
+    /// By written key; by exact key if there is a suggestion, which is spelled for one directory.
+    /// Each is much larger than a reach.
     verdicts: Memo<Rc<Verdict>>,
     room: Vec<u8>,
     pub landings: Vec<Visit>,
@@ -99,10 +96,7 @@ impl<'a> References<'a> {
     /// The file that the reference with this key is known to reach.
     #[inline(always)]
     pub fn known_file(&self, key: Key) -> Option<FileId> {
-        match self.reaches.get(key) {
-            Some(&Some(Reach::File(file))) => Some(file),
-            _ => None,
-        }
+        (*self.reaches.get(key)?)?.file()
     }
 
     #[inline(always)]
@@ -124,7 +118,7 @@ impl<'a> References<'a> {
         let verdict = reference.judge(self.checker, self.judge);
         if !self.checker.is_plain(&verdict) {
             self.reaches.insert(key, None);
-            self.verdicts.insert(reference.exact_key(), Rc::new(verdict));
+            self.remember(reference, verdict);
             return None;
         }
         match (&verdict.landing, reference.from) {
@@ -138,9 +132,24 @@ impl<'a> References<'a> {
 
     #[cold]
     pub fn verdict(&mut self, reference: &Reference<'_>) -> Rc<Verdict> {
-        let judge = || Rc::new(reference.judge(self.checker, self.judge));
-        let verdict = Rc::clone(self.verdicts.get_or_insert_with(reference.exact_key(), judge));
+        let Reference { head, purpose, contexts, .. } = *reference;
+        let known = (self.verdicts.get(contexts.written_key(head, purpose)))
+            .or_else(|| self.verdicts.get(contexts.exact_key(head, purpose)));
+        let verdict = known
+            .cloned()
+            .unwrap_or_else(|| self.remember(reference, reference.judge(self.checker, self.judge)));
         self.note_landing(&verdict, reference.from);
+        verdict
+    }
+
+    fn remember(&mut self, reference: &Reference<'_>, verdict: Verdict) -> Rc<Verdict> {
+        let has_suggestion = verdict.problems.iter().any(|problem| problem.suggestion.is_some());
+        let key = if has_suggestion { Contexts::exact_key } else { Contexts::written_key };
+        let verdict = Rc::new(verdict);
+        self.verdicts.insert(
+            key(reference.contexts, reference.head, reference.purpose),
+            Rc::clone(&verdict),
+        );
         verdict
     }
 

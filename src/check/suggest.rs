@@ -2,14 +2,17 @@
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
+use std::iter::repeat_with;
 use std::ops::Range;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use bstr::ByteSlice;
 use foldhash::quality::FixedState;
 
 use crate::extract::{Source, Span, Wanted};
 use crate::site::Site;
+use crate::site::fragment::anchor_name;
 use crate::tree::{FileId, Reader, Tree, child_path, split_path};
 
 /// How many names on either side of a missing one, in sorted order, are compared with it.
@@ -20,6 +23,8 @@ pub(super) struct Suggester<'a> {
     site: &'a Site<'a>,
     files: OnceLock<Files>,
     anchors: OnceLock<Vec<OnceLock<Box<Anchors>>>>,
+    /// The hashes of recent questions about anchors that had no answer.
+    hopeless: OnceLock<Vec<AtomicU64>>,
 }
 
 struct Files {
@@ -34,13 +39,13 @@ struct Files {
 #[derive(Default)]
 struct Anchors {
     /// Each anchor's key, then the anchor.
-    texts: String,
+    texts: Vec<u8>,
     sorted: Vec<[Span; 2]>,
 }
 
 impl<'a> Suggester<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
-        Self { site, files: OnceLock::new(), anchors: OnceLock::new() }
+        Self { site, files: OnceLock::new(), anchors: OnceLock::new(), hopeless: OnceLock::new() }
     }
 
     /// The one file that a missing tree path is clearly closest to.
@@ -105,23 +110,40 @@ impl<'a> Suggester<'a> {
         only(namesakes.copied().filter(|file| shared_parts(file) == most))
     }
 
-    /// The one anchor of `page` that a missing, decoded fragment is clearly closest to.
-    pub fn anchor_for(&self, page: FileId, missing: &str) -> Option<&str> {
-        let pages = self.anchors.get_or_init(|| {
-            std::iter::repeat_with(OnceLock::new).take(self.site.tree.len()).collect()
-        });
+    /// The one anchor of `page` that a missing fragment is clearly closest to.
+    pub fn anchor_for(&self, page: FileId, fragment: &str) -> Option<&str> {
+        const REMEMBERED: usize = 1 << 14;
+        let hopeless = self
+            .hopeless
+            .get_or_init(|| repeat_with(AtomicU64::default).take(REMEMBERED).collect());
+        let question = FixedState::default().hash_one((page, fragment));
+        let slot = &hopeless[question as usize % REMEMBERED];
+        if slot.load(Relaxed) == question {
+            return None;
+        }
+        let anchor = self.closest_anchor(page, &anchor_name(fragment));
+        if anchor.is_none() {
+            slot.store(question, Relaxed);
+        }
+        anchor
+    }
+
+    fn closest_anchor(&self, page: FileId, missing: &str) -> Option<&str> {
+        let pages = self
+            .anchors
+            .get_or_init(|| repeat_with(OnceLock::new).take(self.site.tree.len()).collect());
         let anchors = pages[page.index()]
             .get_or_init(|| Anchors::of(self.site, page).unwrap_or_default().into());
-        let mut wanted = String::new();
+        let mut wanted = Vec::new();
         push_letters_and_digits(&mut wanted, missing);
-        let key = |[key, _]: &[Span; 2]| &anchors.texts.as_bytes()[key.range()];
-        let wanted = Some(wanted.as_bytes()).filter(|wanted| !wanted.is_empty())?;
+        let key = |[key, _]: &[Span; 2]| &anchors.texts[key.range()];
+        let wanted = Some(&*wanted).filter(|wanted| !wanted.is_empty())?;
         let near = around(&anchors.sorted, |entry| key(entry) < wanted);
         let has_alike = near.iter().any(|entry| key(entry) == wanted);
         let best = near.iter().filter(|entry| {
             if has_alike { key(entry) == wanted } else { is_typo(wanted, key(entry)) }
         });
-        only(best.map(|[_, anchor]| &anchors.texts[anchor.range()]))
+        str::from_utf8(only(best.map(|[_, anchor]| &anchors.texts[anchor.range()]))?).ok()
     }
 }
 
@@ -158,18 +180,16 @@ impl Anchors {
         let mut reader = Reader::new(site.tree);
         let source = Source::decode(reader.read(page).ok()?, site.format(page)?);
         let anchors = site.extract(page, &source, Wanted::default()).ok()?.anchors;
-        let mut texts = String::new();
+        let mut texts = Vec::new();
         let entry = |anchor: Cow<'_, str>| {
             let start = texts.len();
             push_letters_and_digits(&mut texts, &anchor);
             let key = Span::new(start..texts.len());
-            texts.push_str(&anchor);
+            texts.extend_from_slice(anchor.as_bytes());
             [key, Span::new(key.end as usize..texts.len())]
         };
         let mut sorted: Vec<_> = anchors.into_iter().map(entry).collect();
-        sorted.sort_by(|[a, _], [b, _]| {
-            texts.as_bytes()[a.range()].cmp(&texts.as_bytes()[b.range()])
-        });
+        sorted.sort_by(|[a, _], [b, _]| texts[a.range()].cmp(&texts[b.range()]));
         texts.shrink_to_fit();
         sorted.shrink_to_fit();
         Some(Self { texts, sorted })
@@ -180,14 +200,19 @@ fn without_index(path: &[u8]) -> &[u8] {
     path.strip_suffix(b"/index.html").unwrap_or(path)
 }
 
-fn push_letters_and_digits(key: &mut String, text: &str) {
-    for character in text.chars().filter(|character| character.is_alphanumeric()) {
-        if character.is_ascii() {
-            key.push(character.to_ascii_lowercase())
-        } else {
-            key.extend(character.to_lowercase())
-        }
+fn push_letters_and_digits(key: &mut Vec<u8>, text: &str) {
+    if !text.is_ascii() {
+        let kept = text.chars().filter(|character| character.is_alphanumeric());
+        return key.extend(kept.flat_map(char::to_lowercase).collect::<String>().bytes());
     }
+    // Each byte is written, and the next overwrites it unless it is kept, which spares a branch.
+    let mut end = key.len();
+    key.resize(end + text.len(), 0);
+    for byte in text.bytes() {
+        key[end] = byte | 0x20;
+        end += usize::from(byte.is_ascii_alphanumeric());
+    }
+    key.truncate(end);
 }
 
 fn around<T>(sorted: &[T], is_before: impl Fn(&T) -> bool) -> &[T] {

@@ -6,12 +6,13 @@ use std::hash::BuildHasher;
 use foldhash::quality::RandomState;
 use hashbrown::HashMap;
 use rayon::prelude::*;
+use smallvec::SmallVec;
 
 use crate::check::Finding;
 
 /// The findings that have one cause, in the order of file and position. Never empty.
 pub(super) struct Group<'a> {
-    pub findings: Vec<&'a Finding>,
+    pub findings: SmallVec<[&'a Finding; 2]>,
 }
 
 impl<'a> Group<'a> {
@@ -21,18 +22,17 @@ impl<'a> Group<'a> {
         // With a random seed, two causes have one hash in less than one run in ten million.
         let seed = RandomState::default();
         let cause =
-            |it: &Finding| seed.hash_one((it.severity(), it.rule(), it.move_to(), it.message()));
+            |it: &Finding| seed.hash_one((it.severity(), it.rule(), it.move_to(), it.cause()));
         let causes: Vec<_> = findings.par_iter().with_min_len(1024).map(cause).collect();
         let mut by_cause = HashMap::new();
         for (finding, cause) in findings.iter().zip(causes) {
             let index = *by_cause.entry(cause).or_insert(groups.len());
             if index == groups.len() {
-                groups.push(Self { findings: Vec::new() });
+                groups.push(Self { findings: SmallVec::new() });
             }
             groups[index].findings.push(finding);
         }
-        groups
-            .sort_by_cached_key(|group| (group.first().severity(), Reverse(group.findings.len())));
+        groups.par_sort_by_key(|group| (group.first().severity(), Reverse(group.findings.len())));
         groups
     }
 

@@ -4,10 +4,8 @@ use std::borrow::Cow;
 
 use encoding_rs::{EncoderResult, Encoding, UTF_8};
 use memchr::memchr2;
-use percent_encoding::percent_decode_str;
+use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::{ParseError, Url};
-
-use super::Address;
 
 /// How much of a URL a reference spells out.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
@@ -153,11 +151,16 @@ pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
 
 /// A fragment as the URL parser leaves it.
 pub(crate) fn parsed_fragment(written: &str) -> Cow<'_, str> {
-    if written.bytes().all(|byte| byte.is_ascii_graphic() && !b"\"<>`".contains(&byte)) {
+    /// <https://url.spec.whatwg.org/#fragment-percent-encode-set>
+    const FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
+    let is_kept = |byte: u8| byte.is_ascii_graphic() & !matches!(byte, b'"' | b'<' | b'>' | b'`');
+    if written.bytes().fold(true, |all, byte| all & is_kept(byte)) {
         return written.into();
     }
-    let url = Address::default().url().join(&format!("#{written}"));
-    url.ok().and_then(|url| url.fragment().map(String::from)).unwrap_or_default().into()
+    let lines = written.trim_end_matches(|c| c <= ' ').split(['\t', '\n', '\r']);
+    let mut parsed = String::with_capacity(written.len() + 16);
+    parsed.extend(lines.flat_map(|line| utf8_percent_encode(line, FRAGMENT)));
+    parsed.into()
 }
 
 #[cfg(test)]
@@ -195,6 +198,17 @@ mod tests {
             let (head, fragment) = ("\"".repeat(before) + "#", "é#".repeat(after));
             assert_eq!(split_fragment(&format!("{head}{fragment}")), (&*head, &*fragment));
             assert_eq!(split_fragment(&head[..before]), (&head[..before], ""));
+        }
+    }
+
+    #[test]
+    fn a_fragment_is_parsed_as_the_url_parser_does_it() {
+        let base: Url = "http://a/".parse().unwrap();
+        for character in ('\0'..='\u{a0}').chain(['é', '😀']) {
+            for written in [format!("{character}a{character}b"), format!("a{character}")] {
+                let url = base.join(&format!("#{written}")).unwrap();
+                assert_eq!(Some(&*parsed_fragment(&written)), url.fragment());
+            }
         }
     }
 

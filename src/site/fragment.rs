@@ -1,5 +1,7 @@
 //! Whether a fragment leads anywhere in a document.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 
 /// Whether a page with these anchors serves `fragment`, as it stands in a parsed URL.
@@ -8,7 +10,7 @@ use percent_encoding::percent_decode_str;
 pub(crate) fn is_served(fragment: &str, has_anchor: impl Fn(&str) -> bool) -> bool {
     let fragment = without_directive(fragment);
     let is_served_decoded = || {
-        let decoded = percent_decode_str(fragment).decode_utf8_lossy();
+        let decoded = decoded(fragment);
         has_anchor(&decoded) || decoded.eq_ignore_ascii_case("top")
     };
     fragment.is_empty()
@@ -26,15 +28,28 @@ pub(crate) fn is_served_by_svg(fragment: &str, has_anchor: impl Fn(&str) -> bool
     let id = without_directive(fragment).split("&t=").next().unwrap_or_default();
     id.is_empty()
         || has_anchor(id)
-        || has_anchor(&percent_decode_str(id).decode_utf8_lossy())
+        || has_anchor(&decoded(id))
         || ["svgView(", "xywh=", "t="].iter().any(|start| id.starts_with(start))
         || STYLE_HOOKS.contains(&id)
 }
 
+/// The anchor that a fragment names, for people to read.
+pub(crate) fn anchor_name(fragment: &str) -> Cow<'_, str> {
+    decoded(without_directive(fragment))
+}
+
+fn decoded(text: &str) -> Cow<'_, str> {
+    match memchr::memchr(b'%', text.as_bytes()) {
+        Some(_) => percent_decode_str(text).decode_utf8_lossy(),
+        None => text.into(),
+    }
+}
+
 /// Cuts off a text directive: `#a:~:text=b` names `a`.
 pub(crate) fn without_directive(fragment: &str) -> &str {
-    let starts_directive = |&at: &usize| fragment[at..].starts_with(":~:");
-    let directive = memchr::memchr_iter(b':', fragment.as_bytes()).find(starts_directive);
+    let mut starts =
+        memchr::memchr_iter(b'~', fragment.as_bytes()).filter_map(|at| at.checked_sub(1));
+    let directive = starts.find(|&at| fragment.as_bytes()[at..].starts_with(b":~:"));
     &fragment[..directive.unwrap_or(fragment.len())]
 }
 

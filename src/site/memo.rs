@@ -66,12 +66,11 @@ impl Contexts {
         Self { document, directories, root, is_shared, seed: seed.clone() }
     }
 
-    /// `has_climbed` says that `text` is what follows some `../`, which lead to `context`.
     #[inline(always)]
-    fn key(&self, context: Context, purpose: Purpose, has_climbed: bool, text: &[u8]) -> Key {
+    fn key(&self, context: Context, purpose: Purpose, text: &[u8]) -> Key {
         let mut hasher = self.seed.0.build_hasher();
         hasher.write(text);
-        hasher.write_u64(context.0 ^ (purpose as u64) << 1 ^ u64::from(has_climbed));
+        hasher.write_u64(context.0 ^ purpose as u64);
         Key(hasher.finish())
     }
 
@@ -80,7 +79,8 @@ impl Contexts {
     pub fn exact_key(&self, text: &str, purpose: Purpose) -> Key {
         let context =
             if Self::is_alike_in_directory(text) { self.directories[0] } else { self.document };
-        self.key(context, purpose, false, text.as_bytes())
+        // In one memo, it must not pass for the written key of `../x` in a directory further down.
+        self.key(Context(!context.0), purpose, text.as_bytes())
     }
 
     /// A key that other directories share, for a reference that [is alike](Self::is_alike_in_directory)
@@ -92,7 +92,16 @@ impl Contexts {
             0 if rest.starts_with(b"/") || has_authority(rest) => self.root,
             _ => self.directories[climbs],
         };
-        self.key(context, purpose, climbs > 0, if self.is_shared { rest } else { text.as_bytes() })
+        self.key(context, purpose, text.as_bytes())
+    }
+
+    /// For a reference as it is written: the shared key if it has one, else the exact one.
+    pub fn written_key(&self, text: &str, purpose: Purpose) -> Key {
+        if Self::is_alike_in_directory(text) {
+            self.shared_key(text, purpose)
+        } else {
+            self.exact_key(text, purpose)
+        }
     }
 
     /// A key that still more references share: `b/c` in one directory has that of `c` in `b`.
@@ -104,10 +113,9 @@ impl Contexts {
             matches!(rest, [b'/' | b'\\', ..] | [_, b'|' | ..=b' ', ..])
                 || memchr::memchr(b':', rest).is_some()
         };
-        if !self.is_shared || !Self::is_alike_in_directory(text) {
-            return self.exact_key(text, purpose);
-        } else if climbs == 0 && may_not_be_path() {
-            return self.shared_key(text, purpose);
+        if !self.is_shared || !Self::is_alike_in_directory(text) || climbs == 0 && may_not_be_path()
+        {
+            return self.written_key(text, purpose);
         }
         room.clear();
         for url in urls {
@@ -116,7 +124,7 @@ impl Contexts {
             // No text has this byte.
             room.push(u8::MAX);
         }
-        self.key(self.root, purpose, false, room)
+        self.key(self.root, purpose, room)
     }
 
     /// `?q` and `#x` depend on the base's file name, and so does `http:?q`.
@@ -229,7 +237,7 @@ mod tests {
                 .collect::<String>()
         };
         let seed = Seed::default();
-        let mut memos = [(); 3].map(|()| Memo::with_capacity(usize::MAX));
+        let mut memo = Memo::with_capacity(usize::MAX);
         let mut hits = [0; 3];
         for round in 0..60_000 {
             let tops = [["http://a/", "https://b/x/"], ["file:///x/", "https://b/"]][round % 2];
@@ -259,15 +267,13 @@ mod tests {
             let resolved = urls.each_ref().map(|base| base.join(&text).ok());
             let (contexts, purpose) = (Contexts::new(&seed, &urls, ()), Purpose::Media);
             let keys = [
-                Some(contexts.exact_key(&text, purpose)),
-                Contexts::is_alike_in_directory(&text).then(|| contexts.shared_key(&text, purpose)),
-                Some(contexts.path_key(&text, purpose, &urls, &mut Vec::new())),
+                contexts.exact_key(&text, purpose),
+                contexts.written_key(&text, purpose),
+                contexts.path_key(&text, purpose, &urls, &mut Vec::new()),
             ];
-            for (kind, key) in
-                keys.into_iter().enumerate().filter_map(|(kind, key)| Some((kind, key?)))
-            {
-                hits[kind] += usize::from(memos[kind].get(key).is_some());
-                let known = memos[kind].get_or_insert_with(key, || resolved.clone());
+            for (kind, key) in keys.into_iter().enumerate() {
+                hits[kind] += usize::from(memo.get(key).is_some());
+                let known = memo.get_or_insert_with(key, || resolved.clone());
                 assert_eq!(*known, resolved, "key {kind} of {text:?} against {urls:?}");
             }
         }

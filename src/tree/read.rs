@@ -15,13 +15,16 @@ use crate::limits::{FILE_BYTES, Limit};
 /// Reads files of a tree into one buffer, keeping the last directory open.
 pub(crate) struct Reader<'t> {
     tree: &'t Tree,
-    directory: Option<(&'t [u8], Dir)>,
+    /// The last file's directory, how many of its files were opened in a row, and its handle.
+    directory: &'t [u8],
+    opened: usize,
+    handle: Option<Dir>,
     buffer: Buffer,
 }
 
 impl<'t> Reader<'t> {
     pub fn new(tree: &'t Tree) -> Self {
-        Self { tree, directory: None, buffer: Buffer::default() }
+        Self { tree, directory: b"", opened: 0, handle: None, buffer: Buffer::default() }
     }
 
     pub fn read(&mut self, file: FileId) -> Result<&[u8], Error> {
@@ -32,12 +35,17 @@ impl<'t> Reader<'t> {
     }
 
     fn open(&mut self, file: FileId) -> io::Result<File> {
+        /// Many sites have a directory for each page, which would not pay for opening it.
+        const OPENED_BY_PATH: usize = 2;
         let (directory, name) = split_path(self.tree.path(file));
-        let (_, handle) = match self.directory.take().filter(|(open, _)| *open == directory) {
-            Some(open) => self.directory.insert(open),
-            None => {
-                self.directory.insert((directory, Dir::open(os_path(self.tree.root(), directory))?))
-            }
+        if directory != self.directory {
+            (self.directory, self.opened, self.handle) = (directory, 0, None);
+        }
+        self.opened += 1;
+        let handle = match &mut self.handle {
+            Some(handle) => handle,
+            None if self.opened <= OPENED_BY_PATH => return File::open(self.tree.os_path(file)),
+            none => none.insert(Dir::open(os_path(self.tree.root(), directory))?),
         };
         handle.open_file(name.to_path_lossy())
     }

@@ -29,10 +29,7 @@ impl Arrival {
 
     /// The file that is really at the link's URL.
     pub fn file(&self) -> Option<FileId> {
-        match self.reach {
-            Reach::File(file) if !self.is_fallback => Some(file),
-            _ => None,
-        }
+        self.reach.file().filter(|_| !self.is_fallback)
     }
 }
 
@@ -140,7 +137,7 @@ impl Judge<'_> {
         case: &Case<'_>,
         arrivals: &[Arrival],
     ) -> Option<(FileId, Vec<Url>)> {
-        let Reach::File(file) = arrivals[0].reach else { return None };
+        let file = arrivals[0].reach.file()?;
         let is_opened = match self.site.format(file)? {
             Format::Css => case.purpose == Purpose::Stylesheet,
             format => {

@@ -43,6 +43,12 @@ pub(super) enum Reach {
     Nothing,
 }
 
+impl Reach {
+    pub fn file(self) -> Option<FileId> {
+        if let Self::File(file) = self { Some(file) } else { None }
+    }
+}
+
 /// All that can be said of a reference without looking at its fragment.
 #[derive(Default)]
 pub(super) struct Verdict {
@@ -55,16 +61,16 @@ pub(super) struct Verdict {
     pub problems: Vec<Arc<Problem>>,
     /// Where the fragment is to be found, if that is not simply in the file reached now.
     pub destinations: Vec<Destination>,
-    /// The problems of fragments that have been missed, for links that repeat them.
-    pub missing_anchors: RefCell<HashMap<Fragment, Arc<Problem>>>,
+    /// The problems of anchors that have been missed, for further links to share.
+    pub missing_anchors: RefCell<HashMap<Lack, Arc<Problem>>>,
     /// A page that the link opens in another directory than its own, with its URLs there.
     pub landing: Option<(FileId, Vec<Url>)>,
     /// The first file that is known to hold the link, if there is a landing.
     pub first_opener: Cell<Option<FileId>>,
 }
 
-/// A deployment, and a fragment as it is written.
-type Fragment = (usize, Box<str>);
+/// A deployment, the file that lacks an anchor there, and the fragment if there is a suggestion.
+type Lack = (usize, FileId, Option<Box<str>>);
 
 /// The end of a request under one deployment.
 #[derive(Clone)]
@@ -73,6 +79,12 @@ pub(super) struct Destination {
     pub file: FileId,
     /// Set by a redirect, in place of the link's own.
     pub fragment: Option<String>,
+}
+
+impl Destination {
+    pub fn in_place(file: FileId) -> Self {
+        Self { deployment: 0, file, fragment: None }
+    }
 }
 
 /// A reference where it stands.
@@ -138,9 +150,7 @@ impl Judge<'_> {
         deployment: usize,
         reach: Reach,
     ) -> Arc<Problem> {
-        if let Reach::File(file) = reach {
-            problem.reached = Some(file);
-        }
+        problem.reached = reach.file().or(problem.reached);
         problem.suggestion.take_if(|suggestion| suggestion == case.written);
         problem.link = case.written.to_owned();
         problem.url = case.urls.first().cloned();
