@@ -4,7 +4,6 @@ use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
-use hashbrown::HashMap;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
@@ -18,22 +17,21 @@ pub(super) struct Group<'a> {
 impl<'a> Group<'a> {
     /// Errors first, then the causes with most findings.
     pub fn all(findings: &'a [Finding]) -> Vec<Self> {
-        let mut groups: Vec<Self> = Vec::new();
         // With a random seed, two causes have one hash in less than one run in ten million.
         let seed = RandomState::default();
         let cause =
             |it: &Finding| seed.hash_one((it.severity(), it.rule(), it.move_to(), it.cause()));
-        let causes: Vec<_> = findings.par_iter().with_min_len(1024).map(cause).collect();
-        let mut by_cause = HashMap::new();
-        for (finding, cause) in findings.iter().zip(causes) {
-            let index = *by_cause.entry(cause).or_insert(groups.len());
-            if index == groups.len() {
-                groups.push(Self { findings: SmallVec::new() });
-            }
-            groups[index].findings.push(finding);
-        }
-        groups.par_sort_by_key(|group| (group.first().severity(), Reverse(group.findings.len())));
-        groups
+        let mut by_cause: Vec<_> =
+            findings.par_iter().with_min_len(1024).map(cause).zip(0..findings.len()).collect();
+        by_cause.par_sort_unstable();
+        let mut groups: Vec<_> = by_cause.chunk_by(|a, b| a.0 == b.0).collect();
+        groups.par_sort_by_cached_key(|group| {
+            (findings[group[0].1].severity(), Reverse(group.len()), group[0].1)
+        });
+        let group = |members: &[(u64, usize)]| Self {
+            findings: members.iter().map(|&(_, index)| &findings[index]).collect(),
+        };
+        groups.into_par_iter().with_min_len(1024).map(group).collect()
     }
 
     /// It has the severity, rule, move and message of them all.
