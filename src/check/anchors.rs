@@ -51,7 +51,8 @@ impl AnchorSet {
         let mut hasher = SEED.build_hasher();
         hasher.write(anchor.as_bytes());
         let hash = hasher.finish();
-        (((hash >> 32) * self.slots.len() as u64 >> 32) as usize, (hash as u32).max(1))
+        let slot = ((hash >> 32) * self.slots.len() as u64) >> 32;
+        (slot as usize, (hash as u32).max(1))
     }
 
     /// The slot that has the hash, or would get it.
@@ -89,11 +90,14 @@ pub(super) enum Presence {
 pub(super) struct Pages<'a> {
     site: &'a Site<'a>,
     facts: Vec<OnceLock<PageFacts>>,
+    /// Whether their tables are far larger than a processor's caches, so that it pays to prefetch.
+    pub are_many: bool,
 }
 
 impl<'a> Pages<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
-        Self { site, facts: std::iter::repeat_with(OnceLock::new).take(site.tree.len()).collect() }
+        let facts = std::iter::repeat_with(OnceLock::new).take(site.tree.len()).collect();
+        Self { site, facts, are_many: site.documents().count() > 1 << 16 }
     }
 
     pub fn get(&self, file: FileId) -> Option<&PageFacts> {
@@ -102,11 +106,6 @@ impl<'a> Pages<'a> {
 
     pub fn record(&self, file: FileId, facts: impl FnOnce() -> PageFacts) -> &PageFacts {
         self.facts[file.index()].get_or_init(facts)
-    }
-
-    /// Whether the tables are far larger than a processor's caches, so that it pays to prefetch.
-    pub fn are_many(&self) -> bool {
-        self.facts.len() > 1 << 16
     }
 
     /// Reads what [`Self::find`] will, in loops so short that the reads wait for memory together.

@@ -86,7 +86,7 @@ impl Assumptions {
                 (fragment, rest) = rest.split_at(length as usize);
                 sought.push((to, fragment));
             }
-            if pages.are_many() {
+            if pages.are_many {
                 pages.prefetch(&sought);
             }
             for (&(from, ..), &(to, fragment)) in batch.iter().zip(&sought) {

@@ -112,7 +112,7 @@ impl<'a> Pass<'a> {
             for (_, key, found) in &mut batch[..count] {
                 *found = *self.sound.slot(*key);
             }
-            if checker.pages.are_many() {
+            if checker.pages.are_many {
                 let unknown = batch[..count].iter().filter(|(_, key, (found, _))| found != key);
                 self.prefetch(
                     page,

@@ -64,6 +64,28 @@ pub(super) fn find_stop<S: Simd, const N: usize>(
     }
 }
 
+/// The first of `needles` from `at` on.
+#[inline(always)]
+pub(super) fn find_any<S: Simd, const N: usize>(
+    simd: S,
+    bytes: &[u8],
+    mut at: usize,
+    needles: [u8; N],
+) -> Option<usize> {
+    while at < bytes.len() {
+        let window = with_window!(bytes, at, window: 64 => u8x64::load_array_ref(simd, window));
+        let mut found = window.simd_eq(needles[0]);
+        for &needle in &needles[1..] {
+            found |= window.simd_eq(needle);
+        }
+        match found.to_bitmask() {
+            0 => at += 64,
+            found => return Some(at + found.trailing_zeros() as usize),
+        }
+    }
+    None
+}
+
 /// The first `needle` from `at` on, and whether no `&`, whitespace or control comes before it.
 #[inline(always)]
 pub(super) fn find<S: Simd>(

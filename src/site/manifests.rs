@@ -39,10 +39,14 @@ pub(super) fn named_by_pages(site: &Site<'_>, pages: &[FileId]) -> Vec<FileId> {
 }
 
 fn could_be_by_name(site: &Site<'_>, file: FileId) -> bool {
-    let name = || split_path(site.tree.path(file)).1.to_ascii_lowercase();
+    let name = || split_path(site.tree.path(file)).1;
     match site.format(file) {
-        Some(Format::Script) => name().ends_with(b".json"),
-        None => name().contains_str("manifest"),
+        Some(Format::Script) => {
+            name().last_chunk::<5>().is_some_and(|end| end.eq_ignore_ascii_case(b".json"))
+        }
+        None => name()
+            .array_windows::<8>()
+            .any(|word| word[0] | 0x20 == b'm' && word.eq_ignore_ascii_case(b"manifest")),
         Some(_) => false,
     }
 }

@@ -156,7 +156,8 @@ fn mask(attrs: &[Attr]) -> u64 {
     attrs.iter().fold(0, |mask, &attr| mask | 1 << attr as u8)
 }
 
-fn is_for_scripts(name: &[u8]) -> bool {
+#[inline(always)]
+pub(in crate::extract) fn is_for_scripts(name: &[u8]) -> bool {
     let starts_with =
         |start: &[u8]| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
     starts_with(b"data-") || starts_with(b"on")

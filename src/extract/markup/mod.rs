@@ -7,6 +7,8 @@ pub(super) mod refresh;
 pub(super) mod srcset;
 mod table;
 
-pub(super) use self::element::{Attributes, Element, Namespace, Parent, Place, Scope, Value};
+pub(super) use self::element::{
+    Attributes, Element, Namespace, Parent, Place, Scope, Value, is_for_scripts,
+};
 pub(super) use self::names::{Attr, Name, Tag};
 pub(super) use self::page::{Page, PageState, Standing, Text};

@@ -10,14 +10,20 @@ pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
     /// The name whose first eight bytes are `key`: lower case, little-endian, padded with zeros.
     fn from_key(key: u64) -> Self;
 
+    /// The only name that this one can be, as its first eight bytes tell.
+    #[inline(always)]
+    fn beginning_as(name: &[u8]) -> Self {
+        Self::from_key(key(name))
+    }
+
     /// Looks a name up as HTML does, in any case.
     fn from_html(name: &[u8]) -> Self {
-        let found = Self::from_key(key(name));
+        let found = Self::beginning_as(name);
         if found.text().as_bytes().eq_ignore_ascii_case(name) { found } else { Self::OTHER }
     }
 
     fn from_xml(name: &str) -> Self {
-        let found = Self::from_key(key(name.as_bytes()));
+        let found = Self::beginning_as(name.as_bytes());
         if found == Self::OTHER || found.text() == name { found } else { Self::OTHER }
     }
 }

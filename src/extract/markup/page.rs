@@ -113,7 +113,7 @@ impl<'c, 'a> Page<'c, 'a> {
         {
             self.css(style, &table::STYLE[element.tag as usize]);
         }
-        if element.namespace == Namespace::Svg {
+        if element.namespace == Namespace::Svg && !attributes.has_only(&[Attr::Id]) {
             table::PRESENTATION.iter().for_each(|row| self.attribute(element, row));
         }
         if attributes.opts_out() {

@@ -12,6 +12,7 @@ use quick_xml::{Error, Reader};
 
 use self::feed::Feed;
 use self::namespaces::{Namespaces, Vocabulary};
+use self::plain::{Kept, PlainTag};
 use self::tag::StartTag;
 use super::collector::Collector;
 use super::entities::Entities;
@@ -73,19 +74,19 @@ impl<'a> Walk<'_, 'a> {
         let content = text.trim_start_matches('\u{FEFF}');
         let mut at = text.len() - content.len();
         while at < text.len() && !self.page.out.is_refused() {
-            let start = at;
-            if text.as_bytes()[at] != b'<' {
-                at = self.characters(start);
-            } else if let Some(end) = self.expected_end_tag(start) {
-                self.close();
-                at = end;
-            } else if let Some(tag) = plain::start_tag(level, text, start, self.fresh_attributes())
-            {
-                at = tag.end;
-                self.start(tag.name, &text[start + 1..at], tag.is_empty)?;
-            } else {
-                at = self.any_markup(start)?;
-            }
+            at = match text.as_bytes()[at..] {
+                [b'<', b'/', ..] if let Some(end) = self.expected_end_tag(at) => {
+                    self.close();
+                    end
+                }
+                [b'<', b'!', b'-', b'-', ..] if let Some(end) = comment_end(text, at) => end,
+                [b'<', ..] if let Some(tag) = self.plain_tag(level, at) => {
+                    self.start(tag.name, tag.is_empty)?;
+                    tag.end
+                }
+                [b'<', ..] => self.any_markup(at)?,
+                _ => self.characters(at),
+            };
         }
         if let Some(&Open { name, .. }) = self.open.last() {
             self.malformed(self.page.out.range_of(name).start, || {
@@ -104,13 +105,14 @@ impl<'a> Walk<'_, 'a> {
     fn characters(&mut self, start: usize) -> usize {
         let rest = &self.page.out.text.as_bytes()[start..];
         let piece = |length| Piece::new(start..start + length, Layer::XmlText);
-        let length = if rest.starts_with(b"\n<") {
-            1
-        } else {
-            let length = memchr::memchr(b'<', rest).unwrap_or(rest.len());
-            self.check_references(piece(length));
-            length
+        let mut length = match rest {
+            [b'\n', b'<', ..] => 1,
+            _ => memchr::memchr2(b'<', b'&', rest).unwrap_or(rest.len()),
         };
+        if rest.get(length) == Some(&b'&') {
+            length = memchr::memchr(b'<', rest).unwrap_or(rest.len());
+            self.check_references(piece(length));
+        }
         self.text(piece(length));
         start + length
     }
@@ -122,9 +124,15 @@ impl<'a> Walk<'_, 'a> {
         Some(self.page.out.text.len() - rest.len())
     }
 
-    fn fresh_attributes(&mut self) -> &mut Vec<(&'a str, Value)> {
+    fn plain_tag(&mut self, level: Level, start: usize) -> Option<PlainTag<'a>> {
+        let kept = if self.is_in_markup() { Kept::Telling } else { Kept::All };
         self.written.clear();
-        &mut self.written
+        plain::start_tag(level, self.page.out.text, start, kept, &mut self.written)
+    }
+
+    /// Whether the root element has shown this to be SVG or XHTML.
+    fn is_in_markup(&self) -> bool {
+        self.has_root && self.feed.is_none()
     }
 
     /// Reads whatever begins at a `<`, and says where reading goes on.
@@ -144,7 +152,7 @@ impl<'a> Walk<'_, 'a> {
                 if !is_whole {
                     self.malformed(start + 1, || "an attribute lacks `=` or quotes".into());
                 }
-                self.start(name, content, matches!(event, Ok(Event::Empty(_))))?;
+                self.start(name, matches!(event, Ok(Event::Empty(_))))?;
             }
             Ok(Event::End(name)) => self.end(name, start),
             Ok(Event::CData(data)) => {
@@ -215,11 +223,15 @@ impl<'a> Walk<'_, 'a> {
         self.page.resolve_now(first);
     }
 
-    /// Opens an element that has the attributes in `written`. `content` is all of its tag.
-    fn start(&mut self, name: &'a str, content: &str, is_empty: bool) -> Option<()> {
-        if memchr::memchr(b'&', content.as_bytes()).is_some() {
-            for index in 0..self.written.len() {
-                self.check_references(self.written[index].1.piece());
+    /// Opens an element that has the attributes in `written`.
+    fn start(&mut self, name: &'a str, is_empty: bool) -> Option<()> {
+        if is_empty && self.written.is_empty() && self.is_in_markup() && self.open.len() < XML_DEPTH
+        {
+            return Some(());
+        }
+        for index in 0..self.written.len() {
+            if let (_, value @ Value { is_plain: false, .. }) = self.written[index] {
+                self.check_references(value.piece());
             }
         }
         let tag = StartTag::enter(name, &self.written, self.page.out, &mut self.namespaces);
@@ -288,4 +300,11 @@ impl<'a> Walk<'_, 'a> {
         }
         self.namespaces.leave();
     }
+}
+
+fn comment_end(text: &str, start: usize) -> Option<usize> {
+    let content = start + "<!--".len();
+    let rest = &text.as_bytes()[content..];
+    let end = memchr::memchr_iter(b'>', rest).find(|&end| rest[..end].ends_with(b"--"))?;
+    Some(content + end + 1)
 }

@@ -3,7 +3,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use crate::extract::markup::Value;
+use crate::extract::markup::{Attr, Name, Value, is_for_scripts};
 use crate::extract::syntax::Layer;
 use crate::extract::vector;
 use crate::limits::XML_ATTRIBUTES;
@@ -15,14 +15,23 @@ pub(super) struct PlainTag<'a> {
     pub end: usize,
 }
 
+/// Which attributes are wanted.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kept {
+    All,
+    /// At least those that bear on the links, anchors, scripts or faults of SVG and XHTML.
+    Telling,
+}
+
 /// The start tag at the `<` at `start`, if it is well formed and each attribute is `name="value"`.
 pub(super) fn start_tag<'a>(
     level: Level,
     text: &'a str,
     start: usize,
+    kept: Kept,
     attributes: &mut Vec<(&'a str, Value)>,
 ) -> Option<PlainTag<'a>> {
-    dispatch!(level, simd => read(simd, text, start, attributes))
+    dispatch!(level, simd => read(simd, text, start, kept, attributes))
 }
 
 #[inline(always)]
@@ -30,34 +39,52 @@ fn read<'a, S: Simd>(
     simd: S,
     text: &'a str,
     start: usize,
+    kept: Kept,
     attributes: &mut Vec<(&'a str, Value)>,
 ) -> Option<PlainTag<'a>> {
     let bytes = text.as_bytes();
-    let name = name(simd, text, start + 1)?;
-    let mut at = start + 1 + name.len();
-    while attributes.len() < XML_ATTRIBUTES {
+    let mut at = name_end(simd, bytes, start + 1)?;
+    let name = text.get(start + 1..at)?;
+    for _ in 0..XML_ATTRIBUTES {
         match bytes.get(at..)? {
+            [b' ' | b'\t' | b'\n' | b'\r', ..] => at += 1,
             [b'>', ..] => return Some(PlainTag { name, is_empty: false, end: at + 1 }),
             [b'/', b'>', ..] => return Some(PlainTag { name, is_empty: true, end: at + 2 }),
-            [b' ' | b'\t' | b'\n' | b'\r', ..] => at += 1,
             _ => return None,
         }
-        if let Some(key) = self::name(simd, text, at) {
-            let open = at + key.len() + 2;
-            bytes.get(open - 2..open).filter(|between| between == b"=\"")?;
-            let (close, is_plain) = vector::find(simd, bytes, open, b'"')?;
-            let value = Value::plain(open..close, Layer::XmlDoubleQuoted);
-            attributes.push((key, Value { is_plain, ..value }));
-            at = close + 1;
+        let Some(sign) = name_end(simd, bytes, at) else { continue };
+        bytes.get(sign..sign + 2).filter(|between| between == b"=\"")?;
+        let first_stop = vector::find_any(simd, bytes, sign + 2, *b"\"&(")?;
+        let is_inert =
+            kept == Kept::Telling && bytes[first_stop] == b'"' && !is_telling(&bytes[at..sign]);
+        if is_inert {
+            at = first_stop + 1;
+            continue;
         }
+        let (close, is_plain) = vector::find(simd, bytes, sign + 2, b'"')?;
+        let value = Value::plain(sign + 2..close, Layer::XmlDoubleQuoted);
+        attributes.push((text.get(at..sign)?, Value { is_plain, ..value }));
+        at = close + 1;
     }
     None
 }
 
 #[inline(always)]
-fn name<S: Simd>(simd: S, text: &str, start: usize) -> Option<&str> {
-    text.as_bytes().get(start).filter(|first| first.is_ascii_alphabetic())?;
-    text.get(start..vector::find_stop(simd, text.as_bytes(), start, *b"/=>\"'"))
+fn name_end<S: Simd>(simd: S, bytes: &[u8], start: usize) -> Option<usize> {
+    bytes.get(start).filter(|first| first.is_ascii_alphabetic())?;
+    Some(vector::find_stop(simd, bytes, start, *b"/=>\"'"))
+}
+
+/// Whether the attribute of this name may matter with no reference or function in its value.
+#[inline(always)]
+fn is_telling(name: &[u8]) -> bool {
+    match Attr::beginning_as(name) {
+        Attr::Fill | Attr::Stroke | Attr::Style => false,
+        Attr::Other => {
+            name.ends_with(b":href") || name.starts_with(b"xmlns") || is_for_scripts(name)
+        }
+        _ => true,
+    }
 }
 
 #[cfg(test)]
@@ -95,7 +122,9 @@ mod tests {
             let parts = (0..random.usize(..7)).map(|_| PARTS[random.usize(..PARTS.len())]);
             let text: String = ["<t"].into_iter().chain(parts).collect();
             let mut attributes = Vec::new();
-            let Some(ours) = start_tag(Level::new(), &text, 0, &mut attributes) else { continue };
+            let Some(ours) = start_tag(Level::new(), &text, 0, Kept::All, &mut attributes) else {
+                continue;
+            };
             let mut reader = Reader::from_str(&text);
             let (tag, is_empty) = match reader.read_event() {
                 Ok(Event::Start(tag)) => (tag, false),
@@ -111,5 +140,21 @@ mod tests {
             plain += 1;
         }
         assert!(plain > 5_000, "{plain}");
+    }
+
+    #[test]
+    fn attributes_that_tell_nothing_are_left_out() {
+        let text = "<a x=\"1\" fill=\"red\" stroke=\"url(a)\" y=\"&z;\" id=\"i\" l:href=\"h\" l:title=\"t\" \
+            xmlns=\"n\" xmlns:l=\"n\" onclick=\"c\" data-a=\"d\" data-linkshift-ignore=\"\">";
+        let mut attributes = Vec::new();
+        assert_eq!(
+            start_tag(Level::new(), text, 0, Kept::Telling, &mut attributes).unwrap().end,
+            text.len()
+        );
+        let names: Vec<_> = attributes.iter().map(|&(name, _)| name).collect();
+        assert_eq!(
+            names.join(" "),
+            "stroke y id l:href xmlns xmlns:l onclick data-a data-linkshift-ignore"
+        );
     }
 }
