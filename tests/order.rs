@@ -117,3 +117,36 @@ fn a_file_that_is_refused_is_named_at_each_of_its_paths() {
         "{run:?}"
     );
 }
+
+#[test]
+fn one_broken_link_gets_a_suggestion_for_each_directory_that_holds_it() {
+    let links = "<a href=../b/Page.html></a><a href=../gone.html></a>";
+    let site = Scratch::with(&[("a/p.html", links), ("b/page.html", links)]);
+    let report = site.report("--jobs 1");
+    let findings = report["findings"].as_array().unwrap();
+    let suggestions: Vec<_> = findings.iter().map(|it| it["suggestion"].as_str()).collect();
+    assert_eq!(suggestions, [Some("../b/page.html"), None, Some("page.html"), None]);
+}
+
+#[test]
+fn missing_anchors_of_one_page_each_keep_their_own_message_and_suggestion() {
+    let fragments = ["caf%C3%A9", "café", "instal:~:text=a", "other", "instal"];
+    let links = fragments.map(|fragment| format!("<a href='b.html#{fragment}'></a>")).concat();
+    let site = Scratch::with(&[("a.html", &links), ("b.html", "<p id=install>")]);
+    let report = site.report("");
+    let said: Vec<_> = (report["findings"].as_array().unwrap().iter())
+        .map(|it| format!("{} {} {}", it["message"], it["resolved"], it["suggestion"]))
+        .map(|said| said.replace('"', "").replace("b.html has no anchor ", ""))
+        .collect();
+    assert_eq!(
+        said,
+        [
+            "#café /b.html#caf%C3%A9 null",
+            "#café /b.html#caf%C3%A9 null",
+            "#instal /b.html#instal:~:text=a b.html#install:~:text=a",
+            "#other /b.html#other null",
+            "#instal /b.html#instal b.html#install",
+        ]
+    );
+    assert!(site.run("check site").stdout.contains("5 errors, 0 warnings from 3 causes"));
+}

@@ -61,8 +61,7 @@ pub(super) struct References<'a> {
     /// By path key, for a plain reference that opens a page at a further URL: that page, and the
     /// first file that is known to hold the reference.
     openings: Memo<(FileId, FileId)>,
-    /// By written key; by exact key if there is a suggestion, which is spelled for one directory.
-    /// Each is much larger than a reach.
+    /// By written key, or by exact key if it depends on the base. Each is much larger than a reach.
     verdicts: Memo<Rc<Verdict>>,
     room: Vec<u8>,
     pub landings: Vec<Visit>,
@@ -143,8 +142,7 @@ impl<'a> References<'a> {
     }
 
     fn remember(&mut self, reference: &Reference<'_>, verdict: Verdict) -> Rc<Verdict> {
-        let has_suggestion = verdict.problems.iter().any(|problem| problem.suggestion.is_some());
-        let key = if has_suggestion { Contexts::exact_key } else { Contexts::written_key };
+        let key = if verdict.depends_on_base { Contexts::exact_key } else { Contexts::written_key };
         let verdict = Rc::new(verdict);
         self.verdicts.insert(
             key(reference.contexts, reference.head, reference.purpose),

@@ -59,6 +59,8 @@ pub(super) struct Verdict {
     /// Under each deployment; empty if it does not parse.
     pub urls: Vec<Url>,
     pub problems: Vec<Arc<Problem>>,
+    /// Whether more went into it than the URLs, as into a suggestion. It then holds in one directory.
+    pub depends_on_base: bool,
     /// Where the fragment is to be found, if that is not simply in the file reached now.
     pub destinations: Vec<Destination>,
     /// The problems of anchors that have been missed, for further links to share.
@@ -95,6 +97,7 @@ struct Case<'a> {
     scope: &'a Scope,
     /// Under each deployment.
     urls: &'a [Url],
+    depends_on_base: Cell<bool>,
 }
 
 impl Judge<'_> {
@@ -104,7 +107,14 @@ impl Judge<'_> {
             Ok(urls) => (urls, None),
             Err(cause) => (Vec::new(), Some(cause)),
         };
-        let case = Case { written, form: Form::of(written), purpose, scope, urls: &urls };
+        let case = Case {
+            written,
+            form: Form::of(written),
+            purpose,
+            scope,
+            urls: &urls,
+            depends_on_base: Cell::new(false),
+        };
         let mut verdict = Verdict::default();
         if let Some(cause) = unparsed {
             let problem =
@@ -113,7 +123,7 @@ impl Judge<'_> {
         } else if !self.is_error_page_itself(&case) {
             self.judge_parsed(&case, &mut verdict);
         }
-        Verdict { urls, ..verdict }
+        Verdict { depends_on_base: case.depends_on_base.get(), urls, ..verdict }
     }
 
     fn judge_parsed(&self, case: &Case<'_>, verdict: &mut Verdict) {
@@ -204,6 +214,12 @@ impl Judge<'_> {
 }
 
 impl Case<'_> {
+    /// The base URL under one deployment. A verdict that looks at it is not shared among directories.
+    fn base(&self, deployment: usize) -> &Url {
+        self.depends_on_base.set(true);
+        &self.scope.urls[deployment]
+    }
+
     /// How much of the URL the link or its base spells out.
     fn anchoring(&self) -> Anchoring {
         Anchoring::of(self.form).max(self.scope.traits.anchoring)
@@ -217,7 +233,7 @@ impl Case<'_> {
 
     /// The link with `target`'s path, in `form`, as it would stand under one deployment.
     fn respelled(&self, target: &Url, form: Form, deployment: usize) -> Option<String> {
-        let path = spell(target, form, &self.scope.urls[deployment], self.written)?;
+        let path = spell(target, form, self.base(deployment), self.written)?;
         Some(path + split_path_end(self.written).1)
     }
 

@@ -111,7 +111,7 @@ impl Judge<'_> {
     fn misses_moved_file(&self, case: &Case<'_>, deployment: usize) -> Problem {
         let (home, server) = (self.servers[0].address(), self.servers[deployment]);
         let directory = |address: &Address, index: usize| {
-            address.path_in_tree(&case.scope.urls[index]).map(directory_of)
+            address.path_in_tree(case.base(index)).map(directory_of)
         };
         let problem = if case.form.spells_host() || case.is_pinned_by_base() {
             let old = format!("{}{}", &case.urls[0][..Position::BeforePath], home.prefix());
@@ -131,7 +131,7 @@ impl Judge<'_> {
         } else if case.anchoring() < Anchoring::Path
             && directory(home, 0) != directory(server.address(), deployment)
         {
-            let (name, page) = (server.profile().name(), case.scope.urls[deployment].path());
+            let (name, page) = (server.profile().name(), case.base(deployment).path());
             Problem::new(
                 Rule::MissingTarget,
                 Severity::Error,

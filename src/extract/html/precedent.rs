@@ -23,6 +23,7 @@ const PAGE_BYTES: std::ops::Range<usize> = 1 << 10..512 << 10;
 /// Reading a tag costs about as much as skimming this many bytes.
 const BYTES_PER_MARK: usize = 256;
 const LONGEST_PAUSE: usize = 32;
+/// Room for more links or anchors than this is not kept.
 const MOST_KEPT: usize = 4096;
 
 /// A recent page, kept by whoever reads many in a row. It never changes what is found.
@@ -58,6 +59,13 @@ pub(super) struct Trail {
     stretches: Vec<Stretch>,
     /// The part of the page, by [`work`], that was copied.
     spared: usize,
+}
+
+impl Trail {
+    /// The first mark after the page's `base`.
+    fn first_under_base(&self) -> Option<usize> {
+        Some(self.stretches.iter().find(|stretch| stretch.state.page.base.is_some())?.first)
+    }
 }
 
 /// An offset, and how much had been found by then.
@@ -160,11 +168,7 @@ impl Precedent {
         }));
 
         // A `base` changes the links before it.
-        let has_base = |stretch: &&Stretch| stretch.state.page.base.is_some();
-        let first = match trail.stretches.iter().find(has_base) {
-            Some(stretch) => stretch.first,
-            None => 0,
-        };
+        let first = trail.first_under_base().unwrap_or(0);
         index.clear();
         index.resize((2 * trail.marks.len()).next_power_of_two(), (0, u32::MAX));
         for (number, mark) in trail.marks.iter().enumerate().skip(first).rev() {
@@ -291,8 +295,7 @@ impl Follower<'_> {
     /// The page's marks, unless it has to be read again with no precedent: copied links do not say
     /// whether a `base` further on applies to them.
     pub fn finish(self, page: PageState) -> Option<Trail> {
-        let has_base = |stretch: &Stretch| stretch.state.page.base.is_some();
-        let is_base_marked = self.trail.stretches.last().is_some_and(has_base);
+        let is_base_marked = self.trail.first_under_base().is_some();
         (page.base.is_none() || is_base_marked && !self.has_links_before_base).then_some(self.trail)
     }
 }
