@@ -64,4 +64,4 @@ pub(crate) const XML_DEPTH: usize = 100_000;
 pub(crate) const XML_ATTRIBUTES: usize = 1_000_000;
 pub(crate) const ENTITY_BYTES: usize = 64 << 20;
 pub(crate) const ENTITY_DEPTH: usize = 32;
-pub(crate) const SYMLINKED_PATHS: usize = 1_000_000;
+pub(crate) const SYMLINKED_PATHS: usize = 4_000_000;

@@ -194,7 +194,7 @@ mod linux {
     #[test]
     fn symbolic_links_that_add_too_many_paths_are_refused() {
         let site = Scratch::with(&[("index.html", "")]);
-        (0..1100).for_each(|file| site.write(&format!("site/real/{file}"), ""));
+        (0..4100).for_each(|file| site.write(&format!("site/real/{file}"), ""));
         (0..1000).for_each(|link| site.symlink(&format!("site/link{link}"), "real"));
         assert_refused(&site.run("check site"), "symbolic links add more paths");
     }

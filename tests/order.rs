@@ -107,6 +107,43 @@ fn a_file_behind_symbolic_links_is_checked_as_its_copies_would_be() {
 
 #[cfg(unix)]
 #[test]
+fn a_linked_directory_has_all_that_its_target_has_wherever_that_is() {
+    let links = [
+        "in/sub/p.html",
+        "in/again/p.html",
+        "in/dangling",
+        "in/x.html",
+        "out/q.html",
+        "git/r.html",
+    ];
+    let page = links.map(|link| format!("<a href={link}></a>")).concat();
+    let site = Scratch::with(&[
+        ("index.html", &page),
+        ("d/sub/p.html", ""),
+        ("d-e/x.html", ""),
+        (".git/r.html", ""),
+    ]);
+    site.write("elsewhere/q.html", "");
+    for (link, target) in [
+        ("in", "d"),
+        ("d/again", "sub"),
+        ("d/dangling", "gone"),
+        ("out", "../elsewhere"),
+        ("git", ".git"),
+    ] {
+        site.symlink(&format!("site/{link}"), target);
+    }
+    let report = site.report("");
+    let findings = report["findings"].as_array().unwrap();
+    let messages: Vec<_> = findings.iter().map(|it| it["message"].as_str().unwrap()).collect();
+    assert_eq!(
+        messages,
+        ["in/dangling is a symbolic link that leads nowhere", "in/x.html does not exist"]
+    );
+}
+
+#[cfg(unix)]
+#[test]
 fn a_file_that_is_refused_is_named_at_each_of_its_paths() {
     let site =
         Scratch::with(&[("a.html", &format!("<base href={}><a href=x>", "a/".repeat(4096)))]);

@@ -2,6 +2,7 @@
 
 use std::sync::atomic::{AtomicBool, AtomicU8, Ordering::Relaxed};
 
+use crate::extract::Format;
 use crate::site::Site;
 use crate::tree::FileId;
 
@@ -25,11 +26,9 @@ struct Turn {
 
 impl Agenda {
     pub fn new(site: &Site<'_>) -> Self {
-        let mut by_twin = site.tree.twins();
-        by_twin.retain(|&(twin, own)| {
-            site.format(twin)
-                .is_some_and(|format| format.has_anchors() && site.format(own) == Some(format))
-        });
+        let mut by_twin =
+            site.tree.twins(|twin| site.format(twin).is_some_and(Format::has_anchors));
+        by_twin.retain(|&(twin, own)| site.format(twin) == site.format(own));
         let mut by_own_path: Vec<_> = by_twin.iter().map(|&(twin, own)| (own, twin)).collect();
         by_own_path.sort_unstable();
         let files = std::iter::repeat_with(Turn::default).take(site.tree.len()).collect();

@@ -10,13 +10,13 @@ mod walk;
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::mem;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use foldhash::fast::FixedState;
 use hashbrown::{HashMap, HashTable};
-use rayon::prelude::*;
 use unicode_normalization::UnicodeNormalization;
 
 pub use self::read::read_document;
@@ -49,7 +49,7 @@ struct Node {
     is_symlink: bool,
 }
 
-#[derive(Eq, PartialEq)]
+#[derive(Clone, Eq, PartialEq)]
 enum NodeKind {
     File,
     Directory,
@@ -80,8 +80,7 @@ impl Tree {
         Self::index(Path::new(""), Vec::new())
     }
 
-    fn index(root: &Path, mut nodes: Vec<Node>) -> Self {
-        nodes.par_sort_by(|a, b| a.path.cmp(&b.path));
+    fn index(root: &Path, nodes: Vec<Node>) -> Self {
         let mut by_path = HashTable::with_capacity(nodes.len());
         for (index, node) in nodes.iter().enumerate() {
             by_path
@@ -224,6 +223,12 @@ pub(crate) fn split_path(path: &[u8]) -> (&[u8], &[u8]) {
 /// The tree path of `name` in `directory`.
 pub(crate) fn child_path(directory: &[u8], name: &[u8]) -> Vec<u8> {
     if directory.is_empty() { name.to_vec() } else { [directory, b"/", name].concat() }
+}
+
+/// The items of a list, sorted by their paths, whose paths begin with `prefix`.
+fn below<T>(sorted: &[T], prefix: &[u8], path: impl Fn(&T) -> &[u8]) -> Range<usize> {
+    let first = sorted.partition_point(|item| path(item) < prefix);
+    first..first + sorted[first..].partition_point(|item| path(item).starts_with(prefix))
 }
 
 fn hash(path: &[u8]) -> u64 {

@@ -5,12 +5,12 @@ use std::path::Component;
 
 use rayon::prelude::*;
 
-use super::{FileId, Tree, child_path, os_path, split_path};
+use super::{FileId, Tree, below, child_path, os_path, split_path};
 
 impl Tree {
-    /// Pairs of a path that leads through symbolic links and the file's own path, sorted. A link
-    /// that is absolute, or that leaves the tree on its way, is left out.
-    pub fn twins(&self) -> Vec<(FileId, FileId)> {
+    /// Pairs of a wanted path that leads through symbolic links and the file's own path, sorted.
+    /// A link that is absolute, or that leaves the tree on its way, is left out.
+    pub fn twins(&self, is_wanted: impl Fn(FileId) -> bool + Sync) -> Vec<(FileId, FileId)> {
         let links: Vec<_> = self.symlinks().collect();
         let is_below_link = |path: &[u8]| {
             let mut above = memchr::memchr_iter(b'/', path).map(|end| &path[..end]);
@@ -20,10 +20,10 @@ impl Tree {
         let targets = (links.par_iter().filter(|link| !is_below_link(link)))
             .filter_map(|&link| Some((link, self.target(link)?)));
         let pairs = targets.flat_map_iter(|(link, target)| {
-            self.files_at(link).filter_map(move |twin| {
+            self.files_at(link).filter(|&twin| is_wanted(twin)).filter_map(move |twin| {
                 let path = match &self.path(twin)[link.len()..] {
                     [] => target.clone(),
-                    below => child_path(&target, &below[1..]),
+                    [_, inside @ ..] => child_path(&target, inside),
                 };
                 Some((twin, self.file(&path)?))
             })
@@ -58,10 +58,8 @@ impl Tree {
 
     /// The file at a tree path, or all files below it.
     fn files_at(&self, path: &[u8]) -> impl Iterator<Item = FileId> {
-        let prefix = child_path(path, b"");
-        let first = self.nodes.partition_point(|node| *node.path < *prefix);
-        let count = self.nodes[first..].partition_point(|node| node.path.starts_with(&prefix));
-        let indices = self.find(path).into_iter().chain(first as u32..(first + count) as u32);
+        let inside = below(&self.nodes, &child_path(path, b""), |node| &node.path);
+        let indices = self.find(path).into_iter().chain(inside.start as u32..inside.end as u32);
         indices.map(FileId).filter(|&file| self.is_file(file))
     }
 }

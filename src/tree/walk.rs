@@ -12,20 +12,29 @@ use std::sync::{Mutex, PoisonError};
 use std::{fs, io, mem};
 
 use bstr::{ByteSlice, ByteVec};
+use rayon::prelude::*;
 use walkdir::cursor::{Dir, ReadDirBuffer};
 
-use super::{Node, NodeKind, child_path, split_path};
+use super::{Node, NodeKind, below, child_path, split_path};
 use crate::error::Error;
 use crate::limits::{Limit, SYMLINKED_PATHS};
 
 type TreePath = Box<[u8]>;
 
+/// The nodes, sorted by path.
 pub(super) fn walk(root: &Path, errors: &mut Vec<Error>) -> Result<Vec<Node>, Error> {
     Dir::open(root).map_err(|cause| Error::Read { path: root.to_owned(), cause })?;
     let mut walk =
         Walk { root, nodes: Vec::new(), unfollowed: Vec::new(), followed: HashMap::new(), errors };
     walk.descend(TreePath::default(), usize::MAX)?;
     let node_limit = walk.nodes.len() + SYMLINKED_PATHS;
+    sort(&mut walk.nodes);
+    walk.unfollowed.sort_unstable();
+    // A directory that could not be listed is to be named at each of its paths.
+    let real = Real {
+        nodes: if walk.errors.is_empty() { walk.nodes.len() } else { 0 },
+        links: walk.unfollowed.clone(),
+    };
     while !walk.unfollowed.is_empty() {
         let mut links = mem::take(&mut walk.unfollowed);
         links.sort_unstable();
@@ -36,12 +45,27 @@ pub(super) fn walk(root: &Path, errors: &mut Vec<Error>) -> Result<Vec<Node>, Er
                     kind: NodeKind::Alias(target),
                     is_symlink: true,
                 }),
-                Ok(None) => walk.descend(link, node_limit)?,
+                Ok(None) => walk.follow(link, &real, node_limit)?,
                 Err(cause) => walk.errors.push(Error::Read { path: os_path(root, &link), cause }),
             }
         }
     }
+    if !real.links.is_empty() {
+        sort(&mut walk.nodes);
+    }
     Ok(walk.nodes)
+}
+
+fn sort(nodes: &mut [Node]) {
+    nodes.par_sort_by(|a, b| a.path.cmp(&b.path));
+}
+
+/// What is reached through no symbolic link.
+struct Real {
+    /// How many of the first nodes, which are sorted.
+    nodes: usize,
+    /// The links to directories, sorted.
+    links: Vec<TreePath>,
 }
 
 struct Walk<'a> {
@@ -55,6 +79,46 @@ struct Walk<'a> {
 }
 
 impl Walk<'_> {
+    /// Adds what `link` leads to. A directory of the tree is copied, not listed again.
+    fn follow(&mut self, link: TreePath, real: &Real, node_limit: usize) -> Result<(), Error> {
+        let nodes = &self.nodes[..real.nodes];
+        let is_walked =
+            |path: &Vec<u8>| nodes.binary_search_by(|node| (*node.path).cmp(path)).is_ok();
+        let Some(target) = self.real_path(&link).filter(is_walked) else {
+            return self.descend(link, node_limit);
+        };
+        let prefix = child_path(&target, b"");
+        let moved = |path: &[u8]| child_path(&link, &path[prefix.len()..]).into_boxed_slice();
+        let (nodes, links) =
+            (below(nodes, &prefix, |node| &node.path), below(&real.links, &prefix, |link| link));
+        if self.nodes.len() + self.unfollowed.len() + nodes.len() + links.len() >= node_limit {
+            return Err(self.too_many_paths(&link));
+        }
+        let copies = self.nodes[nodes].par_iter().with_min_len(1024).map(|node| Node {
+            path: moved(&node.path),
+            kind: node.kind.clone(),
+            ..*node
+        });
+        let copies: Vec<_> = copies.collect();
+        self.unfollowed.extend(real.links[links].iter().map(|path| moved(path)));
+        self.nodes.push(Node { path: link, kind: NodeKind::Directory, is_symlink: true });
+        self.nodes.extend(copies);
+        Ok(())
+    }
+
+    /// Where a link really leads, if that is in the tree and not its top.
+    fn real_path(&self, link: &[u8]) -> Option<Vec<u8>> {
+        let [root, target] =
+            [b"", link].map(|path| fs::canonicalize(os_path(self.root, path)).ok());
+        let names = target.as_ref()?.strip_prefix(root?).ok()?.iter();
+        let path = bstr::join("/", names.map(|name| name.as_encoded_bytes()));
+        (!path.is_empty()).then_some(path)
+    }
+
+    fn too_many_paths(&self, link: &[u8]) -> Error {
+        Error::OverLimit { path: os_path(self.root, link), limit: Limit::SymlinkedPaths }
+    }
+
     /// Adds `top` and all below it, short of following symbolic links to directories.
     fn descend(&mut self, top: TreePath, node_limit: usize) -> Result<(), Error> {
         let room = node_limit.saturating_sub(self.nodes.len() + self.unfollowed.len());
@@ -66,10 +130,7 @@ impl Walk<'_> {
         };
         rayon::scope(|scope| descent.list_all(top.clone(), scope));
         if descent.paths.into_inner() > room {
-            return Err(Error::OverLimit {
-                path: os_path(self.root, &top),
-                limit: Limit::SymlinkedPaths,
-            });
+            return Err(self.too_many_paths(&top));
         }
         let mut listings = descent.listings.into_inner().unwrap_or_else(PoisonError::into_inner);
         // The whole index is then nearly in order, and the errors are repeatable.
