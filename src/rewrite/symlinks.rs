@@ -1,13 +1,13 @@
 //! Which files of a tree are reached through a symbolic link, and where they really are.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteSlice;
 use hashbrown::HashMap;
 
 use crate::error::Error;
-use crate::tree::{FileId, Tree, os_path};
+use crate::tree::{FileId, Tree, os_path, tree_path};
 
 pub(super) struct Symlinks<'t> {
     tree: &'t Tree,
@@ -77,8 +77,4 @@ impl<'t> Symlinks<'t> {
             self.tree.file(twin.strip_prefix(b"/").unwrap_or(&twin))
         })
     }
-}
-
-fn tree_path(relative: &Path) -> Vec<u8> {
-    bstr::join("/", relative.iter().map(Vec::from_os_str_lossy))
 }

@@ -21,7 +21,7 @@ use unicode_normalization::UnicodeNormalization;
 
 pub use self::read::read_document;
 pub(crate) use self::read::{Reader, read_whole};
-pub(crate) use self::walk::os_path;
+pub(crate) use self::walk::{os_path, tree_path};
 use crate::error::Error;
 
 /// A file of one [`Tree`]. Ids sort as the files' paths do.

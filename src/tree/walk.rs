@@ -110,8 +110,7 @@ impl Walk<'_> {
     fn real_path(&self, link: &[u8]) -> Option<Vec<u8>> {
         let [root, target] =
             [b"", link].map(|path| fs::canonicalize(os_path(self.root, path)).ok());
-        let names = target.as_ref()?.strip_prefix(root?).ok()?.iter();
-        let path = bstr::join("/", names.map(|name| name.as_encoded_bytes()));
+        let path = tree_path(target?.strip_prefix(root?).ok()?);
         (!path.is_empty()).then_some(path)
     }
 
@@ -242,4 +241,9 @@ fn list(root: &Path, directory: &[u8], buffer: &mut ReadDirBuffer) -> io::Result
 /// The path that opens a tree path from the current directory.
 pub(crate) fn os_path(root: &Path, path: &[u8]) -> PathBuf {
     if path.is_empty() { root.to_owned() } else { root.join(path.to_path_lossy()) }
+}
+
+/// The tree path of a path that is relative to the top.
+pub(crate) fn tree_path(relative: &Path) -> Vec<u8> {
+    bstr::join("/", relative.iter().map(Vec::from_os_str_lossy))
 }

@@ -160,7 +160,7 @@ impl Judge<'_> {
         deployment: usize,
         reach: Reach,
     ) -> Arc<Problem> {
-        problem.reached = reach.file().or(problem.reached);
+        problem.reached = reach.file();
         problem.suggestion.take_if(|suggestion| suggestion == case.written);
         problem.link = case.written.to_owned();
         problem.url = case.urls.first().cloned();

@@ -24,9 +24,8 @@ use super::markup::{Page, Standing};
 pub(super) struct Tangled;
 
 pub(super) fn read(out: &mut Collector<'_>, standing: Standing) {
-    if scan(out, standing).is_err() && !out.is_refused() {
-        out.document = Document::default();
-        build(out, standing);
+    if scan(out, standing).is_err() {
+        untangle(out, standing);
     }
 }
 
@@ -34,16 +33,26 @@ pub(super) fn read(out: &mut Collector<'_>, standing: Standing) {
 pub(super) fn read_after(out: &mut Collector<'_>, precedent: &mut Precedent) {
     out.document = precedent.take_room();
     if let Some(mut follower) = precedent.follower(out.text.len()) {
-        let scanned = scanner::scan(Page::new(out, Standing::File), Some(&mut follower));
+        let Ok(page) = scanner::scan(Page::new(out, Standing::File), Some(&mut follower)) else {
+            return untangle(out, Standing::File);
+        };
         if out.is_refused() {
             return;
-        } else if let Some(trail) = scanned.ok().and_then(|page| follower.finish(page)) {
+        } else if let Some(trail) = follower.finish(page) {
             return precedent.review(trail, out);
         }
         *out = Collector::new(out.text, out.wanted);
         *precedent = Precedent::default();
     }
     read(out, Standing::File);
+}
+
+/// Starts again with the tree builder, after the scanner has given up.
+fn untangle(out: &mut Collector<'_>, standing: Standing) {
+    if !out.is_refused() {
+        out.document = Document::default();
+        build(out, standing);
+    }
 }
 
 pub(super) fn scan(out: &mut Collector<'_>, standing: Standing) -> Result<(), Tangled> {

@@ -28,16 +28,16 @@ const SPECIAL: [&[&str]; 8] = [
     &["audio", "!--"],
 ];
 
-/// The same within a table that holds another, where its parts are special too. `?` is any byte.
-const SPECIAL_IN_TABLE: [&[&str]; 8] = [
-    &["script", "select", "svg"],
-    &["style", "xmp", "picture", "plaintext"],
-    &["table", "template", "textarea", "title", "td?", "th?", "tr?", "tbody", "tfoot"],
-    &["iframe", "caption", "col"],
-    &["noembed", "noframes", "noscript", "math"],
-    &["/table", "/form", "/td", "/th", "/tr", "/tbody", "/tfoot", "/caption"],
-    &["form", "frameset", "video"],
-    &["audio", "!--"],
+/// What each group gains within a table that holds another. `?` is any byte.
+const TABLE_PARTS: [&[&str]; 8] = [
+    &[],
+    &[],
+    &["td?", "th?", "tr?", "tbody", "tfoot"],
+    &["caption", "col"],
+    &[],
+    &["/td", "/th", "/tr", "/tbody", "/tfoot", "/caption"],
+    &[],
+    &[],
 ];
 
 /// Which names are special.
@@ -52,14 +52,14 @@ type Groups = [[u8; 16]; 3];
 
 impl Names {
     fn groups(self) -> &'static Groups {
+        const USUAL: Groups = Names::add([[0; 16]; 3], &SPECIAL);
         match self {
-            Self::Usual => &const { Self::group(&SPECIAL) },
-            Self::InTable => &const { Self::group(&SPECIAL_IN_TABLE) },
+            Self::Usual => &USUAL,
+            Self::InTable => &const { Self::add(USUAL, &TABLE_PARTS) },
         }
     }
 
-    const fn group(special: &[&[&str]; 8]) -> Groups {
-        let mut groups = [[0; 16]; 3];
+    const fn add(mut groups: Groups, special: &[&[&str]; 8]) -> Groups {
         let mut group = 0;
         while group < special.len() {
             let mut step = 0;

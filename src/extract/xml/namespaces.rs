@@ -94,11 +94,11 @@ impl<'a> Namespaces<'a> {
 
     /// The namespace and local name of an element, or of an attribute that has a prefix.
     pub fn resolve(&self, name: &'a str) -> (Vocabulary, &'a str) {
-        match name.bytes().position(|byte| byte == b':') {
-            None => (self.default, name),
-            Some(colon) => {
-                let bound = self.bound.get(&name[..colon]).copied();
-                (bound.unwrap_or(Vocabulary::Unknown), &name[colon + 1..])
+        let colon = name.bytes().position(|byte| byte == b':');
+        match colon.map_or(("", name), |at| (&name[..at], &name[at + 1..])) {
+            ("", local_name) => (self.default, local_name),
+            (prefix, local_name) => {
+                (self.bound.get(prefix).copied().unwrap_or(Vocabulary::Unknown), local_name)
             }
         }
     }
