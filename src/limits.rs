@@ -47,7 +47,10 @@ pub enum Limit {
     )]
     EntityExpansion,
     /// The paths that symbolic links to directories add to a tree.
-    #[error("symbolic links add more paths to the tree than the limit of {SYMLINKED_PATHS}")]
+    #[error(
+        "symbolic links add more paths to the tree than the limit of {SYMLINKED_PATHS}, or of {} MiB in length",
+        SYMLINKED_BYTES >> 20
+    )]
     SymlinkedPaths,
 }
 
@@ -65,3 +68,4 @@ pub(crate) const XML_ATTRIBUTES: usize = 1_000_000;
 pub(crate) const ENTITY_BYTES: usize = 64 << 20;
 pub(crate) const ENTITY_DEPTH: usize = 32;
 pub(crate) const SYMLINKED_PATHS: usize = 4_000_000;
+pub(crate) const SYMLINKED_BYTES: usize = 512 << 20;

@@ -154,10 +154,11 @@ impl<'p> Candidates<'p> {
     ) {
         let (judge, deployment) = (self.judge, destination.deployment);
         let (head, fragment) = split_fragment(&link.text);
-        let closest = match &destination.fragment {
-            Some(_) => None,
-            None => judge.suggester.anchor_for(lacking, fragment),
-        };
+        let closest = destination
+            .fragment
+            .is_none()
+            .then(|| self.closest_anchor(lacking, fragment))
+            .flatten();
         let problem = || {
             let mut message = format!("{} has no anchor #", judge.site.tree.name(lacking));
             let anchor_at = destination.fragment.is_none().then_some(message.len());
@@ -178,6 +179,13 @@ impl<'p> Candidates<'p> {
         let problem =
             Arc::clone(verdict.missing_anchors.borrow_mut().entry(key).or_insert_with(problem));
         self.add(link.span.start, problem, fragment);
+    }
+
+    fn closest_anchor(&self, lacking: FileId, fragment: &str) -> Option<&'p str> {
+        // A page whose links are checked again comes without its anchors.
+        let in_hand = Some(&*self.page.document.anchors)
+            .filter(|anchors| self.page.file == Some(lacking) && !anchors.is_empty());
+        self.judge.suggester.anchor_for(self.checker.agenda.own_path(lacking), fragment, in_hand)
     }
 }
 

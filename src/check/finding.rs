@@ -173,16 +173,17 @@ impl Finding {
     pub fn message(&self) -> &str {
         match self.problem.anchor_at {
             None => &self.problem.message,
-            Some(_) => self.message.get_or_init(|| self.cause().into_owned().into()),
+            Some(_) => self.message.get_or_init(|| self.cause(&mut String::new()).into()),
         }
     }
 
-    /// The message, for a caller that does not need it kept.
-    pub(crate) fn cause(&self) -> Cow<'_, str> {
+    /// The message, for a caller that does not need it kept, and has `room` for it.
+    pub(crate) fn cause<'a>(&'a self, room: &'a mut String) -> &'a str {
         let message = &self.problem.message;
-        self.problem.anchor_at.map_or(message.into(), |at| {
-            [&message[..at], &anchor_name(&self.fragment), &message[at..]].concat().into()
-        })
+        let Some(at) = self.problem.anchor_at else { return message };
+        room.clear();
+        room.extend([&message[..at], &anchor_name(&self.fragment), &message[at..]]);
+        room
     }
 
     /// What to write instead, where one candidate is clearly best.

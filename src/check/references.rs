@@ -63,7 +63,8 @@ pub(super) struct References<'a> {
     openings: Memo<(FileId, FileId)>,
     /// By written key, or by exact key if it depends on the base. Each is much larger than a reach.
     verdicts: Memo<Rc<Verdict>>,
-    room: Vec<u8>,
+    key_room: Vec<u8>,
+    path_room: String,
     pub landings: Vec<Visit>,
 }
 
@@ -77,7 +78,8 @@ impl<'a> References<'a> {
             reaches: Memo::with_capacity(capacity),
             openings: Memo::with_capacity(capacity),
             verdicts: Memo::with_capacity(1_500),
-            room: Vec::new(),
+            key_room: Vec::new(),
+            path_room: String::new(),
             landings: Vec::new(),
         }
     }
@@ -89,7 +91,7 @@ impl<'a> References<'a> {
     #[inline(always)]
     pub fn key(&mut self, reference: &Reference<'_>) -> Key {
         let Reference { head, purpose, contexts, scope, .. } = *reference;
-        contexts.path_key(head, purpose, &scope.urls, &mut self.room)
+        contexts.path_key(head, purpose, &scope.urls, &mut self.key_room)
     }
 
     /// The file that the reference with this key is known to reach.
@@ -114,6 +116,17 @@ impl<'a> References<'a> {
         {
             return Some(Plain { reach: Reach::File(page), opens_page: true });
         }
+        let Reference { head, purpose, scope, .. } = *reference;
+        if let Some(file) = self.judge.evident_file(head, purpose, scope, &mut self.path_room) {
+            let reach = Reach::File(file);
+            debug_assert!(
+                self.would_say_only(reference, reach),
+                "{head} against {:?} is not as evident as it seems",
+                scope.urls
+            );
+            self.reaches.insert(key, Some(reach));
+            return Some(Plain { reach, opens_page: false });
+        }
         let verdict = reference.judge(self.checker, self.judge);
         if !self.checker.is_plain(&verdict) {
             self.reaches.insert(key, None);
@@ -127,6 +140,11 @@ impl<'a> References<'a> {
         }
         self.note_landing(&verdict, reference.from);
         Some(Plain { reach: verdict.reach, opens_page: verdict.landing.is_some() })
+    }
+
+    fn would_say_only(&self, reference: &Reference<'_>, reach: Reach) -> bool {
+        let verdict = reference.judge(self.checker, self.judge);
+        self.checker.is_plain(&verdict) && verdict.landing.is_none() && verdict.reach == reach
     }
 
     #[cold]

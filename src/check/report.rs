@@ -59,6 +59,6 @@ impl Report {
 
     /// Whether every file was read and no finding is an error.
     pub fn passed(&self) -> bool {
-        self.errors.is_empty() && self.count(Severity::Error) == 0
+        self.errors.is_empty() && self.findings.iter().all(|it| it.severity() != Severity::Error)
     }
 }

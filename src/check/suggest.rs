@@ -3,12 +3,12 @@
 use std::borrow::Cow;
 use std::hash::BuildHasher;
 use std::iter::repeat_with;
-use std::ops::Range;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use bstr::ByteSlice;
 use foldhash::quality::FixedState;
+use hashbrown::HashMap;
 
 use crate::extract::{Source, Span, Wanted};
 use crate::site::Site;
@@ -21,19 +21,15 @@ const NEIGHBOURS: usize = 64;
 /// Builds its indexes when the first link needs them.
 pub(super) struct Suggester<'a> {
     site: &'a Site<'a>,
-    files: OnceLock<Files>,
+    /// Sorted by the hash of their names. An index page goes by the name of its directory.
+    by_name: OnceLock<Vec<(u64, FileId)>>,
+    by_directory: Mutex<HashMap<Vec<u8>, SortedNames>>,
     anchors: OnceLock<Vec<OnceLock<Box<Anchors>>>>,
     /// The hashes of recent questions about anchors that had no answer.
     hopeless: OnceLock<Vec<AtomicU64>>,
 }
 
-struct Files {
-    /// Sorted by the hash of their names. An index page goes by the name of its directory.
-    by_name: Vec<(u64, FileId)>,
-    /// The places in `names` of each directory's entries, sorted by its hash and then by name.
-    by_directory: Vec<(u64, Range<usize>)>,
-    names: Vec<u8>,
-}
+type SortedNames = Arc<[Vec<u8>]>;
 
 /// A page's anchors, sorted by their letters and digits in lower case.
 #[derive(Default)]
@@ -41,19 +37,25 @@ struct Anchors {
     /// Each anchor's key, then the anchor.
     texts: Vec<u8>,
     sorted: Vec<[Span; 2]>,
+    longest_key: usize,
 }
 
 impl<'a> Suggester<'a> {
     pub fn new(site: &'a Site<'a>) -> Self {
-        Self { site, files: OnceLock::new(), anchors: OnceLock::new(), hopeless: OnceLock::new() }
+        Self {
+            site,
+            by_name: OnceLock::new(),
+            by_directory: Mutex::default(),
+            anchors: OnceLock::new(),
+            hopeless: OnceLock::new(),
+        }
     }
 
     /// The one file that a missing tree path is clearly closest to.
     pub fn file_for(&self, missing: &[u8]) -> Option<FileId> {
         let missing = missing.trim_end_with(|c| c == '/');
         self.with_other_ending(missing).or_else(|| {
-            let files = self.files.get_or_init(|| Files::of(self.site.tree));
-            match (self.without_typo(files, missing), self.elsewhere(files, missing)) {
+            match (self.without_typo(missing), self.elsewhere(missing)) {
                 (Some(a), Some(b)) if a != b => None,
                 (a, b) => a.or(b),
             }
@@ -77,17 +79,15 @@ impl<'a> Suggester<'a> {
     }
 
     /// Corrects the first part of the path that does not exist.
-    fn without_typo(&self, files: &Files, missing: &[u8]) -> Option<FileId> {
+    fn without_typo(&self, missing: &[u8]) -> Option<FileId> {
         let tree = self.site.tree;
         let mut ends = missing.find_iter("/").chain([missing.len()]);
         let (wrong, rest) =
             missing.split_at(ends.find(|&end| tree.get(&missing[..end]).is_none())?);
         let (directory, name) = split_path(wrong);
-        let name_of = |(_, place): &(u64, Range<usize>)| &files.names[place.clone()];
-        let near = around(under(&files.by_directory, directory), |other| name_of(other) < name);
-        let paths = near
+        let names = self.names_in(directory);
+        let paths = around(&names, |other| other.as_slice() < name)
             .iter()
-            .map(name_of)
             .filter(|other| is_typo(name, other))
             .map(|other| [&child_path(directory, other), rest].concat());
         only(paths.filter_map(|path| {
@@ -95,11 +95,21 @@ impl<'a> Suggester<'a> {
         }))
     }
 
+    fn names_in(&self, directory: &[u8]) -> SortedNames {
+        let mut by_directory = self.by_directory.lock().unwrap_or_else(PoisonError::into_inner);
+        Arc::clone(by_directory.entry_ref(directory).or_insert_with(|| {
+            let mut names: Vec<_> = self.site.tree.names_in(directory).map(Vec::from).collect();
+            names.sort();
+            names.into()
+        }))
+    }
+
     /// A file of the same name at another depth or in another directory: the one whose path ends
     /// in most of the missing one.
-    fn elsewhere(&self, files: &Files, missing: &[u8]) -> Option<FileId> {
+    fn elsewhere(&self, missing: &[u8]) -> Option<FileId> {
         let missing = without_index(missing);
-        let namesakes = Some(under(&files.by_name, split_path(missing).1))
+        let by_name = self.by_name.get_or_init(|| files_by_name(self.site.tree));
+        let namesakes = Some(under(by_name, split_path(missing).1))
             .filter(|files| files.len() <= 2 * NEIGHBOURS)?;
         let namesakes = namesakes.iter().map(|(_, file)| file);
         let shared_parts = |&file: &FileId| {
@@ -110,8 +120,14 @@ impl<'a> Suggester<'a> {
         only(namesakes.copied().filter(|file| shared_parts(file) == most))
     }
 
-    /// The one anchor of `page` that a missing fragment is clearly closest to.
-    pub fn anchor_for(&self, page: FileId, fragment: &str) -> Option<&str> {
+    /// The one anchor of `page` that a missing fragment is clearly closest to. The page is read
+    /// again unless its anchors are `in_hand`.
+    pub fn anchor_for(
+        &self,
+        page: FileId,
+        fragment: &str,
+        in_hand: Option<&[Cow<'_, str>]>,
+    ) -> Option<&str> {
         const REMEMBERED: usize = 1 << 14;
         let hopeless = self
             .hopeless
@@ -121,46 +137,29 @@ impl<'a> Suggester<'a> {
         if slot.load(Relaxed) == question {
             return None;
         }
-        let anchor = self.closest_anchor(page, &anchor_name(fragment));
+        let pages = self
+            .anchors
+            .get_or_init(|| repeat_with(OnceLock::new).take(self.site.tree.len()).collect());
+        let anchors = pages[page.index()].get_or_init(|| {
+            in_hand
+                .map(Anchors::new)
+                .or_else(|| Anchors::read(self.site, page))
+                .unwrap_or_default()
+                .into()
+        });
+        let anchor = anchors.closest_to(&anchor_name(fragment));
         if anchor.is_none() {
             slot.store(question, Relaxed);
         }
         anchor
     }
-
-    fn closest_anchor(&self, page: FileId, missing: &str) -> Option<&str> {
-        let pages = self
-            .anchors
-            .get_or_init(|| repeat_with(OnceLock::new).take(self.site.tree.len()).collect());
-        let anchors = pages[page.index()]
-            .get_or_init(|| Anchors::of(self.site, page).unwrap_or_default().into());
-        let mut wanted = Vec::new();
-        push_letters_and_digits(&mut wanted, missing);
-        let key = |[key, _]: &[Span; 2]| &anchors.texts[key.range()];
-        let wanted = Some(&*wanted).filter(|wanted| !wanted.is_empty())?;
-        let near = around(&anchors.sorted, |entry| key(entry) < wanted);
-        let has_alike = near.iter().any(|entry| key(entry) == wanted);
-        let best = near.iter().filter(|entry| {
-            if has_alike { key(entry) == wanted } else { is_typo(wanted, key(entry)) }
-        });
-        str::from_utf8(only(best.map(|[_, anchor]| &anchors.texts[anchor.range()]))?).ok()
-    }
 }
 
-impl Files {
-    fn of(tree: &Tree) -> Self {
-        let name = |file| split_path(without_index(tree.path(file))).1;
-        let mut by_name: Vec<_> = tree.files().map(|file| (hash(name(file)), file)).collect();
-        by_name.sort_unstable_by_key(|&(hash, _)| hash);
-        let mut names = Vec::new();
-        let entries = tree.paths().map(split_path).map(|(directory, name)| {
-            names.extend_from_slice(name);
-            (hash(directory), names.len() - name.len()..names.len())
-        });
-        let mut by_directory: Vec<_> = entries.collect();
-        by_directory.sort_by_key(|&(hash, _)| hash);
-        Self { by_name, by_directory, names }
-    }
+fn files_by_name(tree: &Tree) -> Vec<(u64, FileId)> {
+    let name = |file| split_path(without_index(tree.path(file))).1;
+    let mut by_name: Vec<_> = tree.files().map(|file| (hash(name(file)), file)).collect();
+    by_name.sort_unstable_by_key(|&(hash, _)| hash);
+    by_name
 }
 
 /// The entries of an index that are under `key`.
@@ -176,23 +175,41 @@ fn hash(key: &[u8]) -> u64 {
 
 impl Anchors {
     /// Only hashes are kept of a page's anchors, so it is read again.
-    fn of(site: &Site<'_>, page: FileId) -> Option<Self> {
+    fn read(site: &Site<'_>, page: FileId) -> Option<Self> {
         let mut reader = Reader::new(site.tree);
         let source = Source::decode(reader.read(page).ok()?, site.format(page)?);
-        let anchors = site.extract(page, &source, Wanted::default()).ok()?.anchors;
-        let mut texts = Vec::new();
-        let entry = |anchor: Cow<'_, str>| {
+        Some(Self::new(&site.extract(page, &source, Wanted::default()).ok()?.anchors))
+    }
+
+    fn new(anchors: &[Cow<'_, str>]) -> Self {
+        let mut texts = Vec::with_capacity(anchors.iter().map(|anchor| 2 * anchor.len()).sum());
+        let entry = |anchor: &Cow<'_, str>| {
             let start = texts.len();
-            push_letters_and_digits(&mut texts, &anchor);
+            push_letters_and_digits(&mut texts, anchor);
             let key = Span::new(start..texts.len());
             texts.extend_from_slice(anchor.as_bytes());
             [key, Span::new(key.end as usize..texts.len())]
         };
-        let mut sorted: Vec<_> = anchors.into_iter().map(entry).collect();
+        let mut sorted: Vec<_> = anchors.iter().map(entry).collect();
         sorted.sort_by(|[a, _], [b, _]| texts[a.range()].cmp(&texts[b.range()]));
-        texts.shrink_to_fit();
-        sorted.shrink_to_fit();
-        Some(Self { texts, sorted })
+        let longest_key = sorted.iter().map(|[key, _]| key.range().len()).max().unwrap_or(0);
+        Self { texts, sorted, longest_key }
+    }
+
+    fn closest_to(&self, missing: &str) -> Option<&str> {
+        if missing.bytes().filter(u8::is_ascii_alphanumeric).count() > self.longest_key + 1 {
+            return None;
+        }
+        let mut wanted = Vec::new();
+        push_letters_and_digits(&mut wanted, missing);
+        let key = |[key, _]: &[Span; 2]| &self.texts[key.range()];
+        let wanted = Some(&*wanted).filter(|wanted| !wanted.is_empty())?;
+        let near = around(&self.sorted, |entry| key(entry) < wanted);
+        let has_alike = near.iter().any(|entry| key(entry) == wanted);
+        let best = near.iter().filter(|entry| {
+            if has_alike { key(entry) == wanted } else { is_typo(wanted, key(entry)) }
+        });
+        str::from_utf8(only(best.map(|[_, anchor]| &self.texts[anchor.range()]))?).ok()
     }
 }
 

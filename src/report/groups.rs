@@ -4,13 +4,16 @@ use std::cmp::Reverse;
 use std::hash::BuildHasher;
 
 use foldhash::quality::RandomState;
+use hashbrown::HashTable;
 use rayon::prelude::*;
 use smallvec::SmallVec;
 
-use crate::check::Finding;
+use crate::check::{Finding, Rule, Severity};
 
 /// The findings that have one cause, in the order of file and position. Never empty.
 pub(super) struct Group<'a> {
+    pub severity: Severity,
+    pub rule: Rule,
     pub findings: SmallVec<[&'a Finding; 2]>,
 }
 
@@ -19,22 +22,28 @@ impl<'a> Group<'a> {
     pub fn all(findings: &'a [Finding]) -> Vec<Self> {
         // With a random seed, two causes have one hash in less than one run in ten million.
         let seed = RandomState::default();
-        let cause =
-            |it: &Finding| seed.hash_one((it.severity(), it.rule(), it.move_to(), it.cause()));
-        let mut by_cause: Vec<_> =
-            findings.par_iter().with_min_len(1024).map(cause).zip(0..findings.len()).collect();
-        by_cause.par_sort_unstable();
-        let mut groups: Vec<_> = by_cause.chunk_by(|a, b| a.0 == b.0).collect();
-        groups.par_sort_by_cached_key(|group| {
-            (findings[group[0].1].severity(), Reverse(group.len()), group[0].1)
-        });
-        let group = |members: &[(u64, usize)]| Self {
-            findings: members.iter().map(|&(_, index)| &findings[index]).collect(),
+        let cause = |room: &mut String, it: &Finding| {
+            seed.hash_one((it.severity(), it.rule(), it.move_to(), it.cause(room)))
         };
-        groups.into_par_iter().with_min_len(1024).map(group).collect()
+        let causes: Vec<_> =
+            findings.par_iter().with_min_len(1024).map_init(String::new, cause).collect();
+        let mut numbers = HashTable::<(u64, usize)>::new();
+        let mut groups = Vec::new();
+        for (finding, cause) in findings.iter().zip(causes) {
+            let known = numbers.entry(cause, |&(other, _)| other == cause, |&(other, _)| other);
+            let new = || {
+                let (severity, rule) = (finding.severity(), finding.rule());
+                groups.push(Self { severity, rule, findings: SmallVec::new() });
+                (cause, groups.len() - 1)
+            };
+            let &(_, number) = known.or_insert_with(new).get();
+            groups[number].findings.push(finding);
+        }
+        groups.sort_by_key(|group| (group.severity, Reverse(group.findings.len())));
+        groups
     }
 
-    /// It has the severity, rule, move and message of them all.
+    /// It has the move and message of them all.
     pub fn first(&self) -> &'a Finding {
         self.findings[0]
     }

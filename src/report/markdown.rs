@@ -31,7 +31,7 @@ pub(super) fn write(
     markdown.asides(out)?;
     let groups = Group::all(&report.findings);
     rule_table(&groups, out)?;
-    for of_severity in groups.chunk_by(|a, b| a.first().severity() == b.first().severity()) {
+    for of_severity in groups.chunk_by(|a, b| a.severity == b.severity) {
         markdown.section(of_severity, out)?;
     }
     Ok(())
@@ -68,7 +68,7 @@ impl Markdown<'_> {
     }
 
     fn section(&self, groups: &[Group<'_>], out: &mut impl Write) -> io::Result<()> {
-        let (title, most) = match groups[0].first().severity() {
+        let (title, most) = match groups[0].severity {
             Severity::Error => ("Errors", ERROR_GROUPS),
             Severity::Warning => ("Warnings", WARNING_GROUPS),
         };
@@ -119,8 +119,7 @@ impl Markdown<'_> {
 fn rule_table(groups: &[Group<'_>], out: &mut impl Write) -> io::Result<()> {
     let mut rows = BTreeMap::<_, (usize, usize)>::new();
     for group in groups {
-        let (findings, causes) =
-            rows.entry((group.first().severity(), group.first().rule())).or_default();
+        let (findings, causes) = rows.entry((group.severity, group.rule)).or_default();
         *findings += group.findings.len();
         *causes += 1;
     }

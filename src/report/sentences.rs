@@ -131,8 +131,8 @@ pub(super) fn totals(report: &Report) -> String {
 
 /// `2 errors` and `1 warning`.
 pub(super) fn severity_counts(report: &Report) -> [String; 2] {
-    [(Severity::Error, "error"), (Severity::Warning, "warning")]
-        .map(|(severity, noun)| counted(report.count(severity), noun))
+    let errors = report.count(Severity::Error);
+    [counted(errors, "error"), counted(report.findings.len() - errors, "warning")]
 }
 
 /// `9 links of 2 pages`.

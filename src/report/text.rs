@@ -28,8 +28,7 @@ pub(super) fn write(
     text.heading()?;
     let groups = Group::all(&report.findings);
     for (severity, most) in [(Severity::Error, ERROR_GROUPS), (Severity::Warning, WARNING_GROUPS)] {
-        let groups: Vec<_> =
-            groups.iter().filter(|group| group.first().severity() == severity).collect();
+        let groups: Vec<_> = groups.iter().filter(|group| group.severity == severity).collect();
         // After a hint, the rest is most likely noise that would scroll it away.
         let most = if report.hints.is_empty() { most } else { GROUPS_AFTER_A_HINT };
         let (shown, hidden) = groups.split_at(text.options.cap(most).min(groups.len()));
@@ -163,7 +162,7 @@ impl<W: Write> Text<'_, W> {
         }
         let mut by_rule = BTreeMap::<_, usize>::new();
         for group in hidden {
-            *by_rule.entry(group.first().rule()).or_default() += group.findings.len();
+            *by_rule.entry(group.rule).or_default() += group.findings.len();
         }
         let counts: Vec<_> =
             by_rule.iter().map(|(rule, &count)| format!("{} {rule}", number(count))).collect();

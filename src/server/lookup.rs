@@ -79,15 +79,19 @@ impl<'u> Request<'u> {
 impl Lookup<'_> {
     /// `None` if `url` lies outside the tree.
     pub fn request<'u>(&self, url: &'u Url) -> Option<Request<'u>> {
-        let written = self.address.path_in_tree(url)?;
+        Some(self.request_for(self.address.path_in_tree(url)?))
+    }
+
+    /// For the part of a URL's path that [lies in the tree](Address::path_in_tree).
+    pub fn request_for<'u>(&self, written: &'u str) -> Request<'u> {
         let bytes = written.as_bytes();
         let has_doubled_slash = (bytes.iter().zip(bytes.iter().skip(1)))
             .fold(false, |found, (&a, &b)| found | (a == b'/') & (b == b'/'));
         if has_doubled_slash || memchr2(b'%', b'+', bytes).is_some() {
-            return Some(self.decode(written));
+            return self.decode(written);
         }
         let path = bytes.strip_suffix(b"/").unwrap_or(bytes);
-        Some(Request::new(path.get(1..).unwrap_or_default(), written.ends_with('/')))
+        Request::new(path.get(1..).unwrap_or_default(), written.ends_with('/'))
     }
 
     fn decode(&self, written: &str) -> Request<'static> {

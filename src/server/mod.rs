@@ -22,7 +22,7 @@ use url::Url;
 
 pub(crate) use self::answer::{Answer, Miss, MissReason, Outcome};
 use self::behaviour::{Behaviour, StripHtml};
-use self::lookup::{Lookup, Request};
+use self::lookup::{Lookup, Request, Step};
 pub use self::profile::Profile;
 use self::route::Router;
 pub(crate) use self::rules::RuleFile;
@@ -122,7 +122,24 @@ impl<'t> Server<'t> {
 
     /// Whether relative links in `file` resolve from `url` as they do from [`Self::url_of`].
     pub fn is_beside_home(&self, file: FileId, url: &Url) -> bool {
-        let Some(written) = self.address.path_in_tree(url).map(directory_of) else { return false };
+        self.address.path_in_tree(url).is_some_and(|path| self.is_path_beside_home(file, path))
+    }
+
+    /// The file that is sent [beside its home](Self::is_beside_home) for this part of a URL's path,
+    /// if no redirect or rule can come between.
+    pub fn file_at_home(&self, path_in_tree: &str) -> Option<FileId> {
+        let (lookup, request) = (self.lookup(), self.lookup().request_for(path_in_tree));
+        if self.rules.as_ref().is_some_and(Rules::may_beat_files)
+            || lookup.tidied(&request).is_some()
+        {
+            return None;
+        }
+        let Step::Serve(file) = lookup.find(&request) else { return None };
+        self.is_path_beside_home(file, path_in_tree).then_some(file)
+    }
+
+    fn is_path_beside_home(&self, file: FileId, path_in_tree: &str) -> bool {
+        let written = directory_of(path_in_tree);
         let Some(directory) = self.home_directory(file) else { return written.is_empty() };
         let decoded: Cow<'_, [u8]> = match memchr::memchr(b'%', written.as_bytes()) {
             Some(_) => percent_decode_str(written).into(),

@@ -14,7 +14,8 @@ use crate::tree::{FileId, Reader, split_path};
 /// Files that cannot be read are passed over here; the job that needs them reports them.
 pub(super) fn named_by_pages(site: &Site<'_>, pages: &[FileId]) -> Vec<FileId> {
     let new_reader = || Reader::new(site.tree);
-    let by_name: Vec<_> = site.tree.files().filter(|&file| could_be_by_name(site, file)).collect();
+    let by_name = site.tree.table(|file| could_be_by_name(site, file).then_some(file));
+    let by_name: Vec<_> = by_name.into_iter().flatten().collect();
     let candidates: Vec<_> = (by_name.into_par_iter())
         .map_init(new_reader, |reader, file| {
             reader.read(file).is_ok_and(has_link_member).then_some(file)

@@ -7,10 +7,7 @@ use hashbrown::hash_table::{Entry, HashTable};
 use url::{Position, Url};
 
 use crate::extract::Purpose;
-use crate::resolve::directory_of;
-
-/// References that climb further share a key only with those that climb as far.
-const MOST_CLIMBS: usize = 8;
+use crate::resolve::{MOST_CLIMBS, climbs_plainly, directory_above, split_climbs};
 
 /// A hash of all that a reference's outcome depends on, other than the reference itself.
 #[derive(Clone, Copy)]
@@ -50,10 +47,6 @@ impl Contexts {
             Context(hasher.finish())
         };
         let document = context(&Url::as_str);
-        // The URL parser may take a directory such as `c:` for a drive, which `../` does not leave.
-        let climbs_plainly = |url: &Url| {
-            url.is_special() && !url.path().contains(":/") && !url.path().contains("|/")
-        };
         let is_shared = urls.iter().all(climbs_plainly);
         let root = if is_shared { context(&|_| "/") } else { document };
         let mut directories = [root; MOST_CLIMBS + 1];
@@ -150,30 +143,9 @@ impl Seed {
     }
 }
 
-/// How many `../` a reference begins with, and what follows them.
-#[inline(always)]
-fn split_climbs(text: &str) -> (usize, &[u8]) {
-    let (mut climbs, mut rest) = (0, text.as_bytes());
-    while let Some(after) = rest.strip_prefix(b"../").filter(|_| climbs < MOST_CLIMBS) {
-        (climbs, rest) = (climbs + 1, after);
-    }
-    (climbs, rest)
-}
-
 #[inline(always)]
 fn has_authority(text: &[u8]) -> bool {
     text.starts_with(b"https://") || text.starts_with(b"http://")
-}
-
-/// The directory that so many `../` reach.
-fn directory_above(url: &Url, climbs: usize) -> &str {
-    let mut directory = directory_of(url.path());
-    for _ in 0..climbs {
-        if directory.len() > 1 {
-            directory = directory_of(&directory[..directory.len() - 1]);
-        }
-    }
-    directory
 }
 
 /// A map from [`Key`]s that forgets everything when it is full, which bounds its memory.

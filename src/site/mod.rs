@@ -44,10 +44,7 @@ impl<'t> Site<'t> {
         options: &'t SiteOptions,
         errors: &mut Vec<Error>,
     ) -> Result<Self, Error> {
-        let mut formats = vec![None; tree.len()];
-        for file in tree.files() {
-            formats[file.index()] = Format::of(tree.path(file));
-        }
+        let formats = tree.table(|file| Format::of(tree.path(file)));
         let pages: Vec<_> = tree
             .files()
             .filter(|file| formats[file.index()].is_some_and(Format::is_page))
@@ -59,7 +56,7 @@ impl<'t> Site<'t> {
         let (address, address_source) = match &options.base_url {
             _ if options.server.is_disk() => (Address::disk(), AddressSource::Disk),
             Some(given) => (given.clone(), AddressSource::Given),
-            None => stated::address(tree, &pages),
+            None => stated::address(tree, &formats, &pages),
         };
         let server = Server::new(tree, address, options.server.clone(), errors);
         let mut site = Self { tree, server, address_source, options, formats };

@@ -57,15 +57,18 @@ struct Statement {
     addresses: Vec<String>,
 }
 
-pub(super) fn address(tree: &Tree, pages: &[FileId]) -> (Address, AddressSource) {
+pub(super) fn address(
+    tree: &Tree,
+    formats: &[Option<Format>],
+    pages: &[FileId],
+) -> (Address, AddressSource) {
     let mut sampled: Vec<_> =
         tree.file(b"index.html").into_iter().chain(sample(pages).copied()).collect();
     sampled.retain(|&page| tree.path(page) != ERROR_PAGE);
     sampled.sort_unstable();
     sampled.dedup();
     let is_sitemap = |&file: &FileId| {
-        let path = tree.path(file);
-        path.starts_with(b"sitemap") && Format::of(path) == Some(Format::Xml)
+        formats[file.index()] == Some(Format::Xml) && tree.path(file).starts_with(b"sitemap")
     };
     sampled.extend(tree.files().filter(is_sitemap).take(3));
     let by_file: Vec<_> =

@@ -1,28 +1,33 @@
 //! The files under a directory, as a server that follows symbolic links sees them.
-//!
-//! A *tree path* is relative to the top, with `/` between its parts and none at either end. It is
-//! bytes, since neither file names nor percent-decoded URLs need be UTF-8.
 
+mod folded;
+mod index;
+mod listing;
+mod path;
 mod read;
 mod twins;
 mod walk;
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
-use std::mem;
+use std::iter::successors;
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use bstr::ByteSlice;
 use foldhash::fast::FixedState;
-use hashbrown::{HashMap, HashTable};
-use unicode_normalization::UnicodeNormalization;
+use hashbrown::HashTable;
+use rayon::prelude::*;
 
+use self::folded::Alike;
+pub(crate) use self::path::{child_path, os_path, split_path, tree_path};
 pub use self::read::read_document;
 pub(crate) use self::read::{Reader, read_whole};
-pub(crate) use self::walk::{os_path, tree_path};
 use crate::error::Error;
+
+/// A look at fewer paths than this is not worth another thread.
+const MIN_SHARE: usize = 4096;
 
 /// A file of one [`Tree`]. Ids sort as the files' paths do.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -44,50 +49,58 @@ pub(crate) enum Entry {
 }
 
 struct Node {
-    path: Box<[u8]>,
+    /// The place of its path in [`Tree::paths`].
+    start: usize,
+    length: u32,
     kind: NodeKind,
     is_symlink: bool,
 }
 
-#[derive(Clone, Eq, PartialEq)]
+impl Node {
+    fn range(&self) -> Range<usize> {
+        self.start..self.start + self.length as usize
+    }
+}
+
+#[derive(Clone, Copy, Eq, PartialEq)]
 enum NodeKind {
     File,
-    Directory,
+    /// All below it comes next, up to the node `end`.
+    Directory {
+        end: u32,
+    },
     DanglingSymlink,
-    /// A link to a directory that was walked at this other tree path.
-    Alias(Box<[u8]>),
+    /// A link to a directory that was walked at another tree path, this one of [`Tree::aliases`].
+    Alias(u32),
 }
 
 /// The index of a directory tree.
+#[derive(Default)]
 pub(crate) struct Tree {
     root: PathBuf,
-    /// Sorted by path.
+    /// The tree path of each node, one after another.
+    paths: Vec<u8>,
+    /// Sorted by path, as if a directory's had a final `/`. The first is the top.
     nodes: Vec<Node>,
     by_path: HashTable<u32>,
-    has_aliases: bool,
-    /// By hash: the last node with that folded path, and whether there are several.
-    by_folded_path: OnceLock<HashMap<u64, (u32, bool)>>,
+    aliases: Vec<Vec<u8>>,
+    /// The links that show a real directory of the tree once more, each with its own path.
+    copies: Vec<(u32, Vec<u8>)>,
+    folded: OnceLock<Alike>,
 }
 
 impl Tree {
     /// Walks `root`. Directories below it that cannot be read are added to `errors`.
     pub fn walk(root: &Path, errors: &mut Vec<Error>) -> Result<Self, Error> {
-        Ok(Self::index(root, walk::walk(root, errors)?))
+        let outline = walk::walk(root, errors)?;
+        let tree = Self::index(root, &outline);
+        drop_in_background(outline);
+        Ok(tree)
     }
 
     /// A tree with nothing in it, for a document that stands alone.
     pub fn empty() -> Self {
-        Self::index(Path::new(""), Vec::new())
-    }
-
-    fn index(root: &Path, nodes: Vec<Node>) -> Self {
-        let mut by_path = HashTable::with_capacity(nodes.len());
-        for (index, node) in nodes.iter().enumerate() {
-            by_path
-                .insert_unique(hash(&node.path), index as u32, |&i| hash(&nodes[i as usize].path));
-        }
-        let has_aliases = nodes.iter().any(|node| matches!(node.kind, NodeKind::Alias(_)));
-        Self { root: root.to_owned(), nodes, by_path, has_aliases, by_folded_path: OnceLock::new() }
+        Self::default()
     }
 
     pub fn root(&self) -> &Path {
@@ -104,31 +117,35 @@ impl Tree {
         (0..self.nodes.len() as u32).map(FileId).filter(|&id| self.is_file(id))
     }
 
-    fn is_file(&self, id: FileId) -> bool {
-        matches!(self.nodes[id.index()].kind, NodeKind::File)
+    /// What `of` says of each file, in a table indexed by [`FileId::index`].
+    pub fn table<T: Send>(&self, of: impl Fn(FileId) -> Option<T> + Sync) -> Vec<Option<T>> {
+        let ids = (0..self.nodes.len() as u32).into_par_iter().with_min_len(MIN_SHARE).map(FileId);
+        ids.map(|id| if self.is_file(id) { of(id) } else { None }).collect()
     }
 
-    /// Every tree path but the top, in order.
-    pub fn paths(&self) -> impl Iterator<Item = &[u8]> {
-        self.nodes.iter().skip(1).map(|node| &*node.path)
+    fn is_file(&self, id: FileId) -> bool {
+        self.nodes[id.index()].kind == NodeKind::File
     }
 
     /// The tree path of every directory below the top, each after its parent.
     pub fn directories(&self) -> impl Iterator<Item = &[u8]> {
-        self.nodes
-            .iter()
-            .skip(1)
-            .filter(|node| node.kind == NodeKind::Directory)
-            .map(|node| &*node.path)
+        let is_directory = |node: &&Node| matches!(node.kind, NodeKind::Directory { .. });
+        self.nodes.iter().skip(1).filter(is_directory).map(|node| &self.paths[node.range()])
     }
 
     /// The tree path of every symbolic link, each after those above it.
     pub fn symlinks(&self) -> impl Iterator<Item = &[u8]> {
-        self.nodes.iter().filter(|node| node.is_symlink).map(|node| &*node.path)
+        self.nodes.iter().filter(|node| node.is_symlink).map(|node| &self.paths[node.range()])
+    }
+
+    /// The name of everything in the directory that was walked at this tree path.
+    pub fn names_in(&self, directory: &[u8]) -> impl Iterator<Item = &[u8]> {
+        let children = self.find(directory).into_iter().flat_map(|node| self.children(node));
+        children.map(|(_, name)| name)
     }
 
     pub fn path(&self, file: FileId) -> &[u8] {
-        &self.nodes[file.index()].path
+        self.path_of(file.0)
     }
 
     /// The tree path, for people to read.
@@ -144,14 +161,14 @@ impl Tree {
     /// What stands at exactly this tree path. The empty path is the top.
     pub fn get(&self, path: &[u8]) -> Option<Entry> {
         let direct = self.find(path).and_then(|index| self.entry(index));
-        if direct.is_some() || !self.has_aliases {
+        if direct.is_some() || self.aliases.is_empty() {
             return direct;
         }
         let mut reached = Vec::new();
         for name in path.split_str("/") {
             reached = child_path(&reached, name);
-            if let NodeKind::Alias(target) = &self.nodes[self.find(&reached)? as usize].kind {
-                reached = target.to_vec();
+            if let NodeKind::Alias(alias) = self.nodes[self.find(&reached)? as usize].kind {
+                reached.clone_from(&self.aliases[alias as usize]);
             }
         }
         self.entry(self.find(&reached)?)
@@ -164,49 +181,39 @@ impl Tree {
         }
     }
 
-    /// What stands at this path if letter case and Unicode normalisation are ignored, with its
-    /// real path. Of several, the one that sorts last wins, which is the one in lower case.
-    pub fn get_folded(&self, path: &[u8]) -> Option<(&[u8], Entry)> {
-        let &(index, _) = self.folded_index().get(&hash(&fold(path)))?;
-        let real_path = &self.nodes[index as usize].path;
-        Some((&**real_path, self.get(real_path)?)).filter(|_| fold(real_path) == fold(path))
+    fn path_of(&self, node: u32) -> &[u8] {
+        &self.paths[self.nodes[node as usize].range()]
     }
 
-    /// Whether another path differs from this one only in case or normalisation.
-    pub fn has_twin(&self, path: &[u8]) -> bool {
-        self.folded_index().get(&hash(&fold(path))).is_some_and(|&(_, has_twin)| has_twin)
+    /// The first node that follows `node` and is not below it.
+    fn after(&self, node: u32) -> u32 {
+        if let NodeKind::Directory { end } = self.nodes[node as usize].kind {
+            end
+        } else {
+            node + 1
+        }
     }
 
-    fn folded_index(&self) -> &HashMap<u64, (u32, bool)> {
-        self.by_folded_path.get_or_init(|| {
-            let mut by_folded_path = HashMap::with_capacity(self.nodes.len());
-            let mut folded = Vec::new();
-            for (node, index) in self.nodes.iter().zip(0..) {
-                fold_into(&node.path, &mut folded);
-                let entry = by_folded_path.entry(hash(&folded));
-                entry.and_modify(|last| *last = (index, true)).or_insert((index, false));
-            }
-            by_folded_path
-        })
+    /// The nodes directly below one, with their names.
+    fn children(&self, parent: u32) -> impl Iterator<Item = (u32, &[u8])> + Clone {
+        let end = self.after(parent);
+        let inside = move |node: u32| Some(node).filter(|&node| node < end);
+        let name_start = if parent == 0 { 0 } else { self.path_of(parent).len() + 1 };
+        successors(inside(parent + 1), move |&node| inside(self.after(node)))
+            .map(move |node| (node, &self.path_of(node)[name_start..]))
     }
 
     fn find(&self, path: &[u8]) -> Option<u32> {
-        self.by_path.find(hash(path), |&index| *self.nodes[index as usize].path == *path).copied()
+        self.by_path.find(hash(path), |&node| self.path_of(node) == path).copied()
     }
 
-    fn entry(&self, index: u32) -> Option<Entry> {
-        match self.nodes[index as usize].kind {
-            NodeKind::File => Some(Entry::File(FileId(index))),
-            NodeKind::Directory => Some(Entry::Directory),
+    fn entry(&self, node: u32) -> Option<Entry> {
+        match self.nodes[node as usize].kind {
+            NodeKind::File => Some(Entry::File(FileId(node))),
+            NodeKind::Directory { .. } => Some(Entry::Directory),
             NodeKind::DanglingSymlink => Some(Entry::DanglingSymlink),
             NodeKind::Alias(_) => None,
         }
-    }
-}
-
-impl Drop for Tree {
-    fn drop(&mut self) {
-        drop_in_background(mem::take(&mut self.nodes));
     }
 }
 
@@ -215,39 +222,6 @@ pub(crate) fn drop_in_background(table: impl Send + 'static) {
     rayon::spawn(move || drop(table));
 }
 
-/// A tree path's directory and its last part.
-pub(crate) fn split_path(path: &[u8]) -> (&[u8], &[u8]) {
-    memchr::memrchr(b'/', path).map_or((b"", path), |slash| (&path[..slash], &path[slash + 1..]))
-}
-
-/// The tree path of `name` in `directory`.
-pub(crate) fn child_path(directory: &[u8], name: &[u8]) -> Vec<u8> {
-    if directory.is_empty() { name.to_vec() } else { [directory, b"/", name].concat() }
-}
-
-/// The items of a list, sorted by their paths, whose paths begin with `prefix`.
-fn below<T>(sorted: &[T], prefix: &[u8], path: impl Fn(&T) -> &[u8]) -> Range<usize> {
-    let first = sorted.partition_point(|item| path(item) < prefix);
-    first..first + sorted[first..].partition_point(|item| path(item).starts_with(prefix))
-}
-
 fn hash(path: &[u8]) -> u64 {
     FixedState::default().hash_one(path)
-}
-
-fn fold(path: &[u8]) -> Vec<u8> {
-    let mut folded = Vec::new();
-    fold_into(path, &mut folded);
-    folded
-}
-
-fn fold_into(path: &[u8], folded: &mut Vec<u8>) {
-    if !path.is_ascii()
-        && let Ok(text) = str::from_utf8(path)
-    {
-        *folded = text.to_lowercase().nfc().collect::<String>().into_bytes();
-    } else {
-        path.clone_into(folded);
-        folded.make_ascii_lowercase();
-    }
 }

@@ -7,8 +7,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 use walkdir::cursor::Dir;
 
-use super::walk::os_path;
-use super::{FileId, Tree, split_path};
+use super::{FileId, Tree, os_path, split_path};
 use crate::error::Error;
 use crate::limits::{FILE_BYTES, Limit};
 

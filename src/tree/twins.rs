@@ -1,40 +1,34 @@
 //! Files that symbolic links show at more than one path, so that a job can read them once.
 
 use std::fs;
+use std::iter::successors;
 use std::path::Component;
 
 use rayon::prelude::*;
 
-use super::{FileId, Tree, below, child_path, os_path, split_path};
+use super::{FileId, Tree, child_path, os_path, split_path};
 
 impl Tree {
     /// Pairs of a wanted path that leads through symbolic links and the file's own path, sorted.
-    /// A link that is absolute, or that leaves the tree on its way, is left out.
-    pub fn twins(&self, is_wanted: impl Fn(FileId) -> bool + Sync) -> Vec<(FileId, FileId)> {
-        let links: Vec<_> = self.symlinks().collect();
-        let is_below_link = |path: &[u8]| {
-            let mut above = memchr::memchr_iter(b'/', path).map(|end| &path[..end]);
-            above.any(|directory| links.binary_search(&directory).is_ok())
-        };
+    /// A link to a file is left out if it is absolute, or leaves the tree on its way.
+    pub fn twins(&self, is_wanted: impl Fn(FileId) -> bool) -> Vec<(FileId, FileId)> {
         // Only in a real directory does `..` lead where the path says.
-        let targets = (links.par_iter().filter(|link| !is_below_link(link)))
-            .filter_map(|&link| Some((link, self.target(link)?)));
-        let pairs = targets.flat_map_iter(|(link, target)| {
-            self.files_at(link).filter(|&twin| is_wanted(twin)).filter_map(move |twin| {
-                let path = match &self.path(twin)[link.len()..] {
-                    [] => target.clone(),
-                    [_, inside @ ..] => child_path(&target, inside),
-                };
-                Some((twin, self.file(&path)?))
-            })
-        });
-        let mut pairs: Vec<_> = pairs.collect();
+        let links = self.files_below(0).filter(|file| self.nodes[file.index()].is_symlink);
+        let links: Vec<_> = links.filter(|&link| is_wanted(link)).collect();
+        let pair = |link| Some((link, self.file(&self.target(self.path(link))?)?));
+        let mut pairs: Vec<_> = links.into_par_iter().filter_map(pair).collect();
+        for (link, own_path) in &self.copies {
+            let own_files = self.find(own_path).into_iter().flat_map(|own| self.files_below(own));
+            pairs.extend(
+                self.files_below(*link).zip(own_files).filter(|&(twin, _)| is_wanted(twin)),
+            );
+        }
         pairs.sort_unstable();
         let step = |&file: &FileId| {
             Some(pairs[pairs.binary_search_by_key(&file, |&(twin, _)| twin).ok()?].1)
         };
         // As many links in a row as Linux follows.
-        let end = |twin| std::iter::successors(Some(twin), step).take(40).last();
+        let end = |twin| successors(Some(twin), step).take(40).last();
         let ends = pairs.iter().filter_map(|&(twin, _)| Some((twin, end(twin)?)));
         ends.filter(|(_, own)| step(own).is_none()).collect()
     }
@@ -56,10 +50,13 @@ impl Tree {
         Some(if names.is_empty() { directory.to_vec() } else { child_path(directory, &names) })
     }
 
-    /// The file at a tree path, or all files below it.
-    fn files_at(&self, path: &[u8]) -> impl Iterator<Item = FileId> {
-        let inside = below(&self.nodes, &child_path(path, b""), |node| &node.path);
-        let indices = self.find(path).into_iter().chain(inside.start as u32..inside.end as u32);
-        indices.map(FileId).filter(|&file| self.is_file(file))
+    /// The files below a directory, but for those behind a further link to one.
+    fn files_below(&self, directory: u32) -> impl Iterator<Item = FileId> {
+        let end = self.after(directory);
+        let inside = move |node: u32| Some(node).filter(|&node| node < end);
+        let next = move |&node: &u32| {
+            inside(if self.nodes[node as usize].is_symlink { self.after(node) } else { node + 1 })
+        };
+        successors(inside(directory + 1), next).map(FileId).filter(|&id| self.is_file(id))
     }
 }

@@ -1,5 +1,6 @@
 //! What one reference reaches, and what is wrong with it, now and after each move.
 
+mod evident;
 mod in_place;
 mod lookup;
 mod moved;

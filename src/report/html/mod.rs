@@ -87,8 +87,8 @@ impl<'a> Data<'a> {
     fn of(report: &'a Report) -> Self {
         let (places, mut texts) = (Places::new(report), Texts::default());
         let cause = |group: &Group<'a>| Cause {
-            rule: group.first().rule(),
-            severity: group.first().severity(),
+            rule: group.rule,
+            severity: group.severity,
             message: brief(group.first().message()),
             moved: group.first().move_to(),
             findings: group.findings.iter().map(|finding| texts.row(finding, &places)).collect(),

@@ -83,6 +83,10 @@ impl Rules {
         self.first(url, None).is_ok_and(|found| found.is_some_and(|it| !it.rule.has_fixed_target))
     }
 
+    pub fn may_beat_files(&self) -> bool {
+        !self.forced.as_ref().unwrap_or(&self.certain).is_empty()
+    }
+
     /// The first rule that matches, if it is one that beats a file.
     pub fn first_if_forced(&self, url: &Url) -> Found<'_> {
         match &self.forced {

@@ -1,0 +1,100 @@
+//! References that resolve by joining texts, as most do. The parser takes ten times as long.
+
+use url::Url;
+
+use super::directory_of;
+
+/// Further `../` than these are left in the rest of a reference.
+pub(crate) const MOST_CLIMBS: usize = 8;
+
+/// The path of the URL that a reference resolves to, if the reference is a path alone, and the
+/// parser would do nothing to it but follow the `../` at its start. `room` is for the result.
+pub(crate) fn literal_path<'r>(
+    base: &Url,
+    reference: &str,
+    room: &'r mut String,
+) -> Option<&'r str> {
+    if reference.is_empty() || !climbs_plainly(base) {
+        return None;
+    }
+    room.clear();
+    let (climbs, rest) = split_climbs(reference);
+    if !reference.starts_with('/') {
+        room.push_str(directory_above(base, climbs));
+    }
+    room.push_str(&reference[reference.len() - rest.len()..]);
+    // With no branch, so that it is vectorised.
+    let is_literal = |(&before, &byte): (&u8, &u8)| {
+        let is_kept = byte.is_ascii_alphanumeric()
+            | matches!(byte, b'$' | b'('..=b'/' | b'=' | b'@' | b'_' | b'~');
+        is_kept & !((before == b'/') & ((byte == b'/') | (byte == b'.')))
+    };
+    let pairs = room.as_bytes().iter().zip(&room.as_bytes()[1..]);
+    pairs.fold(true, |all, pair| all & is_literal(pair)).then_some(room)
+}
+
+/// Whether each `../` takes one directory off this base. The URL parser may take one such as `c:`
+/// for a drive, which it does not leave.
+pub(crate) fn climbs_plainly(base: &Url) -> bool {
+    let path = base.path().as_bytes();
+    let ends_drive = |at: usize| matches!(path.get(at + 1), None | Some(b'/'));
+    base.is_special() && !memchr::memchr2_iter(b':', b'|', path).any(ends_drive)
+}
+
+/// How many `../` a reference begins with, and what follows them.
+#[inline(always)]
+pub(crate) fn split_climbs(text: &str) -> (usize, &[u8]) {
+    let (mut climbs, mut rest) = (0, text.as_bytes());
+    while let Some(after) = rest.strip_prefix(b"../").filter(|_| climbs < MOST_CLIMBS) {
+        (climbs, rest) = (climbs + 1, after);
+    }
+    (climbs, rest)
+}
+
+/// The directory that so many `../` reach.
+pub(crate) fn directory_above(url: &Url, climbs: usize) -> &str {
+    let mut directory = directory_of(url.path());
+    for _ in 0..climbs {
+        if directory.len() > 1 {
+            directory = directory_of(&directory[..directory.len() - 1]);
+        }
+    }
+    directory
+}
+
+#[cfg(test)]
+mod tests {
+    use url::Position;
+
+    use super::*;
+
+    #[test]
+    fn a_literal_path_is_what_the_parser_gives() {
+        let mut random = fastrand::Rng::with_seed(4);
+        let mut literal = 0;
+        for _ in 0..20_000 {
+            let mut text = |most| {
+                let parts = ["../", "../", "a/", "/", ".", "..", "b", "c:", "c|", "%2e", "?q"];
+                let part = |_| match parts.get(random.usize(..parts.len() + 2)) {
+                    Some(part) => part.to_string(),
+                    None => random.char('\0'..'\u{a2}').into(),
+                };
+                (0..most).map(part).collect::<String>()
+            };
+            for top in ["https://h/", "https://h/x/y/", "file:///", "other://h/"] {
+                let Ok(base) = Url::parse(&format!("{top}{}", text(top.len() % 3))) else {
+                    continue;
+                };
+                for reference in (0..4).map(&mut text) {
+                    let mut room = String::new();
+                    let Some(path) = literal_path(&base, &reference, &mut room) else { continue };
+                    let expected = [&base[..Position::BeforePath], path].concat();
+                    let parsed = base.join(&reference).unwrap();
+                    assert_eq!(parsed.as_str(), expected, "{reference:?} against {base}");
+                    literal += 1;
+                }
+            }
+        }
+        assert!(literal > 20_000, "{literal}");
+    }
+}
