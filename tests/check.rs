@@ -56,6 +56,32 @@ fn another_unicode_normalisation_is_a_case_mismatch() {
     assert_eq!(site.findings(""), ["error case-mismatch index.html cafe\u{301}.png"]);
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn another_case_is_sought_in_every_directory_that_has_the_name() {
+    let links = "<img src=doc/a.png><img src=Doc/b.png><img src=DOC/c.png><img src=doc/d.png>";
+    let site = Scratch::with(&[
+        ("index.html", links),
+        ("Doc/a.png", ""),
+        ("doc/B.png", ""),
+        ("Doc/c.png", ""),
+        ("doc/c.png", ""),
+    ]);
+    let report = site.report("");
+    let findings = report["findings"].as_array().unwrap().iter();
+    let found: Vec<_> =
+        findings.map(|it| (it["message"].as_str().unwrap(), it["suggestion"].as_str())).collect();
+    assert_eq!(
+        found,
+        [
+            ("doc/a.png exists only as Doc/a.png", Some("Doc/a.png")),
+            ("Doc/b.png exists only as doc/B.png", Some("doc/B.png")),
+            ("DOC/c.png exists only as doc/c.png", None),
+            ("doc/d.png does not exist", None),
+        ]
+    );
+}
+
 #[test]
 fn each_move_that_breaks_a_link_has_its_finding_and_replaces_the_warning() {
     let site = page("<a href='https://a.example/p.html#x'>");

@@ -200,6 +200,15 @@ mod linux {
     }
 
     #[test]
+    fn symbolic_links_that_add_too_long_paths_are_refused() {
+        let site = Scratch::with(&[("index.html", "")]);
+        let deep = vec!["d".repeat(200); 4].join("/");
+        (0..1000).for_each(|file| site.write(&format!("site/real/{deep}/{file}"), ""));
+        (0..700).for_each(|link| site.symlink(&format!("site/link{link}"), "real"));
+        assert_refused(&site.run("check site"), "512 MiB in length");
+    }
+
+    #[test]
     fn sixty_four_descriptors_are_enough() {
         let site = busy_site();
         let limited = |command: &str| -> Run {

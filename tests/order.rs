@@ -53,6 +53,26 @@ fn a_page_that_is_read_out_of_turn_is_checked_once_and_hides_no_earlier_link() {
 }
 
 #[test]
+fn findings_are_in_the_order_of_their_paths() {
+    let paths = ["a-b/x.html", "a.html", "a/b.html", "a/b/x.html", "a/b0.html", "a0.html"];
+    let site = Scratch::with(&paths.map(|path| (path, "<img src=/x>")));
+    assert_eq!(site.findings(""), paths.map(|path| format!("error missing-target {path} /x")));
+}
+
+#[test]
+fn an_anchor_has_one_suggestion_whether_its_page_is_in_hand_or_not() {
+    let links =
+        ["usages", "u-sage", "usagess"].map(|to| format!("<a href=m.html#{to}></a>")).concat();
+    let own = format!("<p id=usage>{links}");
+    for files in [&[("m.html", &*own)][..], &[("a.html", &links), ("m.html", "<p id=usage>")]] {
+        let report = Scratch::with(files).report("");
+        let findings = report["findings"].as_array().unwrap().iter();
+        let suggestions: Vec<_> = findings.map(|it| it["suggestion"].as_str()).collect();
+        assert_eq!(suggestions, [Some("m.html#usage"), Some("m.html#usage"), None]);
+    }
+}
+
+#[test]
 fn a_link_that_depends_on_its_page_is_not_taken_for_its_neighbour() {
     let links = "<a href=?q#x></a><a href=https:?q#x></a><a href=a.html#x></a>";
     let site = Scratch::with(&[("a.html", &format!("<p id=x>{links}")), ("b.html", links)]);

@@ -64,23 +64,25 @@ pub(super) fn find_stop<S: Simd, const N: usize>(
     }
 }
 
-/// The first of `needles` from `at` on.
+/// The second of `needles` from `at` on.
 #[inline(always)]
-pub(super) fn find_any<S: Simd, const N: usize>(
+pub(super) fn find_second<S: Simd, const N: usize>(
     simd: S,
     bytes: &[u8],
     mut at: usize,
     needles: [u8; N],
 ) -> Option<usize> {
+    let mut awaits_first = true;
     while at < bytes.len() {
         let window = with_window!(bytes, at, window: 64 => u8x64::load_array_ref(simd, window));
         let mut found = window.simd_eq(needles[0]);
         for &needle in &needles[1..] {
             found |= window.simd_eq(needle);
         }
-        match found.to_bitmask() {
-            0 => at += 64,
-            found => return Some(at + found.trailing_zeros() as usize),
+        let found = found.to_bitmask();
+        match found & found.wrapping_sub(awaits_first.into()) {
+            0 => (at, awaits_first) = (at + 64, awaits_first && found == 0),
+            later => return Some(at + later.trailing_zeros() as usize),
         }
     }
     None

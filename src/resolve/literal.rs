@@ -53,13 +53,12 @@ pub(crate) fn split_climbs(text: &str) -> (usize, &[u8]) {
 
 /// The directory that so many `../` reach.
 pub(crate) fn directory_above(url: &Url, climbs: usize) -> &str {
-    let mut directory = directory_of(url.path());
-    for _ in 0..climbs {
-        if directory.len() > 1 {
-            directory = directory_of(&directory[..directory.len() - 1]);
-        }
-    }
-    directory
+    (0..climbs).fold(directory_of(url.path()), |directory, _| parent_directory(directory))
+}
+
+/// The root is above itself.
+pub(crate) fn parent_directory(directory: &str) -> &str {
+    if directory.len() > 1 { directory_of(&directory[..directory.len() - 1]) } else { directory }
 }
 
 #[cfg(test)]

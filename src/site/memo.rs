@@ -4,10 +4,13 @@ use std::hash::{BuildHasher, Hash, Hasher};
 
 use foldhash::quality::RandomState;
 use hashbrown::hash_table::{Entry, HashTable};
+use smallvec::SmallVec;
 use url::{Position, Url};
 
-use crate::extract::Purpose;
-use crate::resolve::{MOST_CLIMBS, climbs_plainly, directory_above, split_climbs};
+use crate::extract::{Purpose, Span};
+use crate::resolve::{
+    MOST_CLIMBS, climbs_plainly, directory_above, parent_directory, split_climbs,
+};
 
 /// A hash of all that a reference's outcome depends on, other than the reference itself.
 #[derive(Clone, Copy)]
@@ -20,6 +23,8 @@ pub(crate) struct Contexts {
     /// The base's directory, then each one above it. The root is above itself.
     directories: [Context; MOST_CLIMBS + 1],
     root: Context,
+    /// For each deployment, where each of those directories stands in the base's URL.
+    places: SmallVec<[[Span; MOST_CLIMBS + 1]; 2]>,
     /// If not, all contexts are the document's.
     is_shared: bool,
     seed: Seed,
@@ -56,7 +61,23 @@ impl Contexts {
             }
             *directory = context(&|url| directory_above(url, climbs));
         }
-        Self { document, directories, root, is_shared, seed: seed.clone() }
+        let places = urls.iter().map(|url| {
+            let start = url[..Position::BeforePath].len();
+            let mut directory = directory_above(url, 0);
+            std::array::from_fn(|_| {
+                let place = Span::new(start..start + directory.len());
+                directory = parent_directory(directory);
+                place
+            })
+        });
+        Self {
+            document,
+            directories,
+            root,
+            places: places.collect(),
+            is_shared,
+            seed: seed.clone(),
+        }
     }
 
     #[inline(always)]
@@ -111,8 +132,8 @@ impl Contexts {
             return self.written_key(text, purpose);
         }
         room.clear();
-        for url in urls {
-            room.extend_from_slice(directory_above(url, climbs).as_bytes());
+        for (url, places) in urls.iter().zip(&self.places) {
+            room.extend_from_slice(&url.as_str().as_bytes()[places[climbs].range()]);
             room.extend_from_slice(rest);
             // No text has this byte.
             room.push(u8::MAX);

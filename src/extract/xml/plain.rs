@@ -54,11 +54,11 @@ fn read<'a, S: Simd>(
         }
         let Some(sign) = name_end(simd, bytes, at) else { continue };
         bytes.get(sign..sign + 2).filter(|between| between == b"=\"")?;
-        let first_stop = vector::find_any(simd, bytes, sign + 2, *b"\"&(")?;
-        let is_inert =
-            kept == Kept::Telling && bytes[first_stop] == b'"' && !is_telling(&bytes[at..sign]);
-        if is_inert {
-            at = first_stop + 1;
+        // Starting from the name, this search does not have to wait for the one above.
+        let stop = vector::find_second(simd, bytes, at, *b"\"&(")?;
+        let is_bare = stop > sign + 1 && bytes[stop] == b'"';
+        if kept == Kept::Telling && is_bare && !is_telling(&bytes[at..sign]) {
+            at = stop + 1;
             continue;
         }
         let (close, is_plain) = vector::find(simd, bytes, sign + 2, b'"')?;
@@ -140,6 +140,19 @@ mod tests {
             plain += 1;
         }
         assert!(plain > 5_000, "{plain}");
+    }
+
+    #[test]
+    fn a_function_is_seen_however_long_the_name_and_the_value_are() {
+        for (name, before) in (1..140).flat_map(|name| (0..140).map(move |before| (name, before))) {
+            let (name, before) = ("n".repeat(name), "v".repeat(before));
+            let text =
+                format!("<a {name}=\"{before}\" {name}=\"{before}(\" {name}(=\"\" id=\"i\">");
+            let mut attributes = Vec::new();
+            let tag = start_tag(Level::new(), &text, 0, Kept::Telling, &mut attributes).unwrap();
+            let values: Vec<_> = attributes.iter().map(|(_, it)| &text[it.span.range()]).collect();
+            assert_eq!((tag.end, values), (text.len(), vec![&*format!("{before}("), "", "i"]));
+        }
     }
 
     #[test]
