@@ -182,11 +182,8 @@ fn name<N: Name, S: Simd>(simd: S, bytes: &[u8], start: usize, ends: u64) -> (N,
     if !bytes.get(end).is_some_and(|&byte| is_in(byte, ends)) {
         return (N::OTHER, first_in(bytes, end, ends));
     }
-    // This lowers letters, and turns nothing else but controls into part of a known name.
-    let lowered = vector::word(bytes, start) | u64::from_le_bytes([0x20; 8]);
-    let length = end - start;
-    let found = N::from_key(lowered & u64::MAX >> (64 - 8 * length.min(8)));
-    if length >= 8 && found != N::OTHER {
+    let found = N::beginning_at(bytes, start..end);
+    if end - start >= 8 && found != N::OTHER {
         return (N::from_html(&bytes[start..end]), end);
     }
     (found, end)

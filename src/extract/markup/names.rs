@@ -1,5 +1,12 @@
 //! The names of elements and attributes that matter, found by their first eight bytes as one integer.
 
+use std::ops::Range;
+
+use crate::extract::vector;
+
+/// This lowers letters, and turns nothing else but controls into part of a known name.
+const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
+
 /// A closed set of names.
 pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
     /// Stands for every name outside the set.
@@ -14,6 +21,13 @@ pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
     #[inline(always)]
     fn beginning_as(name: &[u8]) -> Self {
         Self::from_key(key(name))
+    }
+
+    /// The same for a name of at least one byte within a text, with no branch on its length.
+    #[inline(always)]
+    fn beginning_at(bytes: &[u8], name: Range<usize>) -> Self {
+        let lowered = vector::word(bytes, name.start) | LOWER_CASE;
+        Self::from_key(lowered & u64::MAX >> (64 - 8 * (name.end - name.start).min(8)))
     }
 
     /// Looks a name up as HTML does, in any case.
@@ -102,7 +116,6 @@ const SLOTS: usize = 2048;
 
 #[inline(always)]
 const fn key(name: &[u8]) -> u64 {
-    const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
     let length = name.len();
     // Reads that overlap spare a loop.
     let word = if let Some(first) = name.first_chunk() {

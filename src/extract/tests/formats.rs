@@ -151,3 +151,64 @@ fn a_blank_file_is_not_malformed() {
         }
     }
 }
+
+#[test]
+fn plain_xml_tags_give_what_other_tags_do() {
+    const NAMES: [&str; 14] = [
+        "g",
+        "a",
+        "div",
+        "title",
+        "text",
+        "template",
+        "h:template",
+        "picture",
+        "source",
+        "video",
+        "form",
+        "button",
+        "style",
+        "script",
+    ];
+    const ATTRIBUTES: [&str; 12] = [
+        "",
+        "",
+        r#" id="i""#,
+        r#" id="&#106;""#,
+        r#" x="1" id="k""#,
+        r#" href="h""#,
+        r#" srcset="s" src="t""#,
+        r#" formaction="f""#,
+        r#" method="post""#,
+        r#" fill="url(u)""#,
+        r#" xmlns="http://www.w3.org/1999/xhtml""#,
+        r#" xmlns:h="http://www.w3.org/1999/xhtml""#,
+    ];
+    let mut random = fastrand::Rng::with_seed(5);
+    let mut found = 0;
+    for _ in 0..600 {
+        let (mut text, mut open) = (String::from("<svg>"), vec!["svg"]);
+        for _ in 0..12 {
+            let name = NAMES[random.usize(..NAMES.len())];
+            let tag = format!("<{name}{}|", ATTRIBUTES[random.usize(..ATTRIBUTES.len())]);
+            text += &match random.u8(..5) {
+                0 => open.pop().map(|name| format!("</{name}>")).unwrap_or_default(),
+                1 => tag + "/>a{b:url(c)}",
+                _ => {
+                    open.push(name);
+                    tag + ">"
+                }
+            };
+        }
+        for format in [Format::Svg, Format::Xhtml] {
+            // Single quotes leave a tag to quick-xml.
+            let [plain, other] = ["", " z=''"].map(|mark| {
+                let text = text.replace('|', mark);
+                [links(&text, format), anchors(&text, format)]
+            });
+            assert_eq!(plain, other, "{text}");
+            found += plain[0].len() + plain[1].len();
+        }
+    }
+    assert!(found > 2_000, "{found}");
+}

@@ -5,7 +5,7 @@ mod namespaces;
 mod plain;
 mod tag;
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd, dispatch};
 use quick_xml::events::Event;
 use quick_xml::events::attributes::Attributes as XmlAttributes;
 use quick_xml::{Error, Reader};
@@ -19,10 +19,11 @@ use super::entities::Entities;
 use super::format::Format;
 use super::link::{Holder, Purpose};
 use super::markup::{
-    Attributes, Element, Name, Namespace, Page, Place, Scope, Standing, Tag, Text, Value,
+    Attributes, Element, Name, Namespace, Page, Parent, Place, Scope, Standing, Tag, Text, Value,
 };
 use super::syntax::Layer;
 use super::unescape::{Piece, xml_reference};
+use super::vector;
 use crate::limits::{Limit, XML_ATTRIBUTES, XML_DEPTH};
 
 pub(super) fn read(out: &mut Collector<'_>, format: Format) {
@@ -42,7 +43,7 @@ pub(super) fn read(out: &mut Collector<'_>, format: Format) {
         has_root: false,
         is_malformed: false,
     };
-    if walk.events().is_none() {
+    if dispatch!(Level::new(), simd => walk.events(simd)).is_none() {
         out.document = Default::default();
     }
 }
@@ -68,8 +69,9 @@ struct Open<'a> {
 
 impl<'a> Walk<'_, 'a> {
     /// Gives `None` if the root element is none of ours.
-    fn events(&mut self) -> Option<()> {
-        let (text, level) = (self.page.out.text, Level::new());
+    #[inline(always)]
+    fn events<S: Simd>(&mut self, simd: S) -> Option<()> {
+        let text = self.page.out.text;
         // A browser passes over a second byte order mark.
         let content = text.trim_start_matches('\u{FEFF}');
         let mut at = text.len() - content.len();
@@ -80,12 +82,14 @@ impl<'a> Walk<'_, 'a> {
                     end
                 }
                 [b'<', b'!', b'-', b'-', ..] if let Some(end) = comment_end(text, at) => end,
-                [b'<', ..] if let Some(tag) = self.plain_tag(level, at) => {
-                    self.start(tag.name, tag.is_empty)?;
+                [b'<', ..] if let Some(tag) = self.plain_tag(simd, at) => {
+                    if !self.short_cut(&tag) {
+                        self.start(tag.name, tag.is_empty)?;
+                    }
                     tag.end
                 }
                 [b'<', ..] => self.any_markup(at)?,
-                _ => self.characters(at),
+                _ => self.characters(simd, at),
             };
         }
         if let Some(&Open { name, .. }) = self.open.last() {
@@ -102,19 +106,19 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// Reads text up to the next `<`.
-    fn characters(&mut self, start: usize) -> usize {
-        let rest = &self.page.out.text.as_bytes()[start..];
-        let piece = |length| Piece::new(start..start + length, Layer::XmlText);
-        let mut length = match rest {
-            [b'\n', b'<', ..] => 1,
-            _ => memchr::memchr2(b'<', b'&', rest).unwrap_or(rest.len()),
+    #[inline(always)]
+    fn characters<S: Simd>(&mut self, simd: S, start: usize) -> usize {
+        let bytes = self.page.out.text.as_bytes();
+        let (end, is_plain) = match bytes[start..] {
+            [b'\n', b'<', ..] => (start + 1, true),
+            _ => vector::find(simd, bytes, start, b'<').unwrap_or((bytes.len(), false)),
         };
-        if rest.get(length) == Some(&b'&') {
-            length = memchr::memchr(b'<', rest).unwrap_or(rest.len());
-            self.check_references(piece(length));
+        let piece = Piece::new(start..end, Layer::XmlText);
+        if !is_plain {
+            self.check_references(piece);
         }
-        self.text(piece(length));
-        start + length
+        self.text(piece);
+        end
     }
 
     /// Where the current element's end tag ends, if that is what stands at `start`.
@@ -124,10 +128,11 @@ impl<'a> Walk<'_, 'a> {
         Some(self.page.out.text.len() - rest.len())
     }
 
-    fn plain_tag(&mut self, level: Level, start: usize) -> Option<PlainTag<'a>> {
+    #[inline(always)]
+    fn plain_tag<S: Simd>(&mut self, simd: S, start: usize) -> Option<PlainTag<'a>> {
         let kept = if self.is_in_markup() { Kept::Telling } else { Kept::All };
         self.written.clear();
-        plain::start_tag(level, self.page.out.text, start, kept, &mut self.written)
+        plain::start_tag(simd, self.page.out.text, start, kept, &mut self.written)
     }
 
     /// Whether the root element has shown this to be SVG or XHTML.
@@ -136,6 +141,7 @@ impl<'a> Walk<'_, 'a> {
     }
 
     /// Reads whatever begins at a `<`, and says where reading goes on.
+    #[inline(never)]
     fn any_markup(&mut self, start: usize) -> Option<usize> {
         let text = self.page.out.text;
         let mut reader = Reader::from_str(&text[start..]);
@@ -223,12 +229,39 @@ impl<'a> Walk<'_, 'a> {
         self.page.resolve_now(first);
     }
 
-    /// Opens an element that has the attributes in `written`.
-    fn start(&mut self, name: &'a str, is_empty: bool) -> Option<()> {
-        if is_empty && self.written.is_empty() && self.is_in_markup() && self.open.len() < XML_DEPTH
-        {
-            return Some(());
+    /// Deals with the element if it can give no more than an anchor, as most in a drawing can.
+    #[inline(always)]
+    fn short_cut(&mut self, &PlainTag { name, is_empty, .. }: &PlainTag<'a>) -> bool {
+        let id = match self.written[..] {
+            [] => None,
+            [("id", id)] if id.is_plain => Some(id),
+            _ => return false,
+        };
+        let Some(&Open { inside, .. }) = self.open.last() else { return false };
+        let is_ordinary = || {
+            let tag = Tag::from_xml(self.namespaces.resolve(name).1);
+            tag.is_ordinary() || matches!(tag, Tag::A | Tag::G | Tag::Title)
+        };
+        if !self.is_in_markup() || self.open.len() >= XML_DEPTH || !is_empty && !is_ordinary() {
+            return false;
         }
+        if let Some(id) = id.filter(|_| inside.scope == Scope::Document) {
+            self.page.anchor(id);
+        }
+        if !is_empty {
+            self.namespaces.enter();
+            self.open.push(Open {
+                name,
+                inside: Place { parent: Parent::Other, ..inside },
+                text: None,
+            });
+        }
+        true
+    }
+
+    /// Opens an element that has the attributes in `written`.
+    #[inline(never)]
+    fn start(&mut self, name: &'a str, is_empty: bool) -> Option<()> {
         for index in 0..self.written.len() {
             if let (_, value @ Value { is_plain: false, .. }) = self.written[index] {
                 self.check_references(value.piece());
@@ -270,6 +303,7 @@ impl<'a> Walk<'_, 'a> {
         Some(())
     }
 
+    #[inline(always)]
     fn text(&mut self, piece: Piece) {
         if let Some(Open { text: Some((_, pieces)), .. }) = self.open.last_mut() {
             piece.append_to(pieces);
@@ -291,6 +325,7 @@ impl<'a> Walk<'_, 'a> {
         }
     }
 
+    #[inline]
     fn close(&mut self) {
         if let Some(Open { text: Some((text, pieces)), .. }) = self.open.pop() {
             self.page.text(text, &pieces);

@@ -1,7 +1,9 @@
 //! Start tags as generators write them, read several times as fast as quick-xml reads them.
 //! Documentation can have as many bytes of SVG graphs as of pages.
 
-use fearless_simd::{Level, Simd, dispatch};
+use std::ops::Range;
+
+use fearless_simd::Simd;
 
 use crate::extract::markup::{Attr, Name, Value, is_for_scripts};
 use crate::extract::syntax::Layer;
@@ -24,18 +26,8 @@ pub(super) enum Kept {
 }
 
 /// The start tag at the `<` at `start`, if it is well formed and each attribute is `name="value"`.
-pub(super) fn start_tag<'a>(
-    level: Level,
-    text: &'a str,
-    start: usize,
-    kept: Kept,
-    attributes: &mut Vec<(&'a str, Value)>,
-) -> Option<PlainTag<'a>> {
-    dispatch!(level, simd => read(simd, text, start, kept, attributes))
-}
-
 #[inline(always)]
-fn read<'a, S: Simd>(
+pub(super) fn start_tag<'a, S: Simd>(
     simd: S,
     text: &'a str,
     start: usize,
@@ -57,7 +49,7 @@ fn read<'a, S: Simd>(
         // Starting from the name, this search does not have to wait for the one above.
         let stop = vector::find_second(simd, bytes, at, *b"\"&(")?;
         let is_bare = stop > sign + 1 && bytes[stop] == b'"';
-        if kept == Kept::Telling && is_bare && !is_telling(&bytes[at..sign]) {
+        if kept == Kept::Telling && is_bare && !is_telling(bytes, at..sign) {
             at = stop + 1;
             continue;
         }
@@ -77,11 +69,15 @@ fn name_end<S: Simd>(simd: S, bytes: &[u8], start: usize) -> Option<usize> {
 
 /// Whether the attribute of this name may matter with no reference or function in its value.
 #[inline(always)]
-fn is_telling(name: &[u8]) -> bool {
-    match Attr::beginning_as(name) {
+fn is_telling(bytes: &[u8], name: Range<usize>) -> bool {
+    // Looking past the name's ends finds no more, and spares branches on its length.
+    let (to_end, from_start) = (&bytes[..name.end], &bytes[name.start..]);
+    match Attr::beginning_at(bytes, name) {
         Attr::Fill | Attr::Stroke | Attr::Style => false,
         Attr::Other => {
-            name.ends_with(b":href") || name.starts_with(b"xmlns") || is_for_scripts(name)
+            to_end.ends_with(b":href")
+                || from_start.starts_with(b"xmlns")
+                || is_for_scripts(from_start)
         }
         _ => true,
     }
@@ -89,10 +85,15 @@ fn is_telling(name: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use fearless_simd::{Level, dispatch};
     use quick_xml::Reader;
     use quick_xml::events::Event;
 
     use super::*;
+
+    fn read<'a>(text: &'a str, kept: Kept, to: &mut Vec<(&'a str, Value)>) -> Option<PlainTag<'a>> {
+        dispatch!(Level::new(), simd => start_tag(simd, text, 0, kept, to))
+    }
 
     #[test]
     fn a_plain_tag_is_what_quick_xml_reads() {
@@ -122,7 +123,7 @@ mod tests {
             let parts = (0..random.usize(..7)).map(|_| PARTS[random.usize(..PARTS.len())]);
             let text: String = ["<t"].into_iter().chain(parts).collect();
             let mut attributes = Vec::new();
-            let Some(ours) = start_tag(Level::new(), &text, 0, Kept::All, &mut attributes) else {
+            let Some(ours) = read(&text, Kept::All, &mut attributes) else {
                 continue;
             };
             let mut reader = Reader::from_str(&text);
@@ -149,7 +150,7 @@ mod tests {
             let text =
                 format!("<a {name}=\"{before}\" {name}=\"{before}(\" {name}(=\"\" id=\"i\">");
             let mut attributes = Vec::new();
-            let tag = start_tag(Level::new(), &text, 0, Kept::Telling, &mut attributes).unwrap();
+            let tag = read(&text, Kept::Telling, &mut attributes).unwrap();
             let values: Vec<_> = attributes.iter().map(|(_, it)| &text[it.span.range()]).collect();
             assert_eq!((tag.end, values), (text.len(), vec![&*format!("{before}("), "", "i"]));
         }
@@ -160,10 +161,7 @@ mod tests {
         let text = "<a x=\"1\" fill=\"red\" stroke=\"url(a)\" y=\"&z;\" id=\"i\" l:href=\"h\" l:title=\"t\" \
             xmlns=\"n\" xmlns:l=\"n\" onclick=\"c\" data-a=\"d\" data-linkshift-ignore=\"\">";
         let mut attributes = Vec::new();
-        assert_eq!(
-            start_tag(Level::new(), text, 0, Kept::Telling, &mut attributes).unwrap().end,
-            text.len()
-        );
+        assert_eq!(read(text, Kept::Telling, &mut attributes).unwrap().end, text.len());
         let names: Vec<_> = attributes.iter().map(|&(name, _)| name).collect();
         assert_eq!(
             names.join(" "),
