@@ -194,13 +194,23 @@ impl Tree {
         }
     }
 
+    /// The nodes below `top`, in order, but for those in directories that `is_entered` rejects.
+    fn below(
+        &self,
+        top: u32,
+        is_entered: impl Fn(&Node) -> bool + Clone,
+    ) -> impl Iterator<Item = u32> + Clone {
+        let end = self.after(top);
+        let inside = move |node: u32| Some(node).filter(|&node| node < end);
+        successors(inside(top + 1), move |&node| {
+            inside(if is_entered(&self.nodes[node as usize]) { node + 1 } else { self.after(node) })
+        })
+    }
+
     /// The nodes directly below one, with their names.
     fn children(&self, parent: u32) -> impl Iterator<Item = (u32, &[u8])> + Clone {
-        let end = self.after(parent);
-        let inside = move |node: u32| Some(node).filter(|&node| node < end);
         let name_start = if parent == 0 { 0 } else { self.path_of(parent).len() + 1 };
-        successors(inside(parent + 1), move |&node| inside(self.after(node)))
-            .map(move |node| (node, &self.path_of(node)[name_start..]))
+        self.below(parent, |_| false).map(move |node| (node, &self.path_of(node)[name_start..]))
     }
 
     fn find(&self, path: &[u8]) -> Option<u32> {

@@ -52,11 +52,6 @@ impl Tree {
 
     /// The files below a directory, but for those behind a further link to one.
     fn files_below(&self, directory: u32) -> impl Iterator<Item = FileId> {
-        let end = self.after(directory);
-        let inside = move |node: u32| Some(node).filter(|&node| node < end);
-        let next = move |&node: &u32| {
-            inside(if self.nodes[node as usize].is_symlink { self.after(node) } else { node + 1 })
-        };
-        successors(inside(directory + 1), next).map(FileId).filter(|&id| self.is_file(id))
+        self.below(directory, |node| !node.is_symlink).map(FileId).filter(|&id| self.is_file(id))
     }
 }
