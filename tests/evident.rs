@@ -2,20 +2,7 @@
 
 mod common;
 
-use common::Scratch;
-
-const SERVERS: [&str; 10] = [
-    "plain",
-    "file",
-    "nginx",
-    "apache",
-    "s3",
-    "github-pages",
-    "gitlab-pages",
-    "netlify",
-    "cloudflare-pages",
-    "vercel",
-];
+use common::{SERVERS, Scratch};
 
 /// Pages that have each link, with `ending` after its path, on a line of its own.
 fn site(ending: &str, rules: &str) -> Scratch {
@@ -57,7 +44,7 @@ fn a_link_has_the_findings_that_it_has_with_a_query_which_takes_the_parser() {
     };
     for rules in ["/a.html /b.html 301", "/a.html /b.html 301!\n/docs/a.html /docs/b.html 301!"] {
         let sites = ["", "?q"].map(|ending| site(ending, rules));
-        for server in SERVERS {
+        for server in SERVERS.into_iter().chain(["file"]) {
             let [now, then] = match server {
                 "file" => ["", ""],
                 _ => ["--base-url https://example.org/docs/", "--move-to /"],

@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::{memchr, memchr2, memchr3};
+use quick_xml::events::BytesRef;
 
 use super::entities::Entities;
 use super::link::Span;
@@ -256,7 +257,7 @@ pub(super) fn xml_reference(rest: &str, entities: Option<&Entities>) -> Option<E
         let reference = &rest[..=end];
         let name = reference[1..].strip_suffix(';')?;
         let text = if name.starts_with('#') {
-            quick_xml::escape::unescape(reference).ok()?.into_owned().into()
+            BytesRef::new(name).resolve_char_ref().ok()??.to_string().into()
         } else if let Some(declared) = entities.and_then(|entities| entities.expand(name)) {
             declared.into()
         } else {

@@ -43,6 +43,28 @@ pub(super) fn word(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(chunk(bytes, at).copied().unwrap_or_else(|| padded(bytes, at)))
 }
 
+/// Up to eight bytes of a name as a little-endian number. Reads that overlap spare a loop.
+#[inline(always)]
+pub(super) const fn packed(name: &[u8]) -> u64 {
+    let length = name.len();
+    if let Some(first) = name.first_chunk() {
+        u64::from_le_bytes(*first)
+    } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
+        u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << (8 * (length - 4))
+    } else if length > 0 {
+        let (middle, last) = (length / 2, length - 1);
+        name[0] as u64 | (name[middle] as u64) << (8 * middle) | (name[last] as u64) << (8 * last)
+    } else {
+        0
+    }
+}
+
+/// `a == b`, for names that are mostly too short for a call to `memcmp` to pay.
+#[inline(always)]
+pub(super) fn is_same(a: &[u8], b: &[u8]) -> bool {
+    a.len() == b.len() && packed(a) == packed(b) && (a.len() <= 8 || a == b)
+}
+
 /// The first whitespace, control or one of `stops` from `at` on, or else the end.
 #[inline(always)]
 pub(super) fn find_stop<S: Simd, const N: usize>(
@@ -64,15 +86,15 @@ pub(super) fn find_stop<S: Simd, const N: usize>(
     }
 }
 
-/// The second of `needles` from `at` on.
+/// The first of `needles` from `at` on, or with `SKIPS_FIRST` the second.
 #[inline(always)]
-pub(super) fn find_second<S: Simd, const N: usize>(
+pub(super) fn find_any<const SKIPS_FIRST: bool, S: Simd, const N: usize>(
     simd: S,
     bytes: &[u8],
     mut at: usize,
     needles: [u8; N],
 ) -> Option<usize> {
-    let mut awaits_first = true;
+    let mut awaits_first = SKIPS_FIRST;
     while at < bytes.len() {
         let window = with_window!(bytes, at, window: 64 => u8x64::load_array_ref(simd, window));
         let mut found = window.simd_eq(needles[0]);

@@ -9,6 +9,19 @@ use std::process::{Command, Output};
 use serde_json::Value;
 use tempfile::TempDir;
 
+/// Every built-in server but `file`.
+pub const SERVERS: [&str; 9] = [
+    "plain",
+    "nginx",
+    "apache",
+    "s3",
+    "github-pages",
+    "gitlab-pages",
+    "netlify",
+    "cloudflare-pages",
+    "vercel",
+];
+
 /// A scratch directory. The tree is `site/` in it, and commands run from it.
 pub struct Scratch(TempDir);
 

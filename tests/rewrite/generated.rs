@@ -8,7 +8,7 @@ use linkshift::{
     CheckOptions, Finding, Form, Output, RewriteOptions, Rule, Severity, SiteOptions, Style,
 };
 
-use crate::common::Scratch;
+use crate::common::{SERVERS, Scratch};
 use crate::contents_of;
 
 const PAGES: [&str; 8] = [
@@ -40,17 +40,6 @@ const TARGETS: [&str; 15] = [
 ];
 const ORIGINS: [&str; 3] = ["https://a.example", "http://a.example:8080", "https://b.example"];
 const PREFIXES: [&str; 5] = ["/", "/p/", "/p/q/", "/d/", "/a,b(c)/"];
-const SERVERS: [&str; 9] = [
-    "plain",
-    "nginx",
-    "apache",
-    "s3",
-    "github-pages",
-    "gitlab-pages",
-    "netlify",
-    "cloudflare-pages",
-    "vercel",
-];
 /// Every link stands between two `"`, and nothing else in a document does.
 const PLACES: [&str; 7] = [
     "<a href=\"@\">text</a>",

@@ -36,9 +36,14 @@ pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
         if found.text().as_bytes().eq_ignore_ascii_case(name) { found } else { Self::OTHER }
     }
 
+    #[inline(always)]
     fn from_xml(name: &str) -> Self {
         let found = Self::beginning_as(name.as_bytes());
-        if found == Self::OTHER || found.text() == name { found } else { Self::OTHER }
+        if found == Self::OTHER || vector::is_same(found.text().as_bytes(), name.as_bytes()) {
+            found
+        } else {
+            Self::OTHER
+        }
     }
 }
 
@@ -116,19 +121,11 @@ const SLOTS: usize = 2048;
 
 #[inline(always)]
 const fn key(name: &[u8]) -> u64 {
-    let length = name.len();
-    // Reads that overlap spare a loop.
-    let word = if let Some(first) = name.first_chunk() {
-        return u64::from_le_bytes(*first) | LOWER_CASE;
-    } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
-        u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << (8 * (length - 4))
-    } else if length > 0 {
-        let (middle, last) = (length / 2, length - 1);
-        name[0] as u64 | (name[middle] as u64) << (8 * middle) | (name[last] as u64) << (8 * last)
-    } else {
-        return 0;
-    };
-    word | LOWER_CASE >> (64 - 8 * length)
+    match name.len() {
+        0 => 0,
+        length @ ..8 => vector::packed(name) | LOWER_CASE >> (64 - 8 * length),
+        _ => vector::packed(name) | LOWER_CASE,
+    }
 }
 
 const fn slot(key: u64, multiplier: u64) -> usize {

@@ -144,6 +144,16 @@ fn a_malformed_file_keeps_its_links_and_says_where_it_goes_wrong() {
 }
 
 #[test]
+fn an_end_tag_matches_only_a_name_that_is_the_same_in_every_byte() {
+    for (length, at) in (1..20).flat_map(|length| (0..=length).map(move |at| (length, at))) {
+        let other: String = (0..length).map(|index| if index == at { 'N' } else { 'n' }).collect();
+        let text = format!("<svg><{}></{other}></svg>", "n".repeat(length));
+        let faults = with_document(&text, Format::Svg, |document, _| document.malformed.len());
+        assert_eq!(faults, usize::from(at < length), "{text}");
+    }
+}
+
+#[test]
 fn a_blank_file_is_not_malformed() {
     for format in [Format::Xhtml, Format::Svg, Format::Xml, Format::Manifest] {
         for text in ["", " \r\n", "\u{FEFF}"] {

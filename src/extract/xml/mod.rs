@@ -109,23 +109,26 @@ impl<'a> Walk<'_, 'a> {
     #[inline(always)]
     fn characters<S: Simd>(&mut self, simd: S, start: usize) -> usize {
         let bytes = self.page.out.text.as_bytes();
-        let (end, is_plain) = match bytes[start..] {
-            [b'\n', b'<', ..] => (start + 1, true),
-            _ => vector::find(simd, bytes, start, b'<').unwrap_or((bytes.len(), false)),
+        let piece = |end| Piece::new(start..end, Layer::XmlText);
+        let mut end = match bytes[start..] {
+            [b'\n', b'<', ..] => start + 1,
+            _ => vector::find_any::<false, _, _>(simd, bytes, start, *b"<&").unwrap_or(bytes.len()),
         };
-        let piece = Piece::new(start..end, Layer::XmlText);
-        if !is_plain {
-            self.check_references(piece);
+        if bytes.get(end) == Some(&b'&') {
+            end = vector::find(simd, bytes, end, b'<').map_or(bytes.len(), |(end, _)| end);
+            self.check_references(piece(end));
         }
-        self.text(piece);
+        self.text(piece(end));
         end
     }
 
     /// Where the current element's end tag ends, if that is what stands at `start`.
+    #[inline(always)]
     fn expected_end_tag(&self, start: usize) -> Option<usize> {
-        let rest = self.page.out.text.as_bytes()[start..].strip_prefix(b"</")?;
-        let rest = rest.strip_prefix(self.open.last()?.name.as_bytes())?.strip_prefix(b">")?;
-        Some(self.page.out.text.len() - rest.len())
+        let (bytes, name) = (self.page.out.text.as_bytes(), self.open.last()?.name.as_bytes());
+        let end = start + "</>".len() + name.len();
+        let [b'<', b'/', written @ .., b'>'] = bytes.get(start..end)? else { return None };
+        vector::is_same(written, name).then_some(end)
     }
 
     #[inline(always)]

@@ -47,7 +47,7 @@ pub(super) fn start_tag<'a, S: Simd>(
         let Some(sign) = name_end(simd, bytes, at) else { continue };
         bytes.get(sign..sign + 2).filter(|between| between == b"=\"")?;
         // Starting from the name, this search does not have to wait for the one above.
-        let stop = vector::find_second(simd, bytes, at, *b"\"&(")?;
+        let stop = vector::find_any::<true, _, _>(simd, bytes, at, *b"\"&(")?;
         let is_bare = stop > sign + 1 && bytes[stop] == b'"';
         if kept == Kept::Telling && is_bare && !is_telling(bytes, at..sign) {
             at = stop + 1;
