@@ -80,6 +80,16 @@ fn only_conclusive_answers_are_errors_and_good_ones_are_cached() {
 }
 
 #[test]
+fn a_fix_asks_for_each_link_as_often_as_a_check() {
+    let server = server();
+    let project = project([server.url("/gone"), "INDEX.html".into()]);
+    check(&project, EXTERNAL);
+    let by_check = server.take_log();
+    assert_findings(&check(&project, &format!("{EXTERNAL} --fix")), 1, &["1 error dead-external"]);
+    assert_eq!(server.take_log(), by_check);
+}
+
+#[test]
 fn anchors_are_checked_on_request() {
     let server = server();
     let project = project(["/#a", "/#b"].map(|path| server.url(path)));

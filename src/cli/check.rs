@@ -26,7 +26,8 @@ pub fn run(args: CheckArgs, mut config: Config) -> Result<Status> {
         .ignore
         .iter()
         .map(|glob| Ignore { target: Some(glob.clone()), ..Ignore::default() });
-    let options = CheckOptions {
+    #[cfg_attr(not(feature = "external"), expect(unused_mut))]
+    let mut options = CheckOptions {
         #[cfg(feature = "external")]
         external: args.external.options(&config),
         levels: levels(&args.gate, &config)?,
@@ -50,13 +51,17 @@ pub fn run(args: CheckArgs, mut config: Config) -> Result<Status> {
     // Read first, so that a damaged one costs no check.
     let mut baseline = to_read.filter(|_| to_write.is_none()).map(Baseline::read).transpose()?;
 
-    let check = || {
+    let shows_diff = is_fixing && (args.diff || config.diff);
+    // Other hosts are asked once, when the fixes are made.
+    #[cfg(feature = "external")]
+    let deferred = options.external.take_if(|_| is_fixing && !shows_diff);
+    let check = |options: &CheckOptions| {
         let site = SiteOptions { progress: Bar::on_terminal(), ..options.site.clone() };
         linkshift::check(&args.dir, &CheckOptions { site, ..options.clone() })
     };
-    let mut report = check()?;
+    let mut report = check(&options)?;
     let mut status = Status::Passed;
-    if is_fixing && (args.diff || config.diff) {
+    if shows_diff {
         let shown = rewrite::print_diff(|out| linkshift::fix(&report, &options.site, out))?;
         return Ok(shown.max(Status::after(&report.errors, report.passed())));
     }
@@ -64,8 +69,12 @@ pub fn run(args: CheckArgs, mut config: Config) -> Result<Status> {
     for _ in 0..if is_fixing { 2 } else { 0 } {
         if status == Status::Passed && report.findings.iter().any(Finding::is_fixable) {
             status = rewrite::conclude(&linkshift::fix(&report, &options.site, Output::InPlace)?);
-            report = check()?;
+            report = check(&options)?;
         }
+    }
+    #[cfg(feature = "external")]
+    if deferred.is_some() {
+        report = check(&CheckOptions { external: deferred, ..options })?;
     }
     if let Some(path) = to_write.filter(|_| report.errors.is_empty()) {
         baseline.insert(Baseline::of(&report)).write(&path)?;
