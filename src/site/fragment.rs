@@ -39,10 +39,15 @@ pub(crate) fn anchor_name(fragment: &str) -> Cow<'_, str> {
 }
 
 fn decoded(text: &str) -> Cow<'_, str> {
-    match memchr::memchr(b'%', text.as_bytes()) {
-        Some(_) => percent_decode_str(text).decode_utf8_lossy(),
-        None => text.into(),
+    if memchr::memchr(b'%', text.as_bytes()).is_none() {
+        return text.into();
     }
+    // `decode_utf8_lossy` would grow its result step by step, and validate it slowly.
+    let mut bytes = Vec::with_capacity(text.len());
+    bytes.extend(percent_decode_str(text));
+    String::from_utf8(bytes)
+        .unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into())
+        .into()
 }
 
 /// Cuts off a text directive: `#a:~:text=b` names `a`.
