@@ -69,11 +69,15 @@ fn small(tree: &Path) {
 }
 
 fn many(tree: &Path) {
-    for pages in [100_000, 1_000_000] {
+    let trees = [100_000, 1_000_000].map(|pages| {
         let tree = tree.join(pages.to_string());
         generate(&tree, pages, 1000, "../", String::into_bytes);
-        beside_hyperlink(&format!("{pages} pages"), &tree, 3);
-    }
+        tree
+    });
+    // The sizes take turns, since the machine's speed drifts by more than their ratio's margin.
+    let checks = trees.iter().map(|tree| Job::linkshift("check", "", tree).runs(7));
+    let peers = trees.iter().filter_map(|tree| Some(Job::hyperlink(tree)?.runs(1)));
+    compare("100,000 and 1,000,000 pages", checks.chain(peers));
 }
 
 fn pinned(tree: &Path) {
