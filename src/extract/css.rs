@@ -118,6 +118,8 @@ impl<'a> Reader<'_, 'a> {
             }
             let mut ends_statement = matches!(token, Token::Semicolon | Token::CurlyBracketBlock);
             match token {
+                // The parser goes on to the block's end in any case, but nothing more is kept.
+                _ if self.out.is_refused() => {}
                 Token::UnquotedUrl(_) => self.url(parser, start, purpose),
                 Token::QuotedString(_) if strings == Strings::Urls => {
                     self.string(parser, start, purpose);
