@@ -53,6 +53,26 @@ fn a_page_that_is_read_out_of_turn_is_checked_once_and_hides_no_earlier_link() {
 }
 
 #[test]
+fn a_link_that_breaks_at_several_urls_of_its_page_names_the_first() {
+    let site = Scratch::with(&[("logo.png", "")]);
+    let (mut rules, mut links) = (String::new(), String::new());
+    for page in 0..101 {
+        site.write(&format!("site/p{page}.html"), "<img src=logo.png>");
+        rules += &format!("/app{page}/* /p{page}.html 200\n");
+        links.extend((1..8).map(|route| format!("<a href=app{page}/{route}/x></a>")));
+    }
+    site.write("site/_redirects", rules);
+    site.write("site/index.html", links);
+    for jobs in [2, 3, 16, 16, 16] {
+        let report = site.report(&format!("--jobs {jobs}"));
+        let findings = report["findings"].as_array().unwrap();
+        let names_first =
+            |it: &&serde_json::Value| it["message"].as_str().unwrap().ends_with("/1/x)");
+        assert_eq!((findings.len(), findings.iter().filter(names_first).count()), (101, 101));
+    }
+}
+
+#[test]
 fn findings_are_in_the_order_of_their_paths() {
     let paths = ["a-b/x.html", "a.html", "a/b.html", "a/b/x.html", "a/b0.html", "a0.html"];
     let site = Scratch::with(&paths.map(|path| (path, "<img src=/x>")));

@@ -131,9 +131,11 @@ impl<'a> Checker<'a> {
                 earlier.extend(is_new.then_some(directories));
                 is_new
             });
-            harvest.absorb_revisits(
-                self.round(&visits, |visitor, visit| visitor.visit(visit.clone())),
-            );
+            // A link keeps the finding of its first visit, so one thread makes a file's in order.
+            let by_file: Vec<_> = visits.chunk_by(|a, b| a.file == b.file).collect();
+            harvest.absorb_revisits(self.round(&by_file, |visitor, visits| {
+                visits.iter().for_each(|visit| visitor.visit(visit.clone()));
+            }));
         }
     }
 
