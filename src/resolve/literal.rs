@@ -1,4 +1,4 @@
-//! References that resolve by joining texts, as most do. The parser takes ten times as long.
+//! References that resolve by joining texts, as most do, and so need no parser.
 
 use url::Url;
 
@@ -52,7 +52,7 @@ pub(crate) fn split_climbs(text: &str) -> (usize, &[u8]) {
 }
 
 /// The directory that so many `../` reach.
-pub(crate) fn directory_above(url: &Url, climbs: usize) -> &str {
+fn directory_above(url: &Url, climbs: usize) -> &str {
     (0..climbs).fold(directory_of(url.path()), |directory, _| parent_directory(directory))
 }
 

@@ -9,7 +9,7 @@ mod spelling;
 pub use self::address::{Address, DocumentUrl};
 pub(crate) use self::address::{is_loopback, same_but_for_tls};
 pub(crate) use self::literal::{
-    MOST_CLIMBS, climbs_plainly, directory_above, literal_path, parent_directory, split_climbs,
+    MOST_CLIMBS, climbs_plainly, literal_path, parent_directory, split_climbs,
 };
 pub use self::pieces::{Mailbox, Resolved, resolve};
 pub use self::reference::Form;

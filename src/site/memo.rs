@@ -8,9 +8,7 @@ use smallvec::SmallVec;
 use url::{Position, Url};
 
 use crate::extract::{Purpose, Span};
-use crate::resolve::{
-    MOST_CLIMBS, climbs_plainly, directory_above, parent_directory, split_climbs,
-};
+use crate::resolve::{MOST_CLIMBS, climbs_plainly, directory_of, parent_directory, split_climbs};
 
 /// A hash of all that a reference's outcome depends on, other than the reference itself.
 #[derive(Clone, Copy)]
@@ -23,12 +21,15 @@ pub(crate) struct Contexts {
     /// The base's directory, then each one above it. The root is above itself.
     directories: [Context; MOST_CLIMBS + 1],
     root: Context,
-    /// For each deployment, where each of those directories stands in the base's URL.
-    places: SmallVec<[[Span; MOST_CLIMBS + 1]; 2]>,
+    /// For each deployment.
+    places: SmallVec<[Places; 2]>,
     /// If not, all contexts are the document's.
     is_shared: bool,
     seed: Seed,
 }
+
+/// Where a URL's directory, and then each one above it, stands in the URL.
+type Places = [Span; MOST_CLIMBS + 1];
 
 /// Keys of one memo come from one seed. It is random, so that no page can be written to collide,
 /// and by chance less than one run in ten million would see that.
@@ -46,38 +47,25 @@ impl Contexts {
         let mut shared = seed.0.build_hasher();
         traits.hash(&mut shared);
         urls.iter().for_each(|url| url[..Position::BeforePath].hash(&mut shared));
-        let context = |part: &dyn Fn(&Url) -> &str| {
+        let context = |parts: &mut dyn Iterator<Item = &str>| {
             let mut hasher = shared.clone();
-            urls.iter().for_each(|url| part(url).hash(&mut hasher));
+            parts.for_each(|part| part.hash(&mut hasher));
             Context(hasher.finish())
         };
-        let document = context(&Url::as_str);
+        let document = context(&mut urls.iter().map(Url::as_str));
         let is_shared = urls.iter().all(climbs_plainly);
-        let root = if is_shared { context(&|_| "/") } else { document };
+        let root = if is_shared { context(&mut urls.iter().map(|_| "/")) } else { document };
+        let places: SmallVec<[Places; 2]> = urls.iter().map(places_of_directories).collect();
         let mut directories = [root; MOST_CLIMBS + 1];
         for (climbs, directory) in directories.iter_mut().enumerate() {
-            if !is_shared || urls.iter().all(|url| directory_above(url, climbs) == "/") {
+            let mut paths = (urls.iter().zip(&places))
+                .map(|(url, places)| &url.as_str()[places[climbs].range()]);
+            if !is_shared || paths.clone().all(|path| path == "/") {
                 break;
             }
-            *directory = context(&|url| directory_above(url, climbs));
+            *directory = context(&mut paths);
         }
-        let places = urls.iter().map(|url| {
-            let start = url[..Position::BeforePath].len();
-            let mut directory = directory_above(url, 0);
-            std::array::from_fn(|_| {
-                let place = Span::new(start..start + directory.len());
-                directory = parent_directory(directory);
-                place
-            })
-        });
-        Self {
-            document,
-            directories,
-            root,
-            places: places.collect(),
-            is_shared,
-            seed: seed.clone(),
-        }
+        Self { document, directories, root, places, is_shared, seed: seed.clone() }
     }
 
     #[inline(always)]
@@ -162,6 +150,15 @@ impl Seed {
         parts.into_iter().for_each(|part| part.hash(&mut hasher));
         Key(hasher.finish())
     }
+}
+
+fn places_of_directories(url: &Url) -> Places {
+    let (start, mut directory) = (url[..Position::BeforePath].len(), directory_of(url.path()));
+    std::array::from_fn(|_| {
+        let place = Span::new(start..start + directory.len());
+        directory = parent_directory(directory);
+        place
+    })
 }
 
 #[inline(always)]

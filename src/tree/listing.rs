@@ -23,7 +23,7 @@ pub(super) struct Listing {
     entries: Vec<(Range<usize>, Listed)>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Listed {
     File,
     LinkedFile,

@@ -33,7 +33,7 @@ impl Tree {
         ends.filter(|(_, own)| step(own).is_none()).collect()
     }
 
-    /// The tree path that a symbolic link in a real directory spells out.
+    /// The tree path that a symbolic link to a file, in a real directory, spells out.
     fn target(&self, link: &[u8]) -> Option<Vec<u8>> {
         let written = fs::read_link(os_path(&self.root, link)).ok()?;
         let (mut directory, mut names) = (split_path(link).0, Vec::new());
@@ -47,7 +47,7 @@ impl Tree {
                 _ => return None,
             }
         }
-        Some(if names.is_empty() { directory.to_vec() } else { child_path(directory, &names) })
+        Some(child_path(directory, &names))
     }
 
     /// The files below a directory, but for those behind a further link to one.
