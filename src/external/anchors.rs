@@ -5,9 +5,10 @@ use std::collections::{BTreeSet, HashSet};
 use encoding_rs::Encoding;
 use reqwest::Response;
 use reqwest::header::{CONTENT_ENCODING, CONTENT_TYPE, HeaderMap};
+use url::{Position, Url};
 
 use super::failure::Failure;
-use crate::extract::{Format, Purpose, Source, Wanted, extract};
+use crate::extract::{Document, Format, RefreshTarget, Source, Wanted, extract};
 use crate::site::fragment::is_served;
 
 /// The most of a page that is read.
@@ -36,6 +37,7 @@ pub(super) struct Unserved {
 
 /// An HTML page, or as much of it as the cap allows.
 pub(super) struct Body {
+    url: Url,
     bytes: Vec<u8>,
     format: Format,
     encoding: Option<&'static Encoding>,
@@ -57,7 +59,7 @@ impl Body {
             is_whole = chunk.len() <= room;
             bytes.extend_from_slice(&chunk[..chunk.len().min(room)]);
         }
-        Ok(Some(Self { bytes, format, encoding, is_whole }))
+        Ok(Some(Self { url: response.url().clone(), bytes, format, encoding, is_whole }))
     }
 
     pub fn unserved(self, mut fragments: BTreeSet<String>) -> Unserved {
@@ -70,8 +72,8 @@ impl Body {
         let Ok(page) = extract(&source, Wanted::default()) else {
             return Unserved { fragments, is_in_doubt: true };
         };
-        // A stub's script may hand the fragment on to the page that it leads to.
-        if page.links.iter().any(|link| link.purpose == Purpose::Redirect) {
+        // A redirect page's script may hand the fragment on to the page that it leads to.
+        if refresh_target(&page, &self.url).is_some_and(|target| page.is_redirect_page(target)) {
             return Unserved::default();
         }
         let anchors: HashSet<&str> =
@@ -84,6 +86,19 @@ impl Body {
         fragments.retain(|fragment| !is_served(fragment, has_anchor));
         Unserved { fragments, is_in_doubt: !self.is_whole }
     }
+}
+
+fn refresh_target(page: &Document<'_>, page_url: &Url) -> Option<RefreshTarget> {
+    let link = page.refresh_link()?;
+    let base = link.base.and_then(|base| page_url.join(&page.links[base as usize].text).ok());
+    let target = base.as_ref().unwrap_or(page_url).join(&link.text).ok()?;
+    Some(if target[..Position::AfterPath] == page_url[..Position::AfterPath] {
+        RefreshTarget::SamePage
+    } else if target.host() == page_url.host() {
+        RefreshTarget::SameSite
+    } else {
+        RefreshTarget::OtherSite
+    })
 }
 
 fn html_type(headers: &HeaderMap) -> Option<(Format, Option<&'static Encoding>)> {

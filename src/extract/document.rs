@@ -23,11 +23,40 @@ pub(crate) struct Document<'a> {
     pub scripts: Vec<Span>,
     /// Whether a `meta` sets the policy `upgrade-insecure-requests`.
     pub upgrades_insecure_requests: bool,
+    /// How the refresh among the `links` takes effect, if there is one.
+    pub refresh: Option<Refresh>,
     /// The parts that a browser could not read either, so that links in them may be missed.
     pub malformed: Vec<Malformed>,
 }
 
-impl Document<'_> {
+impl<'a> Document<'a> {
+    /// The URL of the meta refresh that takes effect.
+    pub fn refresh_link(&self) -> Option<&Link<'a>> {
+        self.refresh?;
+        self.links.iter().find(|link| link.purpose.is_refresh())
+    }
+
+    /// Whether the page only sends its readers on, given where [`Self::refresh_link`] leads.
+    ///
+    /// The anchors of a redirect page are those of its target, and a circle of such pages is a loop.
+    pub fn is_redirect_page(&self, target: RefreshTarget) -> bool {
+        /// A page that stays for longer is there to be read, as a slide or before a time-out.
+        const LONGEST_DELAY_SECONDS: u32 = 10;
+        let (Some(refresh), Some(link)) = (self.refresh, self.refresh_link()) else { return false };
+        if refresh.delay_seconds > LONGEST_DELAY_SECONDS {
+            return false;
+        }
+        match target {
+            // This only reloads the page, unless it does so at once and for ever.
+            RefreshTarget::SamePage => {
+                refresh.delay_seconds == 0 && !link.text.contains(['#', '?'])
+            }
+            RefreshTarget::SameSite => true,
+            // In a `noscript` it turns away the few readers with no scripts, and the rest stay.
+            RefreshTarget::OtherSite => !refresh.is_in_noscript,
+        }
+    }
+
     /// The length of all lists but those of links, anchors and scripts.
     pub(super) fn rare_findings(&self) -> usize {
         let Self {
@@ -38,6 +67,7 @@ impl Document<'_> {
             opted_out,
             integrity,
             upgrades_insecure_requests: _,
+            refresh: _,
             malformed,
         } = self;
         scripted_anchors.len() + opted_out.len() + integrity.len() + malformed.len()
@@ -67,6 +97,21 @@ impl Document<'_> {
         self.opted_out.sort_unstable();
         self.integrity.sort_by_key(|integrity| integrity.span.start);
     }
+}
+
+/// The conditions of a page's meta refresh.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) struct Refresh {
+    pub(super) delay_seconds: u32,
+    pub(super) is_in_noscript: bool,
+}
+
+/// Where a meta refresh leads, which only those who know the page's URL can tell.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub(crate) enum RefreshTarget {
+    SamePage,
+    SameSite,
+    OtherSite,
 }
 
 /// Subresource integrity hashes for the file that a link names.

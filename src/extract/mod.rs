@@ -24,7 +24,7 @@ mod vector;
 mod xml;
 
 use self::collector::Collector;
-pub(crate) use self::document::{Document, Malformed, Wanted};
+pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
 pub(crate) use self::html::Precedent;
 pub use self::link::Role;

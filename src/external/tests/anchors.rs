@@ -45,6 +45,19 @@ fn a_fragment_is_judged_only_on_the_html_page_that_it_reaches() {
 }
 
 #[test]
+fn only_the_refresh_of_a_redirect_page_excuses_an_anchor() {
+    let server = Server::start(|request| match &*request.path {
+        "/soon" => Reply::html("<meta http-equiv=refresh content=5;/page>"),
+        "/slow" => Reply::html("<meta http-equiv=refresh content=30;/page>"),
+        "/reloads" => Reply::html("<meta http-equiv=refresh content=5;reloads>"),
+        _ => Reply::html("<noscript><meta http-equiv=refresh content=0;//a.example/></noscript>"),
+    });
+    let urls = ["/soon#a", "/slow#a", "/reloads#a", "/noscript#a"].map(|path| server.url(path));
+    let expected = [Alive, MissingAnchor, MissingAnchor, MissingAnchor];
+    assert_eq!(verdicts(&urls, &with_anchors()), expected);
+}
+
+#[test]
 fn a_page_that_was_not_read_in_full_misses_no_anchor() {
     let server = Server::start(|request| match &*request.path {
         "/endless" => Reply::Endless("<p id=a>"),

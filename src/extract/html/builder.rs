@@ -45,6 +45,7 @@ pub(super) fn build(out: &mut Collector<'_>) -> Result<Sink, Limit> {
         parser: Tokenizer::new(TreeBuilder::new(sink, options), Default::default()),
         attributes: Attributes::new(out.wanted.scripts),
         aliases: HashMap::default(),
+        is_in_noscript: false,
         tags: 0,
         markers: 0,
         formatting: 0,
@@ -61,6 +62,14 @@ pub(super) fn stamps(attrs: &[Attribute]) -> impl Iterator<Item = usize> {
     stamps.filter_map(|stamp| stamp.value.parse().ok())
 }
 
+/// The attribute that is given to a `meta` between `<noscript>` and `</noscript>`. The tree does not
+/// show this, since an `img` or text before it closes a `noscript` in the head.
+const IN_NOSCRIPT: LocalName = local_name!("noscript");
+
+pub(super) fn is_in_noscript(attrs: &[Attribute]) -> bool {
+    attrs.iter().any(|attr| attr.name.local == IN_NOSCRIPT)
+}
+
 struct Builder<'c, 'a> {
     out: &'c Collector<'a>,
     /// html5ever's tokenizer reads only doctypes. Its sink is the tree builder.
@@ -68,6 +77,7 @@ struct Builder<'c, 'a> {
     attributes: Attributes,
     /// Short names for unknown elements: html5ever interns long ones in a table of fixed size.
     aliases: HashMap<String, LocalName>,
+    is_in_noscript: bool,
     tags: usize,
     /// At most how many markers, and about how many elements, are in the active formatting list.
     markers: usize,
@@ -95,6 +105,7 @@ impl Builder<'_, '_> {
             match token {
                 Token::Start(token) => {
                     is_in_prolog = false;
+                    self.is_in_noscript |= token.tag == Tag::Noscript && !is_foreign;
                     let attrs = self.attrs(token.tag, start);
                     if self.tag(TagKind::StartTag, token, attrs)? {
                         let end = tokenizer::raw_text_end(bytes, at, token.tag).unwrap_or(at);
@@ -103,7 +114,10 @@ impl Builder<'_, '_> {
                         at = end;
                     }
                 }
-                Token::End(token) => drop(self.tag(TagKind::EndTag, token, Vec::new())?),
+                Token::End(token) => {
+                    self.is_in_noscript &= token.tag != Tag::Noscript;
+                    self.tag(TagKind::EndTag, token, Vec::new())?;
+                }
                 Token::Comment
                     if is_in_prolog
                         && starts_with_ignoring_case(&self.out.text[start..at], "<!doctype") =>
@@ -236,6 +250,9 @@ impl Builder<'_, '_> {
             let Some(value) = attributes.get(attr) else { continue };
             let value = if tag == Tag::Font { "".into() } else { value.read(self.out) };
             attrs.push(attribute(attr.text().into(), &value));
+        }
+        if tag == Tag::Meta && self.is_in_noscript {
+            attrs.push(attribute(IN_NOSCRIPT, ""));
         }
         if matches!(tag, Tag::Html | Tag::Body) {
             // A repeated tag's stamp is kept if the tag is the first with one of these.

@@ -57,7 +57,7 @@ impl Context {
     pub fn place(&self) -> Place {
         let scope = self.templates.last().copied().unwrap_or(Scope::Document);
         let parent = self.parent.map_or(Parent::Other, |(_, parent)| parent);
-        Place { parent, ..Place::top_of(scope) }
+        Place { parent, is_in_noscript: self.is_in_noscript, ..Place::top_of(scope) }
     }
 
     /// Whether the tag makes an element. `from_name` is the page from the tag's name on.

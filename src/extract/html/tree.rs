@@ -35,6 +35,7 @@ pub(super) fn read(mut page: Page<'_, '_>) {
                 });
             }
         }
+        let place = Place { is_in_noscript: builder::is_in_noscript(&attrs.borrow()), ..place };
         let element = Element { namespace, tag, attributes: &attributes, place };
         if let Some(text) = page.element(&element)
             && let Some((_, pieces)) = texts.get(&Rc::as_ptr(&node))

@@ -32,6 +32,7 @@ pub(crate) fn html_agrees_with_html5ever(bytes: &[u8]) {
             document.links.iter().map(|link| (link.span, link.syntax)).collect()
         };
         assert_eq!(places(&scanned), places(&built), "the places differ on {text:?}");
+        assert_eq!(scanned.refresh, built.refresh, "the refresh differs on {text:?}");
     }
 }
 

@@ -53,11 +53,13 @@ pub(in crate::extract) struct Place {
     pub parent: Parent,
     /// That of the form around it.
     pub method: Method,
+    /// Whether it stands between `<noscript>` and `</noscript>`, which is text where scripts run.
+    pub is_in_noscript: bool,
 }
 
 impl Place {
     pub const fn top_of(scope: Scope) -> Self {
-        Self { scope, parent: Parent::Other, method: Method::Get }
+        Self { scope, parent: Parent::Other, method: Method::Get, is_in_noscript: false }
     }
 }
 
@@ -212,7 +214,7 @@ impl Element<'_> {
         } else if self.is_html(Tag::Form) {
             method = self.method(Attr::Method, out).unwrap_or(Method::Get);
         }
-        Place { scope, parent: self.as_parent(), method }
+        Place { scope, parent: self.as_parent(), method, ..self.place }
     }
 }
 

@@ -2,12 +2,12 @@
 
 use std::ops::Range;
 
-use super::element::{Element, Namespace, Scope, Value, is_one_of};
+use super::element::{Element, Namespace, Place, Scope, Value, is_one_of};
 use super::names::{Attr, Tag};
 use super::table::{self, Grammar, Row};
 use super::{refresh, srcset};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
-use crate::extract::document::Integrity;
+use crate::extract::document::{Integrity, Refresh};
 use crate::extract::link::{Holder, Link, Purpose};
 use crate::extract::syntax::{Layer, Syntax};
 use crate::extract::unescape::Piece;
@@ -196,7 +196,7 @@ impl<'c, 'a> Page<'c, 'a> {
                     out.url(&[Piece::new(out.range_of(url), Layer::Srcset)], purpose, holder);
                 }
             }),
-            Grammar::Refresh => self.refresh(value, purpose, holder),
+            Grammar::Refresh => self.refresh(value, element.place, purpose, holder),
             Grammar::Css => return self.css(value, holder),
             Grammar::Html => self.frame(value),
         }
@@ -267,21 +267,29 @@ impl<'c, 'a> Page<'c, 'a> {
         }
     }
 
-    fn refresh(&mut self, content: Value, purpose: Purpose, holder: &'static Holder) {
+    fn refresh(&mut self, content: Value, place: Place, purpose: Purpose, holder: &'static Holder) {
         if self.has_refresh {
             return;
         }
+        let mut delay = None;
         self.out.embedded(&[content.piece()], |out| {
             let Some(refresh) = refresh::parse(out.text) else { return };
-            let is_delayed = refresh.is_delayed && purpose == Purpose::Redirect;
+            let is_delayed = refresh.delay_seconds > 0 && purpose == Purpose::Redirect;
             let purpose = if is_delayed { Purpose::DelayedRedirect } else { purpose };
             let url = Piece::new(out.range_of(refresh.url), refresh.layer);
             let link = out.link(&[url], purpose, holder);
             self.has_refresh = !starts_with_ignoring_case(&link.text, "javascript:");
             if self.has_refresh && !link.text.is_empty() {
                 out.push(link);
+                delay = Some(refresh.delay_seconds);
             }
         });
+        if let Some(delay_seconds) = delay
+            && purpose == Purpose::Redirect
+        {
+            let is_in_noscript = place.is_in_noscript;
+            self.out.document.refresh = Some(Refresh { delay_seconds, is_in_noscript });
+        }
     }
 
     fn frame(&mut self, srcdoc: Value) {

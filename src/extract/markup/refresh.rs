@@ -3,7 +3,7 @@
 use crate::extract::syntax::Layer;
 
 pub(in crate::extract) struct Refresh<'a> {
-    pub is_delayed: bool,
+    pub delay_seconds: u32,
     /// A slice of the content; empty for a reload.
     pub url: &'a str,
     pub layer: Layer,
@@ -16,7 +16,11 @@ pub(in crate::extract) fn parse(content: &str) -> Option<Refresh<'_>> {
     if rest.len() == content.len() || !(rest.is_empty() || rest.starts_with(is_separator)) {
         return None;
     }
-    let is_delayed = content.bytes().take_while(u8::is_ascii_digit).any(|digit| digit != b'0');
+    // Browsers drop a fraction of a second.
+    let digits = content.bytes().take_while(u8::is_ascii_digit);
+    let delay_seconds = digits.fold(0_u32, |seconds, digit| {
+        seconds.saturating_mul(10).saturating_add((digit - b'0').into())
+    });
 
     let rest = rest.trim_ascii_start();
     let rest = rest.strip_prefix([';', ',']).unwrap_or(rest).trim_ascii_start();
@@ -28,7 +32,7 @@ pub(in crate::extract) fn parse(content: &str) -> Option<Refresh<'_>> {
         .into_iter()
         .find_map(|(quote, layer)| Some((url.strip_prefix(quote)?.split(quote).next()?, layer)));
     let (url, layer) = quoted.unwrap_or((url, layer));
-    Some(Refresh { is_delayed, url, layer })
+    Some(Refresh { delay_seconds, url, layer })
 }
 
 /// What follows `url=`.

@@ -1,4 +1,5 @@
 use super::{Format, Source, anchors, assert_links, is_tangled, links, with_document};
+use crate::extract::RefreshTarget;
 
 #[track_caller]
 fn check(cases: &[(&str, &[&str])]) {
@@ -97,6 +98,33 @@ fn only_the_first_valid_refresh_counts() {
     assert_eq!(refreshes(&["url=no", "0;javascript:no", "0.9; URL='a'b", "0;no"]), ["a Redirect"]);
     assert_eq!(refreshes(&["5,a;b"]), ["a;b DelayedRedirect"]);
     assert_eq!(refreshes(&["5", "0;no"]), [""; 0]);
+}
+
+#[test]
+fn a_redirect_page_is_one_that_its_readers_soon_leave() {
+    use RefreshTarget::*;
+    let cases: [(&str, &str, &[RefreshTarget]); 12] = [
+        ("$", "0;a", &[SamePage, SameSite, OtherSite]),
+        ("$", "0;a#b", &[SameSite, OtherSite]),
+        ("$", "010.9;a", &[SameSite, OtherSite]),
+        ("$", "11;a", &[]),
+        ("$", "4294967296;a", &[]),
+        ("$", "0", &[]),
+        ("<noscript>$</noscript>", "1;a", &[SameSite]),
+        ("<head><noscript><img src=i>$</noscript>", "1;a", &[SameSite]),
+        ("<noscript><svg><p>$</noscript>", "1;a", &[SameSite]),
+        ("<noscript></noscript>$", "1;a", &[SameSite, OtherSite]),
+        ("<noscript><svg><p></noscript>$", "1;a", &[SameSite, OtherSite]),
+        ("<iframe srcdoc='$'>", "0;a", &[]),
+    ];
+    for (page, content, expected) in cases {
+        let page = page.replace('$', &format!("<meta http-equiv=refresh content={content}>"));
+        with_document(&page, Format::Html, |document, _| {
+            let mut targets = vec![SamePage, SameSite, OtherSite];
+            targets.retain(|&target| document.is_redirect_page(target));
+            assert_eq!(targets, expected, "in {page}");
+        });
+    }
 }
 
 #[test]
