@@ -17,6 +17,7 @@ mod report;
 mod resolve;
 mod rewrite;
 mod server;
+mod shortcuts;
 mod site;
 mod tree;
 
