@@ -16,6 +16,8 @@ macro_rules! settings {
         pub(super) struct Behaviour {
             $($(#[$doc])* pub $field: $type,)*
             pub omissions: &'static [Omission],
+            /// Whether a configuration that is not in the site may name further error pages.
+            pub may_have_other_error_pages: bool,
         }
 
         /// A user's table: a built-in profile, and how their server differs from it.
@@ -61,6 +63,8 @@ settings! {
     dynamic_paths: Names,
     /// Whether the top `index.html` answers for a miss that has no `404.html` above it.
     spa_fallback: bool,
+    /// The pages that are sent for a miss: a path from the top, or a name in any directory.
+    error_pages: Names,
     redirects: Redirects,
 }
 

@@ -74,7 +74,8 @@ const OTHER_INDEX: Doubt = Doubt {
     suppose: |host| host.index = names(&["index.htm", "index.xml"]),
 };
 
-fn nginx() -> Behaviour {
+/// What the profiles have in common.
+fn common() -> Behaviour {
     Behaviour {
         index: names(&["index.html"]),
         extensions: names(&[]),
@@ -91,21 +92,47 @@ fn nginx() -> Behaviour {
         plus: Plus::Literal,
         dynamic_paths: names(&[]),
         spa_fallback: false,
+        error_pages: names(&["/404.html"]),
         redirects: Redirects::None,
         omissions: &[],
+        may_have_other_error_pages: false,
     }
 }
 
 fn plain() -> Behaviour {
-    Behaviour { index: names(&["index.html", "index.htm"]), redirects: Redirects::Plain, ..nginx() }
+    Behaviour {
+        index: names(&["index.html", "index.htm"]),
+        error_pages: names(&["/404.html", "/50x.html", "/200.html"]),
+        may_have_other_error_pages: true,
+        redirects: Redirects::Plain,
+        ..common()
+    }
+}
+
+fn nginx() -> Behaviour {
+    Behaviour {
+        error_pages: names(&["/404.html", "/50x.html"]),
+        may_have_other_error_pages: true,
+        ..common()
+    }
 }
 
 fn apache() -> Behaviour {
-    Behaviour { encoded_slash: Reply::Missing, omissions: omissions::APACHE, ..nginx() }
+    Behaviour {
+        encoded_slash: Reply::Missing,
+        may_have_other_error_pages: true,
+        omissions: omissions::APACHE,
+        ..common()
+    }
 }
 
 fn s3() -> Behaviour {
-    Behaviour { doubled_slash: Reply::Missing, plus: Plus::Space, ..nginx() }
+    Behaviour {
+        doubled_slash: Reply::Missing,
+        plus: Plus::Space,
+        may_have_other_error_pages: true,
+        ..common()
+    }
 }
 
 fn github_pages() -> Behaviour {
@@ -114,7 +141,7 @@ fn github_pages() -> Behaviour {
         extensions: names(&[".html"]),
         encoded_slash: Reply::Missing,
         omissions: omissions::GITHUB_PAGES,
-        ..nginx()
+        ..common()
     }
 }
 
@@ -126,12 +153,13 @@ fn gitlab_pages() -> Behaviour {
         prefer: Prefer::Directory,
         redirects: Redirects::GitlabPages,
         omissions: omissions::GITLAB_PAGES,
-        ..nginx()
+        ..common()
     }
 }
 
 fn netlify() -> Behaviour {
     Behaviour {
+        index: names(&["index.html", "index.htm"]),
         extensions: names(&[".html", ".htm"]),
         page_with_slash: Reply::Redirect,
         file_with_slash: Reply::Redirect,
@@ -142,7 +170,7 @@ fn netlify() -> Behaviour {
         dynamic_paths: names(&["/.netlify/"]),
         redirects: Redirects::Netlify,
         omissions: omissions::NETLIFY,
-        ..plain()
+        ..common()
     }
 }
 
@@ -154,9 +182,10 @@ fn cloudflare_pages() -> Behaviour {
         doubled_slash: Reply::Missing,
         dynamic_paths: names(&["/cdn-cgi/"]),
         spa_fallback: true,
+        error_pages: names(&["404.html"]),
         redirects: Redirects::CloudflarePages,
         omissions: omissions::CLOUDFLARE_PAGES,
-        ..nginx()
+        ..common()
     }
 }
 
@@ -172,10 +201,15 @@ fn vercel() -> Behaviour {
         dynamic_paths: names(&["/_vercel/"]),
         redirects: Redirects::Vercel,
         omissions: omissions::VERCEL,
-        ..nginx()
+        ..common()
     }
 }
 
 fn file() -> Behaviour {
-    Behaviour { index: names(&[]), encoded_slash: Reply::Missing, ..nginx() }
+    Behaviour {
+        index: names(&[]),
+        encoded_slash: Reply::Missing,
+        error_pages: names(&[]),
+        ..common()
+    }
 }

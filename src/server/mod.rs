@@ -3,6 +3,7 @@
 mod answer;
 mod behaviour;
 mod difference;
+mod error_pages;
 mod hosts;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
@@ -54,7 +55,7 @@ impl<'t> Server<'t> {
         profile: Profile,
         errors: &mut Vec<Error>,
     ) -> Self {
-        let mut behaviour = profile.behaviour.clone();
+        let mut behaviour = Behaviour::clone(&profile.behaviour);
         let config_file = profile.config_file.as_deref();
         let (rule_files, rules) = rules::load(tree, &address, config_file, &mut behaviour, errors);
         let alternatives = profile.doubts.iter().map(|doubt| {
@@ -173,12 +174,11 @@ impl<'t> Server<'t> {
         requests.find_map(|request| self.lookup().landing(request, file)).unwrap_or(as_named)
     }
 
-    /// The URLs at which this server answers with `file`, best first. Those that need a redirect
-    /// come last.
-    pub fn spellings(&self, file: FileId) -> Vec<Url> {
+    /// The requests that may reach `file`, best first.
+    fn requests_for(&self, file: FileId) -> impl Iterator<Item = Request<'t>> {
         let path = self.tree.path(file);
-        let extensions = self.behaviour.extensions.iter();
-        let short = extensions.filter_map(|added| path.strip_suffix(added.as_bytes())).next();
+        let mut extensions = self.behaviour.extensions.iter();
+        let short = extensions.find_map(|added| path.strip_suffix(added.as_bytes()));
         let directory = self.as_index(path).map(|request| request.path);
         let requests = [
             directory.clone().map(|directory| Request::new(directory, true)),
@@ -187,8 +187,14 @@ impl<'t> Server<'t> {
             short.map(|short| Request::new(short, false)),
             short.map(|short| Request::new(short, true)),
         ];
+        requests.into_iter().flatten()
+    }
+
+    /// The URLs at which this server answers with `file`, best first. Those that need a redirect
+    /// come last.
+    pub fn spellings(&self, file: FileId) -> Vec<Url> {
         let mut found = Vec::new();
-        for url in requests.iter().flatten().map(|request| self.lookup().url(request)) {
+        for url in self.requests_for(file).map(|request| self.lookup().url(&request)) {
             let Answer { outcome, redirected_to, .. } = self.answer(&url);
             if outcome == Outcome::File(file) && found.iter().all(|(_, seen)| *seen != url) {
                 found.push((redirected_to.is_some(), url));
@@ -198,14 +204,49 @@ impl<'t> Server<'t> {
         found.into_iter().map(|(_, url)| url).collect()
     }
 
-    /// The files that the server sends at other URLs than their own: the page of a catch-all, say.
+    /// Whether the host sends `file` at any URL that it has nothing for, or at any below the
+    /// file's directory.
+    pub fn is_error_page(&self, file: FileId) -> bool {
+        error_pages::is_listed(self.tree.path(file), &self.behaviour.error_pages)
+    }
+
+    /// Whether `file` [is an error page](Self::is_error_page), or may be one under a configuration
+    /// that the site does not show. That is too little for a finding, but enough that a rewrite
+    /// must not make the file's links path-relative.
+    #[cfg_attr(not(test), expect(dead_code))]
+    pub fn may_be_error_page(&self, file: FileId) -> bool {
+        self.is_error_page(file)
+            || self.behaviour.may_have_other_error_pages
+                && error_pages::has_customary_name(self.tree.path(file))
+    }
+
+    /// The files that rules, or the host's own fallback, send at URLs that no link has to name:
+    /// the page of a catch-all, for example.
     pub fn files_sent_by_rules(&self) -> impl Iterator<Item = FileId> {
         let targets = self.rules.iter().flat_map(Rules::fixed_contents);
-        let files = targets.filter_map(|target| {
+        let fixed = targets.filter_map(|target| {
             let url = self.address.url().join(target).ok()?;
             self.lookup().settle(&self.lookup().request(&url)?).ok()
         });
-        files.chain(self.spa_fallback(&Miss { path: Vec::new(), reason: MissReason::NoFile }))
+        let falls_back = self.behaviour.spa_fallback && self.tree.file(b"404.html").is_none();
+        let fallback = if falls_back { self.tree.file(b"index.html") } else { None };
+        fixed.chain(self.pages_sent_by_patterns()).chain(fallback)
+    }
+
+    /// The pages that a rule such as `/:lang/* /:lang/index.html 200` can send.
+    fn pages_sent_by_patterns(&self) -> Vec<FileId> {
+        let Some(targets) = self.rules.as_ref().and_then(Rules::catch_all_targets) else {
+            return Vec::new();
+        };
+        let is_page =
+            |&file: &FileId| Format::of(self.tree.path(file)).is_some_and(Format::is_page);
+        let is_target = |&file: &FileId| {
+            self.requests_for(file).any(|request| {
+                let url = self.lookup().url(&request);
+                targets.is_match(url.path()) && self.lookup().settle(&request).ok() == Some(file)
+            })
+        };
+        self.tree.files().filter(is_page).filter(is_target).collect()
     }
 
     /// Whether a rule with a placeholder in its target matches `url`.

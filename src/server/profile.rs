@@ -19,7 +19,7 @@ use crate::error::Error;
 pub struct Profile {
     name: String,
     is_disk: bool,
-    pub(super) behaviour: Behaviour,
+    pub(super) behaviour: Box<Behaviour>,
     pub(super) doubts: &'static [Doubt],
     pub(super) config_file: Option<PathBuf>,
 }
@@ -50,7 +50,7 @@ impl Profile {
         Self {
             name: host.name.to_owned(),
             is_disk: host.name == FILE.name,
-            behaviour: (host.behaviour)(),
+            behaviour: Box::new((host.behaviour)()),
             doubts: host.doubts,
             config_file: None,
         }
@@ -59,7 +59,7 @@ impl Profile {
     fn described(mut description: Description) -> Result<Self, Error> {
         let base: Self = description.extends.as_deref().unwrap_or(PLAIN.name).parse()?;
         let name = description.name.take().unwrap_or_else(|| "your server".to_owned());
-        let behaviour = description.over(base.behaviour);
+        let behaviour = Box::new(description.over(*base.behaviour));
         validate(&behaviour).map_err(Error::Usage)?;
         // Users know their own server, so nothing that they describe is in doubt.
         Ok(Self { name, behaviour, doubts: &[], ..base })
@@ -77,6 +77,12 @@ fn validate(behaviour: &Behaviour) -> Result<(), String> {
     }
     if let Some(bad) = behaviour.dynamic_paths.iter().find(|path| !path.starts_with('/')) {
         return Err(format!("dynamic-paths: {bad:?} does not start with /"));
+    }
+    let is_page = |entry: &str| is_name(entry) || entry.starts_with('/') && !entry.ends_with('/');
+    if let Some(bad) = behaviour.error_pages.iter().find(|entry| !is_page(entry)) {
+        return Err(format!(
+            "error-pages: {bad:?} is neither a file name nor a file's path from /"
+        ));
     }
     let adds_html = behaviour.extensions.iter().any(|extension| extension == ".html");
     if behaviour.strip_html != StripHtml::Never && !adds_html {

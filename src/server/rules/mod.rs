@@ -13,6 +13,7 @@ mod splat;
 mod vercel_json;
 mod vercel_source;
 
+use globset::{GlobBuilder, GlobSet};
 use memchr::memchr_iter;
 use url::Url;
 
@@ -76,6 +77,15 @@ impl Rules {
             .iter()
             .filter(|rule| rule.has_fixed_target && rule.action != Action::Redirect);
         sends.map(|rule| &*rule.target)
+    }
+
+    /// The URL paths that are sent by rules whose targets use only some of their placeholders.
+    /// `None` if there is no such rule.
+    pub fn catch_all_targets(&self) -> Option<GlobSet> {
+        let patterns = self.list.iter().filter_map(|rule| rule.catch_all_glob(self.dialect));
+        let globs = patterns
+            .filter_map(|pattern| GlobBuilder::new(&pattern).literal_separator(true).build().ok());
+        GlobSet::new(globs).ok().filter(|set| !set.is_empty())
     }
 
     /// Whether the rule that matches `url` builds its target from it.

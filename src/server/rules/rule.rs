@@ -87,6 +87,32 @@ impl Rule {
         self.has_fixed_target && !self.source.is_literal()
     }
 
+    /// A glob for the targets of a rule such as `/:lang/* /:lang/index.html 200`, which fills in
+    /// its target and still sends each file for many paths.
+    pub(super) fn catch_all_glob(&self, dialect: Dialect) -> Option<String> {
+        if self.has_fixed_target || self.action == Action::Redirect {
+            return None;
+        }
+        let path = self.target.split(['?', '#']).next()?;
+        let is_used = |(number, name): (usize, &str)| {
+            slots(path, dialect).any(|(_, slot)| match slot {
+                Slot::Named(used) => used == name,
+                Slot::Numbered(used) => used == number,
+            })
+        };
+        if self.source.names(dialect).enumerate().all(is_used) {
+            return None;
+        }
+        let mut glob = String::new();
+        let mut copied = 0;
+        for (range, _) in slots(path, dialect) {
+            glob.push_str(&globset::escape(&path[copied..range.start]));
+            glob.push_str("?*");
+            copied = range.end;
+        }
+        Some(glob + &globset::escape(&path[copied..]))
+    }
+
     /// Whether its source starts with a pattern, and so reaches across the whole site.
     pub fn is_site_wide(&self) -> bool {
         self.source.head.is_empty()

@@ -1,4 +1,5 @@
 mod config_files;
+mod error_pages;
 mod hosts;
 mod profiles;
 mod real_servers;
