@@ -38,11 +38,30 @@ const SHORTCUT: Shape = Object(&[
     ("url", Url(Purpose::Hyperlink, Holder::attribute("shortcuts", "url"))),
     ("icons", ICONS),
 ]);
+// The app's service worker often answers these four, so they need no file.
+const SHARE_TARGET: Shape =
+    Object(&[("action", Url(Purpose::Endpoint, Holder::attribute("share_target", "action")))]);
+const FILE_HANDLER: Shape = Object(&[
+    ("action", Url(Purpose::Endpoint, Holder::attribute("file_handlers", "action"))),
+    ("icons", ICONS),
+]);
+const PROTOCOL_HANDLER: Shape =
+    Object(&[("url", Url(Purpose::Endpoint, Holder::attribute("protocol_handlers", "url")))]);
+const NOTE_TAKING: Shape = Object(&[(
+    "new_note_url",
+    Url(Purpose::Endpoint, Holder::attribute("note_taking", "new_note_url")),
+)]);
+/// Its `id` is no link: browsers take an app with another `id` for another app.
 pub(super) const MANIFEST: Shape = Object(&[
     ("start_url", Url(Purpose::Hyperlink, Holder::element("start_url"))),
+    ("scope", Url(Purpose::Prefix, Holder::element("scope"))),
     ("icons", ICONS),
     ("screenshots", Array(&SCREENSHOT)),
     ("shortcuts", Array(&SHORTCUT)),
+    ("share_target", SHARE_TARGET),
+    ("file_handlers", Array(&FILE_HANDLER)),
+    ("protocol_handlers", Array(&PROTOCOL_HANDLER)),
+    ("note_taking", NOTE_TAKING),
 ]);
 
 const SCRIPT: Holder = Holder::element("script");

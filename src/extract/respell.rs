@@ -100,11 +100,11 @@ fn is_inert(text: &str) -> bool {
     text.bytes().fold(!text.is_empty(), |all, byte| all & is_inert(byte))
 }
 
-/// What both end with, from an ASCII character on.
+/// What both end with.
 fn common_tail<'a>(old: &'a str, new: &str) -> &'a str {
     let length =
         old.bytes().rev().zip(new.bytes().rev()).take_while(|(old, new)| old == new).count();
-    let start = (old.len() - length..old.len()).find(|&at| old.as_bytes()[at].is_ascii());
+    let start = (old.len() - length..old.len()).find(|&at| old.is_char_boundary(at));
     &old[start.unwrap_or(old.len())..]
 }
 

@@ -7,6 +7,7 @@ use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::format::Format;
 use super::html;
+use super::link::Link;
 
 /// A file's bytes, and the text that a browser reads them as, less any byte order mark.
 pub(crate) struct Source<'a> {
@@ -14,6 +15,8 @@ pub(crate) struct Source<'a> {
     pub text: Cow<'a, str>,
     pub encoding: &'static Encoding,
     pub format: Format,
+    /// Whether some bytes are not valid in the encoding. The text has U+FFFD for them.
+    pub has_invalid_bytes: bool,
 }
 
 impl<'a> Source<'a> {
@@ -22,8 +25,18 @@ impl<'a> Source<'a> {
             .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0));
         let content = &bytes[mark..];
         let valid = (encoding == UTF_8).then(|| simdutf8::basic::from_utf8(content).ok()).flatten();
-        let text = valid.map_or_else(|| encoding.decode_without_bom_handling(content).0, Cow::from);
-        Self { bytes, text, encoding, format }
+        let (text, has_invalid_bytes) = match valid {
+            Some(text) => (Cow::from(text), false),
+            None => encoding.decode_without_bom_handling(content),
+        };
+        Self { bytes, text, encoding, format, has_invalid_bytes }
+    }
+
+    /// Whether the link has bytes that are not valid in the file's encoding. What a browser makes
+    /// of them depends on an HTTP header or on a guess, so the link's URL is not known.
+    #[inline]
+    pub fn is_undecodable(&self, link: &Link<'_>) -> bool {
+        self.has_invalid_bytes && self.text[link.span.range()].contains(char::REPLACEMENT_CHARACTER)
     }
 }
 

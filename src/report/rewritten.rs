@@ -39,7 +39,7 @@ impl fmt::Display for RewriteSummary {
         }
         for (&note, &count) in self.counts.iter().filter(|(note, _)| note.needs_a_look()) {
             writeln!(f, "\n{} ({}):", words(note, count), number(count))?;
-            let most = if note == Note::CannotBeKept { count } else { SAMPLES };
+            let most = if note.is_failure() { count } else { SAMPLES };
             for remark in self.remarks.iter().filter(|remark| remark.note == note).take(most) {
                 write!(f, "  {}", printable(&path_from_here(&self.dir, &remark.file)))?;
                 match &*remark.link {
@@ -60,6 +60,15 @@ impl fmt::Display for RewriteSummary {
 
 fn remedy(note: Note) -> Option<&'static str> {
     match note {
+        Note::Undecodable => Some(
+            "Declare the file's encoding, as with <meta charset> or @charset, or save it as UTF-8.",
+        ),
+        Note::NeedsSameOrigin => Some("Copy each target into the site, and link to the copy."),
+        Note::NeedsCors => Some(
+            "Copy each target into the site, or have the old host send Access-Control-Allow-Origin.",
+        ),
+        Note::MixedContent => Some("Load them over https:, or copy each target into the site."),
+        Note::CoveredByNewAddress => Some("Add each target to the site, or change the link."),
         Note::InScript => {
             Some("Build the site again for the new address, or try --replace-in-scripts.")
         }
@@ -72,6 +81,19 @@ fn words(note: Note, count: usize) -> &'static str {
     let by_count = |one, many| if count == 1 { one } else { many };
     match note {
         Note::CannotBeKept => "Left as written, since no new text would keep their target",
+        Note::Undecodable => {
+            "Left as written, since their bytes are not valid in the file's encoding"
+        }
+        Note::NeedsSameOrigin => {
+            "Left as written, since their targets stay behind and browsers block them on another origin"
+        }
+        Note::NeedsCors => {
+            "Now on another origin than their page, where browsers need CORS for them"
+        }
+        Note::MixedContent => "Loaded over http:, which browsers block once the page is on https:",
+        Note::CoveredByNewAddress => {
+            "Left the site before, but lead into it at the new address, and break there"
+        }
         Note::RuleLeftBehind => {
             "Go through a redirect rule that names the old address, and fail until you update it"
         }
@@ -93,6 +115,7 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::External => "external",
         Note::Opaque => "opaque (mailto:, data:, …)",
         Note::SameDocument => "same-document",
+        Note::Placeholder => "with a placeholder",
         Note::Metadata => "metadata",
         Note::Kept => "matching --keep",
         Note::HashUpdated => by_count("integrity hash", "integrity hashes"),

@@ -13,6 +13,11 @@ use crate::error::Error;
 /// Stands in for an origin that nobody named. `.invalid` can never be a real host.
 const UNNAMED_ORIGIN: &str = "https://unnamed-origin.invalid";
 
+/// Stands in for the folder on disk that a site is opened from, which nobody knows. Its two names
+/// end in dots so that [`Address::show`] can cut `./a.html` and `../a.html` out of a URL.
+const UNNAMED_FOLDER: &str = "file:///unnamed-parent../unnamed-folder./";
+const UNNAMED_FOLDER_NAMES: [&str; 2] = ["unnamed-folder.", "unnamed-parent.."];
+
 static UNNAMED_ROOT: LazyLock<Url> = LazyLock::new(|| constant_url(UNNAMED_ORIGIN));
 
 /// What must be escaped in a tree path so that it reads back as the same path.
@@ -47,7 +52,7 @@ pub struct Address {
 impl Address {
     /// Where a tree is when its pages are opened from disk.
     pub(crate) fn disk() -> Self {
-        Self { url: constant_url("file:///some/folder/") }
+        Self { url: constant_url(UNNAMED_FOLDER) }
     }
 
     pub(crate) fn url(&self) -> &Url {
@@ -128,9 +133,30 @@ impl Address {
         Url::parse(&[top, rest, &url[Position::AfterPath..]].concat()).ok()
     }
 
-    /// A URL as reports print it: from `/` on where the origin is unnamed.
+    /// A URL as reports print it: from `/` on where the origin is unnamed, and from the site's
+    /// own folder on disk.
     pub(crate) fn show(url: &Url) -> &str {
-        if is_unnamed(url) { &url[Position::BeforePath..] } else { url.as_str() }
+        if is_unnamed(url) {
+            return &url[Position::BeforePath..];
+        }
+        let text = url.as_str();
+        if url.scheme() == "file" {
+            for name in UNNAMED_FOLDER_NAMES {
+                if let Some(at) = text.find(name) {
+                    return &text[at + name.trim_end_matches('.').len()..];
+                }
+            }
+        }
+        text
+    }
+
+    /// Whether a reference names part of the stand-in for the folder on disk.
+    pub(crate) fn names_unnamed_folder(reference: &str) -> bool {
+        UNNAMED_FOLDER_NAMES.iter().any(|name| reference.contains(name))
+    }
+
+    pub(crate) fn is_disk(&self) -> bool {
+        self.url.scheme() == "file"
     }
 
     pub(crate) fn names_origin(url: &Url) -> bool {
@@ -172,7 +198,7 @@ impl TryFrom<String> for Address {
 
 impl fmt::Display for Address {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(Self::show(&self.url))
+        f.write_str(if self.is_disk() { "file:" } else { Self::show(&self.url) })
     }
 }
 
@@ -342,6 +368,13 @@ mod tests {
         ] {
             let message = text.parse::<Address>().unwrap_err().to_string();
             assert!(message.contains(remedy) && !message.contains("secret"), "{text}: {message}");
+        }
+    }
+
+    #[test]
+    fn a_url_on_disk_is_shown_from_the_folder_of_the_site() {
+        for reference in ["./", "./d/a.html?q#f", "../a.html", "file:///etc/a.html"] {
+            assert_eq!(Address::show(&Address::disk().url().join(reference).unwrap()), reference);
         }
     }
 

@@ -1,14 +1,20 @@
 //! The way back: from a URL to a reference that resolves to it.
 
-use percent_encoding::{CONTROLS, utf8_percent_encode};
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use url::{Position, Url};
 
 use super::{Address, Form, directory_of, split_path_end};
 
+/// <https://url.spec.whatwg.org/#path-percent-encode-set>, less the `?` and `#` that end a path.
+const PATH: &AsciiSet =
+    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'^').add(b'`').add(b'{').add(b'}');
+
 /// Writes `target`, up to the end of its path, as a reference of `form` against `base`.
 ///
-/// Where that form cannot reach it, the result is absolute, or `None` if the origin is unnamed.
-/// Names keep the spelling that they have in `written`, the reference that this one replaces.
+/// Where that form cannot reach it, the result is absolute. It is `None` if it would have to name
+/// an origin or a folder on disk that is not known. The host and the names keep the spelling that they have in `written`, the reference that this one replaces.
 pub(crate) fn spell(target: &Url, form: Form, base: &Url, written: &str) -> Option<String> {
     let up_to_path_end = |from| target[from..Position::AfterPath].to_owned();
     let same_authority = target[..Position::BeforePath] == base[..Position::BeforePath];
@@ -30,7 +36,11 @@ pub(crate) fn spell(target: &Url, form: Form, base: &Url, written: &str) -> Opti
         _ if Address::names_origin(target) => up_to_path_end(Position::BeforeScheme),
         _ => return None,
     };
-    Some(with_written_names(spelled, split_path_end(written).0))
+    if target.scheme() == "file" && Address::names_unnamed_folder(&spelled) {
+        return None;
+    }
+    let written = split_path_end(written).0;
+    Some(with_written_origin(with_written_names(spelled, written), written, target))
 }
 
 /// `Url::make_relative` does not round-trip, so this is our own.
@@ -46,20 +56,44 @@ fn shortest_path(base: &str, target: &str) -> String {
     if needs_dot { format!("./{rest}") } else { "../".repeat(climbs) + rest }
 }
 
-/// Keeps `café.html` from turning into `caf%C3%A9.html`.
+/// Keeps `café au lait.html` from turning into `caf%C3%A9%20au%20lait.html`.
 fn with_written_names(spelled: String, written: &str) -> String {
-    if written.is_ascii() {
+    if !spelled.contains('%') {
         return spelled;
     }
-    let mut segments: Vec<&str> = spelled.split('/').collect();
-    for (segment, name) in segments.iter_mut().rev().zip(written.rsplit('/')) {
-        let is_plain = !name.contains(|c: char| c == '\\' || c.is_ascii() && !c.is_ascii_graphic());
-        if is_plain && utf8_percent_encode(name, CONTROLS).flat_map(str::bytes).eq(segment.bytes())
-        {
-            *segment = name;
+    let mut segments: Vec<Cow<'_, str>> = spelled.split('/').map(Cow::from).collect();
+    // Another server may need one more segment, as when `/guide` becomes `/guide/index.html`.
+    for added in [0, 1] {
+        let from_end = segments.iter_mut().enumerate().rev().skip(added);
+        for ((index, segment), name) in from_end.zip(written.rsplit(['/', '\\'])) {
+            // The URL parser drops these, where it would keep their escapes.
+            let is_dropped = name.contains(|c: char| c.is_ascii_control())
+                || index == 0 && name.starts_with(' ')
+                || name.ends_with(' ');
+            let encoded = Cow::from(utf8_percent_encode(name, PATH));
+            if !is_dropped && let Some(extension) = segment.strip_prefix(&*encoded) {
+                *segment = [name, extension].concat().into();
+            }
         }
     }
     segments.join("/")
+}
+
+/// Keeps `https://bücher.example` from turning into `https://xn--bcher-kva.example`.
+fn with_written_origin(spelled: String, written: &str, target: &Url) -> String {
+    let origin = &target[..Position::BeforePath];
+    let Some(path) = spelled.strip_prefix(origin) else { return spelled };
+    let written_origin =
+        written.match_indices('/').nth(2).map_or(written, |(at, _)| &written[..at]);
+    let is_same = |url: Url| &url[..Position::BeforePath] == origin && url.path() == "/";
+    if written_origin != origin
+        && written_origin.contains("://")
+        && !written_origin.contains('\\')
+        && Url::parse(written_origin).is_ok_and(is_same)
+    {
+        return [written_origin, path].concat();
+    }
+    spelled
 }
 
 #[cfg(test)]
@@ -81,6 +115,8 @@ mod tests {
             ("/doc/p.html", "/docs/p.html", "../docs/p.html"),
             ("/", "/Help:Index.html", "./Help:Index.html"),
             ("/d/", "/d//x", ".//x"),
+            ("/d/", "/a b/{c}.html", "../a b/{c}.html"),
+            ("/", "/ a.html", "%20a.html"),
             ("/d/", "/é/café%20au.html", "../é/café%20au.html"),
         ] {
             assert_eq!(relative(base, target), expected);

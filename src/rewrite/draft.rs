@@ -46,15 +46,14 @@ impl<'d> Draft<'d> {
         }
     }
 
-    /// Changes the start of a link, and says whether that can be written where it stands.
-    pub fn change(&mut self, index: usize, replaced: usize, with: &Rc<str>) -> bool {
-        let link = &self.document.links[index];
-        let Some(edit) = link.respell(self.source, replaced, with) else { return false };
+    /// Changes the start of a link, or says why that cannot be done.
+    pub fn change(&mut self, index: usize, replaced: usize, with: &Rc<str>) -> Result<(), Note> {
+        let edit = edit_for(self.source, &self.document.links[index], replaced, with)?;
         if self.source.text[edit.span.range()] != edit.text {
             self.changes.push(Change { link: index, replaced, with: Rc::clone(with) });
             self.edits.push(edit);
         }
-        true
+        Ok(())
     }
 
     pub fn edit_outside_links(&mut self, span: Span, text: String, note: Note) {
@@ -188,6 +187,23 @@ impl<'d> Draft<'d> {
             }
         }));
     }
+}
+
+/// The edit that puts `with` in place of the first `replaced` bytes of a link's text.
+pub(super) fn edit_for(
+    source: &Source<'_>,
+    link: &Link<'_>,
+    replaced: usize,
+    with: &str,
+) -> Result<Edit, Note> {
+    // Invalid bytes in a query or a fragment are copied, and so do no harm.
+    let replaces_invalid_bytes =
+        source.is_undecodable(link) && link.text[..replaced].contains(char::REPLACEMENT_CHARACTER);
+    let takes_them_from_base = source.has_invalid_bytes && with.contains("%EF%BF%BD");
+    if replaces_invalid_bytes || takes_them_from_base {
+        return Err(Note::Undecodable);
+    }
+    link.respell(source, replaced, with).ok_or(Note::CannotBeKept)
 }
 
 /// Whether `read` is `meant` as a syntax with no escapes must hold it: with a character

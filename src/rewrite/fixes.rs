@@ -59,8 +59,9 @@ impl<'a> Fixes<'a> {
                 },
             );
             let replaced = split_path_end(&link.text).0.len();
-            if !proved.is_some_and(|start| draft.change(index, replaced, &start.into())) {
-                draft.note_link(link, Note::CannotBeKept);
+            let start = proved.ok_or(Note::CannotBeKept);
+            if let Err(note) = start.and_then(|it| draft.change(index, replaced, &it.into())) {
+                draft.note_link(link, note);
             }
         }
     }

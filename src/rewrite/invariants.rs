@@ -40,7 +40,9 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
     for (before, after) in gaps {
         assert_eq!(without_added_quotes(before), without_added_quotes(after), "{case}");
     }
-    if summary.counts.contains_key(&Note::CannotBeKept) {
+    let why_left =
+        [Note::CannotBeKept, Note::Undecodable, Note::NeedsSameOrigin, Note::Placeholder];
+    if why_left.iter().any(|note| summary.counts.contains_key(note)) {
         return;
     }
 
@@ -55,7 +57,7 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
         let is_external =
             !from.contains(&before) && (form.spells_host() || !from.shares_host(&before));
         // What is left as written follows its base, whose protocol may have changed.
-        if !is_external && !form.is_same_document() {
+        if !is_external && !form.is_same_document() && link.holder.element != Some("scope") {
             let meant = from.carry(&before, &to).unwrap_or(before);
             assert!(
                 after.is_some_and(|it| is_same_path(it.as_str(), meant.as_str())),

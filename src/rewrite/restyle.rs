@@ -3,11 +3,12 @@
 use hashbrown::HashSet;
 use url::Url;
 
+use super::blocking::CrossOrigin;
 use super::decision::{Case, Decider, Decision, Replacement, Traits};
-use super::draft::Draft;
+use super::draft::{Draft, edit_for};
 use super::summary::Note;
 use crate::extract::{Format, Link, Purpose, Source, Span};
-use crate::resolve::{Form, split_fragment};
+use crate::resolve::{Form, find_placeholder, split_fragment};
 use crate::site::{Bases, Contexts, Memo, OldAddress, Seed, base_url};
 
 /// One thread's means to restyle documents.
@@ -36,32 +37,54 @@ impl<'a> Restyler<'a> {
         is_served_at_several_depths: bool,
     ) {
         let (source, document) = (draft.source, draft.document);
-        let traits = Traits { encoding: source.encoding, is_served_at_several_depths };
+        let traits = Traits {
+            encoding: source.encoding,
+            is_served_at_several_depths,
+            has_placeholder_in_base: false,
+            upgrades_insecure_requests: document.upgrades_insecure_requests,
+        };
+        let with_integrity: HashSet<_> = document.integrity.iter().map(|it| it.link).collect();
         let followed = self.followed_bases(&document.links);
         let purpose_of = |index, link: &Link<'_>| match link.purpose {
             Purpose::Base if followed.contains(&index) => Purpose::Hyperlink,
             purpose => purpose,
         };
-        let mut scopes = Bases::new((Contexts::new(&self.seed, &urls, traits), urls));
+        let mut scopes = Bases::new((Contexts::new(&self.seed, &urls, traits), urls, traits));
         for (index, link) in document.links.iter().enumerate() {
             if self.decider.leaves_same_document(&link.text, link.purpose) {
                 draft.note_link(link, Note::SameDocument);
                 continue;
             }
-            let (contexts, bases) =
-                scopes.of(link, &document.links, |(contexts, fallbacks), base, index| {
+            let (contexts, bases, traits) =
+                scopes.of(link, &document.links, |(contexts, fallbacks, traits), base, index| {
                     let decision =
-                        self.decision(base, purpose_of(index, base), fallbacks, contexts, traits);
+                        self.decision(base, purpose_of(index, base), fallbacks, contexts, *traits);
                     let urls = urls_of_base(source, base, decision, fallbacks);
-                    (Contexts::new(&self.seed, &urls, traits), urls)
+                    let mut traits = *traits;
+                    if find_placeholder(&base.text).is_some() {
+                        traits.has_placeholder_in_base = true;
+                        // Nobody knows how many directories the placeholder stands for.
+                        traits.is_served_at_several_depths = true;
+                    }
+                    (Contexts::new(&self.seed, &urls, traits), urls, traits)
                 });
-            let Decision { replacement, note } =
-                self.decision(link, purpose_of(index as u32, link), bases, contexts, traits);
-            let is_written = replacement.is_none_or(|replacement| {
+            let mut decision =
+                self.decision(link, purpose_of(index as u32, link), bases, contexts, *traits);
+            if decision.loses_origin {
+                match CrossOrigin::of(link, with_integrity.contains(&(index as u32))) {
+                    CrossOrigin::Allowed => {}
+                    CrossOrigin::NeedsCors => decision.note = Some(Note::NeedsCors),
+                    CrossOrigin::Blocked => decision = Note::NeedsSameOrigin.into(),
+                    CrossOrigin::Ignored => decision = Note::Metadata.into(),
+                }
+            }
+            if let Some(replacement) = &decision.replacement {
                 let (replaced, with) = replacement.for_link(link);
-                draft.change(index, replaced, with)
-            });
-            if let Some(note) = if is_written { note } else { Some(Note::CannotBeKept) } {
+                if let Err(why_not) = draft.change(index, replaced, with) {
+                    decision.note = Some(why_not);
+                }
+            }
+            if let Some(note) = decision.note {
                 draft.note_link(link, note);
             }
         }
@@ -98,9 +121,14 @@ impl<'a> Restyler<'a> {
         } else {
             &link.text
         };
+        let decide = || self.decider.decide(&Case { written, purpose, bases, traits });
+        // Whether a refresh leads to its own page is not the same for a whole directory.
+        if purpose.is_refresh() {
+            return decide();
+        }
         let key = contexts.exact_key(written, purpose);
         self.decisions.get(key).cloned().unwrap_or_else(|| {
-            let decision = self.decider.decide(&Case { written, purpose, bases, traits });
+            let decision = decide();
             self.decisions.insert(key, decision.clone());
             decision
         })
@@ -108,17 +136,13 @@ impl<'a> Restyler<'a> {
 
     fn scripts(&self, draft: &mut Draft<'_>) {
         let text = &draft.source.text;
-        let mut mentions = draft
-            .document
-            .scripts
-            .iter()
-            .flat_map(|&script| self.old_address.mentions(text, script));
-        if self.decider.options.replace_in_scripts {
-            mentions.for_each(|mention| {
-                draft.edit_outside_links(mention.span, mention.replacement, Note::ReplacedInScript)
-            });
-        } else if let Some(first) = mentions.next() {
-            draft.note(first.span, Note::InScript, &text[first.span.range()]);
+        let scripts = draft.document.scripts.iter();
+        for mention in scripts.flat_map(|&script| self.old_address.mentions(text, script)) {
+            if !self.decider.options.replace_in_scripts || self.decider.is_for_disk() {
+                // One remark names the file.
+                return draft.note(mention.span, Note::InScript, &text[mention.span.range()]);
+            }
+            draft.edit_outside_links(mention.span, mention.replacement, Note::ReplacedInScript);
         }
     }
 }
@@ -132,7 +156,8 @@ fn urls_of_base(
 ) -> [Url; 2] {
     let new_text = decision.replacement.and_then(|replacement| {
         let (replaced, with) = replacement.for_link(base);
-        base.respell(source, replaced, with).map(|_| [&**with, &base.text[replaced..]].concat())
+        edit_for(source, base, replaced, with).ok()?;
+        Some([&**with, &base.text[replaced..]].concat())
     });
     let resolve = |text, fallback: &Url| {
         base_url(fallback, text, source.encoding).unwrap_or_else(|| fallback.clone())

@@ -49,6 +49,18 @@ pub struct Remark {
 pub enum Note {
     /// No text keeps the link's URL, or none can be written there. It is left, and the run fails.
     CannotBeKept,
+    /// The link must change, but is not valid in the file's encoding. It is left, and the run fails.
+    Undecodable,
+    /// The link must have its page's origin, but its target stays behind. It is left, and the run
+    /// fails.
+    NeedsSameOrigin,
+    /// The link's target stays behind on an origin that must now allow it by CORS. The run fails.
+    NeedsCors,
+    /// The link loads over `http:` into a page that moves to `https:`. The run fails.
+    MixedContent,
+    /// The link left the site, but leads into it at the new address, and breaks there. The run
+    /// fails.
+    CoveredByNewAddress,
     /// The link goes through a redirect rule whose source or pattern names the old address. The run
     /// fails.
     RuleLeftBehind,
@@ -76,6 +88,8 @@ pub enum Note {
     Opaque,
     /// The link is `#x`, or empty.
     SameDocument,
+    /// The link, or its base, depends on a placeholder such as `{{ url }}`.
+    Placeholder,
     /// The link is metadata that must stay absolute, or that keeps naming the old address.
     Metadata,
     /// The link matches a pattern to keep.
@@ -93,12 +107,17 @@ impl Note {
     pub(crate) fn needs_a_look(self) -> bool {
         self < Self::External
     }
+
+    /// Whether it stands for something that no longer works, with or without a move.
+    pub(crate) fn is_failure(self) -> bool {
+        self < Self::RuleLeftBehind
+    }
 }
 
 impl RewriteSummary {
     /// Whether every link is known to resolve as it did.
     pub fn kept_every_link(&self) -> bool {
-        !self.counts.contains_key(&Note::CannotBeKept) && !self.left_links_behind
+        !self.counts.keys().any(|note| note.is_failure()) && !self.left_links_behind
     }
 
     pub(super) fn count(&mut self, note: Note, times: usize) {

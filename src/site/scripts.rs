@@ -21,13 +21,14 @@ pub(crate) struct OldAddress {
 #[derive(Clone)]
 pub(crate) struct Mention {
     pub span: Span,
+    /// On disk the site has no address to put there, so this is the old text.
     pub replacement: String,
 }
 
 /// A host and prefix, or a prefix alone, without the final slash.
 struct Needle {
     old: Finder<'static>,
-    new: String,
+    new: Option<String>,
     /// How a slash is written here: JSON encoders often escape it.
     slash: &'static str,
     has_host: bool,
@@ -45,13 +46,13 @@ impl OldAddress {
             (Position::BeforePath, from.prefix() != to.prefix() && from.prefix() != "/"),
         ] {
             let has_host = matches!(start, Position::BeforeUsername);
-            for slash in ["/", "\\/"].into_iter().filter(|_| is_stale) {
+            for slash in ["/", "\\/"].into_iter().filter(|_| is_stale && !from.is_disk()) {
                 let write = |address: &Address| {
                     let text = address.url()[start..].trim_end_matches('/');
                     [if has_host { "//" } else { "" }, text].concat().replace('/', slash)
                 };
                 // A quote in the new address must not end the string that it is put in.
-                let new = write(to).replace('\'', "%27");
+                let new = (!to.is_disk()).then(|| write(to).replace('\'', "%27"));
                 needles.push(Needle {
                     old: Finder::new(&write(from)).into_owned(),
                     new,
@@ -103,9 +104,10 @@ impl OldAddress {
             let (old_scheme, slash) = needle.extent(&text[start..at], &text[after..end])?;
             let span = Span::new(at - old_scheme.len()..after + slash.len());
             let scheme = if old_scheme.is_empty() { "" } else { &self.new_scheme };
-            let replacement = [scheme, &needle.new, slash].concat();
-            (span.start >= from && text[span.range()] != replacement)
-                .then_some(Mention { span, replacement })
+            let replacement = needle.new.as_ref().map(|new| [scheme, new, slash].concat());
+            let old = &text[span.range()];
+            (span.start >= from && replacement.as_deref() != Some(old))
+                .then(|| Mention { span, replacement: replacement.unwrap_or_else(|| old.into()) })
         })
     }
 }

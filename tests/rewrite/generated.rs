@@ -5,7 +5,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use linkshift::{
-    CheckOptions, Finding, Form, Output, RewriteOptions, Rule, Severity, SiteOptions, Style,
+    CheckOptions, Finding, Form, Note, Output, RewriteOptions, Rule, Severity, SiteOptions, Style,
 };
 
 use crate::common::{SERVERS, Scratch};
@@ -166,7 +166,7 @@ fn try_seed(seed: u64, changes_server: bool) -> usize {
     let case = format!(
         "seed {seed}: {old_server} {from} to {new_server} {to}, {style:?}\n{old:#?}\n{new:#?}"
     );
-    assert!(summary.kept_every_link(), "{summary}{case}");
+    assert!(!summary.counts.contains_key(&Note::CannotBeKept), "{summary}{case}");
 
     assert!(old.keys().eq(new.keys()), "{case}");
     for (old, new) in old.values().zip(new.values()) {

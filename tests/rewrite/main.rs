@@ -3,6 +3,7 @@
 #[path = "../common/mod.rs"]
 mod common;
 
+mod bytes;
 mod companions;
 mod diffs;
 #[cfg(unix)]
@@ -10,6 +11,7 @@ mod faults;
 mod fixes;
 mod generated;
 mod options;
+mod origins;
 mod outputs;
 mod real_trees;
 mod servers;

@@ -107,7 +107,7 @@ fn a_style_is_applied_at_the_destination() {
         &[
             ("x.html", "/q/d/x.html"),
             ("/about/", "https://a.example/about/"),
-            ("https://b.example/q/y", "/q/y"),
+            ("https://b.example/q/d/page.html", "/q/d/page.html"),
         ],
     );
 }

@@ -4,7 +4,7 @@ use url::{Position, Url};
 
 use super::{Case, Decider};
 use crate::extract::Purpose;
-use crate::resolve::{Form, directory_of, is_same_path, join};
+use crate::resolve::{Address, Form, directory_of, is_same_path, join};
 use crate::rewrite::summary::Note;
 use crate::server::Outcome;
 use crate::tree::FileId;
@@ -43,8 +43,7 @@ impl Decider<'_> {
         };
 
         let names_its_base = matches!(form, Form::QueryOnly | Form::FragmentOnly);
-        let stays_behind = case.purpose.must_be_absolute()
-            && (self.options.keep_metadata || self.is_for_disk() && form.spells_host());
+        let stays_behind = self.stays_behind(case, &old_url);
         let mut target = match &as_written {
             // A new server may give the page another URL, which `?q` follows by itself.
             Some(url) if names_its_base && from.contains(&old_url) && self.is_inside(url) => {
@@ -102,8 +101,22 @@ impl Decider<'_> {
         }
     }
 
+    /// Whether the link is metadata that keeps naming the old address. A folder on disk has no
+    /// address that metadata could name.
+    pub(super) fn stays_behind(&self, case: &Case<'_>, old_url: &Url) -> bool {
+        if !case.purpose.must_be_absolute() || self.old.address().is_disk() {
+            return false;
+        }
+        if self.is_for_disk() { Address::names_origin(old_url) } else { self.options.keep_metadata }
+    }
+
     /// Fails for the references that no rewrite touches.
-    fn rule_out(&self, case: &Case<'_>, form: Form, url: &Url) -> Result<(), Option<Note>> {
+    pub(super) fn rule_out(
+        &self,
+        case: &Case<'_>,
+        form: Form,
+        url: &Url,
+    ) -> Result<(), Option<Note>> {
         let from = self.old.address();
         if url.cannot_be_a_base() {
             Err(Some(Note::Opaque))

@@ -1,6 +1,8 @@
 //! What one reference becomes: first the URL that it must have, then a text that resolves to it.
 
 mod aim;
+mod outside;
+mod placeholders;
 mod wording;
 
 use std::rc::Rc;
@@ -27,6 +29,8 @@ pub(super) struct Decider<'a> {
 pub(super) struct Decision {
     pub replacement: Option<Replacement>,
     pub note: Option<Note>,
+    /// Whether the link had its page's origin, and has another one after the move.
+    pub loses_origin: bool,
 }
 
 #[derive(Clone)]
@@ -42,6 +46,8 @@ pub(super) enum Replacement {
 pub(super) struct Traits {
     pub encoding: &'static Encoding,
     pub is_served_at_several_depths: bool,
+    pub has_placeholder_in_base: bool,
+    pub upgrades_insecure_requests: bool,
 }
 
 /// A reference where it stands.
@@ -55,7 +61,7 @@ pub(super) struct Case<'a> {
 
 impl Decision {
     fn leave(note: Option<Note>) -> Self {
-        Self { replacement: None, note }
+        Self { note, ..Self::default() }
     }
 }
 
@@ -91,11 +97,18 @@ impl Decider<'_> {
     }
 
     pub fn decide(&self, case: &Case<'_>) -> Decision {
+        if let Some(decision) = self.decide_with_placeholder(case) {
+            return decision;
+        }
         match self.aim(case) {
             Ok(aim) if self.outruns_rule(case, &aim) => {
                 Decision { note: Some(Note::RuleLeftBehind), ..self.word(case, &aim) }
             }
-            Ok(aim) => self.word(case, &aim),
+            Ok(aim) if self.old.address().contains(&aim.old_url) => self.word(case, &aim),
+            Ok(aim) => self.with_effects_of_move(case, Some(&aim.target), self.word(case, &aim)),
+            Err(Some(Note::External)) => {
+                self.with_effects_of_move(case, None, Note::External.into())
+            }
             Err(why_left) => Decision::leave(why_left),
         }
     }

@@ -40,7 +40,7 @@ impl Decider<'_> {
         } else {
             note.filter(|&note| note != Note::Metadata)
         };
-        Decision { replacement: Some(replacement), note }
+        Decision { replacement: Some(replacement), note, loses_origin: false }
     }
 
     /// The form that the style asks of a link, and why if it is not the style's own.
@@ -62,7 +62,8 @@ impl Decider<'_> {
             {
                 (Some(Form::RootRelative), Some(Note::ServedAtSeveralDepths))
             }
-            None => (None, (is_metadata && self.options.keep_metadata).then_some(Note::Metadata)),
+            None if self.stays_behind(case, &aim.old_url) => (None, Some(Note::Metadata)),
+            None => (None, None),
             Some(Style::Absolute) => (Some(Form::Absolute), None),
             Some(_) if is_metadata => (None, Some(Note::Metadata)),
             Some(Style::RootRelative) => (Some(Form::RootRelative), None),

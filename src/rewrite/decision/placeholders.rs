@@ -1,0 +1,53 @@
+//! Links with a placeholder, of which only the directories before it are known.
+
+use super::{Case, Decider, Decision, Replacement};
+use crate::resolve::{Form, find_placeholder, join, starts_with_placeholder};
+use crate::rewrite::summary::Note;
+
+/// A file name that takes the place of the unknown part while the rest is decided.
+const STAND_IN: &str = "_";
+
+impl Decider<'_> {
+    /// Decides for a link that has a placeholder, or that depends on one in its base. In
+    /// `/u/{{ id }}/prefs`, only `/u/` may change. Returns `None` for any other link.
+    pub(super) fn decide_with_placeholder(&self, case: &Case<'_>) -> Option<Decision> {
+        let form = Form::of(case.written);
+        if case.traits.has_placeholder_in_base && !form.spells_host() && form != Form::RootRelative
+        {
+            return Some(Note::Placeholder.into());
+        }
+        let offset = find_placeholder(case.written)?;
+        if let Ok(url) = join(&case.bases[0], case.written, case.traits.encoding) {
+            if let Err(why_left) = self.rule_out(case, form, &url) {
+                return Some(Decision::leave(why_left));
+            }
+            if self.old.file_at(&url).is_some() {
+                return None;
+            }
+        }
+        let directory = &case.written[..case.written[..offset].rfind('/').map_or(0, |at| at + 1)];
+        let is_in_scheme =
+            directory.is_empty() && (form.spells_host() || case.written.contains("://"));
+        let is_in_host = form.spells_host() && directory.ends_with("//");
+        if starts_with_placeholder(case.written) || is_in_scheme || is_in_host {
+            return Some(Note::Placeholder.into());
+        }
+
+        let written = [directory, STAND_IN].concat();
+        let mut decision = self.decide(&Case { written: &written, ..*case });
+        decision.note.take_if(|note| *note == Note::MissingTarget);
+        let new_directory = match &decision.replacement {
+            None => return Some(decision),
+            Some(Replacement::Start(_, with)) => with.strip_suffix(STAND_IN),
+            Some(Replacement::Whole(_)) => None,
+        };
+        let new_directory = match new_directory {
+            // The placeholder may bring a scheme or a slash, which must not come first.
+            Some("") => "./",
+            Some(new_directory) => new_directory,
+            None => return Some(Note::CannotBeKept.into()),
+        };
+        let replacement = Replacement::Start(directory.len(), new_directory.into());
+        Some(Decision { replacement: Some(replacement), ..decision })
+    }
+}

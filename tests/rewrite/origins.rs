@@ -1,0 +1,53 @@
+//! What a move does to a web manifest, and to the links whose targets stay behind.
+
+use crate::common::Scratch;
+use crate::{expect, expect_texts};
+
+const TO_ANOTHER_ORIGIN: &str = "--base-url http://a.example/docs/ --move-to https://b.example/";
+
+#[test]
+fn a_manifest_moves_whole_but_keeps_its_id() {
+    let manifest = |top: &str| {
+        r#"{"id":"/old/","scope":"@","start_url":"@","share_target":{"action":"@s"},
+            "file_handlers":[{"action":"@f"}],"protocol_handlers":[{"url":"@?u=%s"}]}"#
+            .replace('@', top)
+    };
+    expect_texts(
+        "--base-url /old/ --move-to /new/",
+        &[("index.html", "", ""), ("a.webmanifest", &manifest("/old/"), &manifest("/new/"))],
+    );
+    let whole_host = r#"{"scope":"/"}"#;
+    expect_texts(
+        TO_ANOTHER_ORIGIN,
+        &[("index.html", "", ""), ("a.webmanifest", whole_host, whole_host)],
+    );
+}
+
+#[test]
+fn a_link_that_the_move_breaks_from_outside_is_named() {
+    for (page, is_left, cause) in [
+        ("<svg><use href='/icons.svg#a'/></svg>", true, "block them on another origin"),
+        ("<svg><use href='http://a.example/i.svg#a'/></svg>", true, "block them on another origin"),
+        ("<style>@font-face{src:url(/f.woff2)}</style>", false, "CORS"),
+        ("<script src=/a.js integrity=sha256-AAAA></script>", false, "CORS"),
+        ("<script src=/a.js></script>", false, "once the page is on https:"),
+        ("<script src=http://c.example/a.js></script>", true, "once the page is on https:"),
+        ("<a href=https://b.example/gone.html>", true, "lead into it at the new address"),
+        ("<meta http-equiv=refresh content=0;url=https://b.example/>", true, "lead into it"),
+    ] {
+        let scratch = Scratch::with(&[("index.html", page)]);
+        let run = expect(1, &scratch, &format!("rewrite site {TO_ANOTHER_ORIGIN} --out out"));
+        assert!(run.stdout.contains(cause), "{page}\n{}", run.stdout);
+        assert_eq!(scratch.read("out/index.html") == page, is_left, "{page}");
+    }
+}
+
+#[test]
+fn a_sprite_may_move_with_the_site_or_stay_on_its_origin() {
+    let page = |link| format!("<svg><use href='{link}#a'/></svg>");
+    expect_texts(TO_ANOTHER_ORIGIN, &[("index.html", &page("/docs/i.svg"), &page("/i.svg"))]);
+    expect_texts(
+        "--base-url https://a.example/docs/ --move-to /v2/docs/",
+        &[("index.html", &page("../i.svg"), &page("https://a.example/i.svg"))],
+    );
+}
