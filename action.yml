@@ -13,7 +13,7 @@ inputs:
   move-to:
     description: Also report what breaks at these addresses, one a line
   config:
-    description: The configuration file to read in place of linkshift.toml
+    description: A configuration file to read in place of linkshift.toml. It is trusted to write files.
   args:
     description: Further options of `linkshift check`. Quotes group words, and nothing is expanded.
   binary:

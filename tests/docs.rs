@@ -88,7 +88,7 @@ fn every_configuration_is_accepted() {
     assert!(configurations.len() >= 3);
     for (_, configuration) in configurations {
         site.write("linkshift.toml", &configuration);
-        assert_eq!(site.run("list site").stderr, "", "{configuration}");
+        assert_eq!(site.run("list site --config linkshift.toml").stderr, "", "{configuration}");
     }
 }
 

@@ -104,7 +104,7 @@ fn a_header_comes_from_the_environment_and_is_not_shown() {
     let project = project(["/members", "/gone"].map(|path| server.url(path)));
     let config = "[external-headers.\"127.0.0.1\"]\nX-Token = { env = \"LINKSHIFT_TOKEN\" }\n";
     fs::write(project.path().join("linkshift.toml"), config).unwrap();
-    let output = check(&project, EXTERNAL);
+    let output = check(&project, &format!("{EXTERNAL} --config linkshift.toml"));
     assert_findings(&output, 1, &["2 error dead-external"]);
     assert!(!format!("{output:?}").contains("opensesame"));
 }

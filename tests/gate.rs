@@ -97,7 +97,7 @@ fn paths_in_the_configuration_start_from_it() {
 fn a_bad_configuration_names_file_line_and_cause() {
     let site = site();
     for (line, cause) in [
-        ("base_url = '/'", "unknown field `base_url`"),
+        ("base_url = '/'", "unknown key `base_url`"),
         ("ignore = ['a/[']", "bad glob `a/[`"),
         ("ignore = [{ sorce = 'a' }]", "unknown field `sorce`"),
         ("ignore = [{}]", "would hide every finding"),
@@ -118,6 +118,107 @@ fn a_bad_configuration_names_file_line_and_cause() {
         );
     }
     assert_eq!(site.run("check site --config absent.toml").status, 2);
+}
+
+#[test]
+fn a_flag_turns_off_a_switch_of_the_file() {
+    let site = Scratch::with(&[("index.html", "<a href=http://localhost/></a>")]);
+    site.write("linkshift.toml", "deny-warnings = true");
+    let status = |args| site.run(&format!("check site {args}")).status;
+    assert_eq!(status(""), 1);
+    assert_eq!(status("--no-deny-warnings"), 0);
+    assert_eq!(status("--deny-warnings --no-deny-warnings"), 0);
+    assert_eq!(status("--no-deny-warnings --deny-warnings"), 1);
+}
+
+#[test]
+fn a_flag_replaces_the_moves_and_the_output_of_the_file() {
+    let site = Scratch::with(&[("index.html", "<a href=/index.html></a>")]);
+    site.write("links.toml", "move-to = ['/a/', '/b/']\nout = 'copy'");
+    let report = site.report("--config links.toml --move-to /c/");
+    assert_eq!(report["summary"]["move_to"], serde_json::json!(["/c/"]));
+    assert_eq!(site.run("rewrite site --config links.toml").status, 2);
+    let run = site.run("rewrite site --config links.toml --move-to /c/ --diff");
+    assert!(run.stdout.contains("+<a href=/c/index.html>"), "{run:?}");
+    assert!(run.stderr.contains("links.toml") && !site.path("copy").exists(), "{run:?}");
+}
+
+#[test]
+fn a_file_that_was_only_found_may_not_write_or_reach_private_hosts_or_the_environment() {
+    let site = Scratch::with(&[("index.html", "<img src=I.png>"), ("i.png", "")]);
+    site.write("notes.txt", "precious");
+    for line in [
+        "fix = true",
+        "in-place = true",
+        "out = 'copy'",
+        "summary = 'notes.txt'",
+        "write-baseline = 'notes.txt'",
+        "external-cache = 'notes.txt'",
+        "allow-private-hosts = true",
+        "external-headers.'a.example'.X-Token = { env = 'LINKSHIFT_TOKEN' }",
+    ] {
+        site.write("linkshift.toml", line);
+        for command in ["check site", "rewrite site --style root-relative"] {
+            let run = site.run(command);
+            let advises = run.stderr.contains("--config linkshift.toml");
+            assert!(run.status == 2 && advises, "{line}: {run:?}");
+        }
+        assert_eq!(site.run("list site --config linkshift.toml").status, 0, "{line}");
+    }
+    assert_eq!(site.read("notes.txt"), "precious");
+    assert_eq!(site.read("site/index.html"), "<img src=I.png>");
+
+    site.write("linkshift.toml", "fix = false\nexternal-headers.'a.example'.Accept = 'text/html'");
+    assert_eq!(site.run("check site").status, 1);
+    site.write("linkshift.toml", "fix = true");
+    assert_eq!(site.run("check site --config linkshift.toml --no-fix").status, 1);
+    assert_eq!(site.run("check site --config linkshift.toml").status, 0);
+}
+
+#[test]
+fn every_report_names_the_configuration_file() {
+    let site = site();
+    site.write("linkshift.toml", "");
+    for format in ["text", "json", "sarif", "github", "junit", "markdown", "html"] {
+        let run = site.run(&format!("check site --format {format}"));
+        assert!(run.stdout.contains("linkshift.toml"), "{format}");
+    }
+}
+
+#[test]
+fn a_flag_that_the_run_would_ignore_is_refused() {
+    let site = site();
+    for command in [
+        "check site --diff",
+        "check site --external-anchors",
+        "check site --fix --diff --write-baseline known.json",
+        "list site/p.html --exclude drafts",
+        "rewrite site/p.html --style relative --server s3",
+        "rewrite site/p.html --style relative --in-place",
+    ] {
+        let run = site.run(command);
+        assert_eq!((run.status, run.stdout.as_str()), (2, ""), "{command}");
+    }
+}
+
+#[test]
+fn a_check_with_a_baseline_does_not_also_write_one() {
+    let site = Scratch::with(&[("index.html", "")]);
+    assert_eq!(site.run("check site --write-baseline known.json").status, 0);
+    site.write("site/index.html", "<a href=gone.html></a>");
+    assert_eq!(site.run("check site --baseline known.json --write-baseline known.json").status, 2);
+    site.write("links.toml", "baseline = 'known.json'\nwrite-baseline = 'known.json'");
+    assert_eq!(site.run("check site --config links.toml").status, 2);
+    assert_eq!(site.run("check site --config links.toml --baseline known.json").status, 1);
+    assert_eq!(site.run("check site --config links.toml --write-baseline known.json").status, 0);
+}
+
+#[test]
+fn a_preview_of_fixes_honours_the_baseline() {
+    let site = Scratch::with(&[("index.html", "<a href=gone.html></a>")]);
+    site.run("check site --write-baseline known.json");
+    assert_eq!(site.run("check site --fix --diff").status, 1);
+    assert_eq!(site.run("check site --fix --diff --baseline known.json").status, 0);
 }
 
 #[test]

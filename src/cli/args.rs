@@ -1,12 +1,16 @@
-//! The one definition of the options, which also gives `--help`, the man page and completions.
+//! The subcommands. Their definitions also give `--help`, the man page and completions.
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
-use std::str::FromStr;
+use anyhow::Result;
+use clap::{CommandFactory, Parser, Subcommand};
+use linkshift::Rule;
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use clap::{Args, Parser, Subcommand, ValueEnum, ValueHint};
-use linkshift::{Glob, ListFormat, Profile, ReportFormat, Rule, Style};
+use super::check::{self, CheckArgs};
+use super::config::{Merger, OptionGroup, with_negations};
+use super::list::{self, ListArgs};
+use super::options::choice;
+use super::options::general::GeneralArgs;
+use super::resolve::{self, ResolveArgs};
+use super::rewrite::{self, RewriteArgs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -20,66 +24,34 @@ Exit status:
   1  At least one error
   2  The run is not to be trusted: bad usage or configuration, or a file that could not be read";
 
-const CHECK_EXAMPLES: &str = "\
-Examples:
-  Before a deploy, a move, and a change of host:
-    linkshift check site/
-    linkshift check site/ --base-url https://a.example/ --move-to https://b.example/docs/
-    linkshift check site/ --server github-pages --move-to-server s3
-  Record what is broken today, then fail only on what is new:
-    linkshift check site/ --write-baseline links.json
-    linkshift check site/ --baseline links.json --format github";
-
-const LIST_EXAMPLES: &str = "\
-Examples:
-  linkshift list site/ --format csv
-  linkshift list - --base-url https://example.org/a/page.html --format jsonl < page.html";
-
-const REWRITE_EXAMPLES: &str = "\
-Examples:
-  A tree that works at any address, a preview, and a copy that opens from disk:
-    linkshift rewrite site/ --style relative --in-place
-    linkshift rewrite site/ --move-to /pr-17/ --keep-metadata --out preview/
-    linkshift rewrite site/ --move-to-server file --out offline/
-  One page, for mail:
-    linkshift rewrite a.html --style absolute --fragments --base-url https://example.org/a.html";
-
-const RESOLVE_EXAMPLES: &str = "\
-Example:
-  linkshift resolve http://example.org:8080/course/week3.html ../logo.png '#refs'";
-
 /// Find the links of a static site that are broken or will break when it moves, and rewrite them
 #[derive(Parser)]
 #[command(name = "linkshift", version, after_help = EXAMPLES, max_term_width = 100)]
 pub struct Cli {
     #[command(subcommand)]
     pub command: Command,
-    /// Read options from this file [default: linkshift.toml, if there is one]
-    #[arg(long, global = true, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "General")]
-    pub config: Option<PathBuf>,
-    /// The number of threads [default: one for each core]
-    #[arg(long, short, global = true, value_name = "N", help_heading = "General")]
-    pub jobs: Option<NonZeroUsize>,
+    #[command(flatten)]
+    pub general: GeneralArgs,
 }
 
 #[derive(Subcommand)]
 pub enum Command {
     /// Report the links that are broken now, or after a move
-    #[command(after_help = CHECK_EXAMPLES)]
+    #[command(after_help = check::EXAMPLES)]
     Check(Box<CheckArgs>),
     /// Print every link, with its place and its URL
-    #[command(after_help = LIST_EXAMPLES)]
-    List(ListArgs),
+    #[command(after_help = list::EXAMPLES)]
+    List(Box<ListArgs>),
     /// Rewrite links to another style or for another address
-    #[command(after_help = REWRITE_EXAMPLES)]
+    #[command(after_help = rewrite::EXAMPLES)]
     Rewrite(Box<RewriteArgs>),
     /// Resolve references against a base URL, as a browser does
-    #[command(after_help = RESOLVE_EXAMPLES)]
+    #[command(after_help = resolve::EXAMPLES)]
     Resolve(ResolveArgs),
     /// List the rules, or explain one
     Rules {
         /// The rule to explain
-        #[arg(value_parser = rule_parser(), hide_possible_values = true)]
+        #[arg(value_parser = choice::rule(), hide_possible_values = true)]
         rule: Option<Rule>,
     },
     /// Print a script that completes options in a shell
@@ -94,186 +66,42 @@ pub enum Command {
     },
 }
 
-/// URLs stay text until it is known whether they name a directory or a document. That also keeps a
-/// password in one out of the error message.
-#[derive(Args)]
-#[command(next_help_heading = "Where the tree is")]
-pub struct SiteArgs {
-    /// Where it is served: a URL, or a path alone [default: the address that it states]
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
-    pub base_url: Option<String>,
-    /// How the host maps URLs to files [default: plain]
-    #[arg(long, value_name = "NAME", value_parser = profile_parser())]
-    pub server: Option<Profile>,
-    /// The host's netlify.toml or vercel.json, if it is not at the top of the tree
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub server_config: Option<PathBuf>,
-    /// Pass over the links in these files; they remain targets
-    #[arg(long, value_name = "GLOB")]
-    pub exclude: Vec<Glob>,
+/// The whole command line, with the `--no-` form of each switch.
+pub fn command() -> clap::Command {
+    Cli::command().mut_subcommands(with_negations)
 }
 
-#[derive(Args)]
-pub struct CheckArgs {
-    /// The directory that holds the built site
-    #[arg(value_hint = ValueHint::DirPath)]
-    pub dir: PathBuf,
-    #[command(flatten)]
-    pub site: SiteArgs,
-
-    /// Also report what breaks at this address; a path alone keeps the origin; repeatable
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, help_heading = "Moves")]
-    pub move_to: Vec<String>,
-    /// The host after the move [default: --server]
-    #[arg(long, value_name = "NAME", value_parser = profile_parser(), hide_possible_values = true, help_heading = "Moves")]
-    pub move_to_server: Option<Profile>,
-    /// Let canonical links, feeds and sitemaps name the old address, as on a preview
-    #[arg(long, help_heading = "Moves")]
-    pub keep_metadata: bool,
-
-    #[command(flatten)]
-    pub gate: GateArgs,
-
-    /// The form of the report [default: text]
-    #[arg(long, help_heading = "Report")]
-    pub format: Option<ReportFormat>,
-    /// Also append the Markdown report to this file, as for a job summary
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, help_heading = "Report")]
-    pub summary: Option<PathBuf>,
-    /// Show every finding, not samples
-    #[arg(long, help_heading = "Report")]
-    pub all: bool,
-    /// Also point at the Markdown or reStructuredText line under this directory
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath, help_heading = "Report")]
-    pub sources: Option<PathBuf>,
-    /// Apply the suggestions that are certain, then report the rest
-    #[arg(long, help_heading = "Report")]
-    pub fix: bool,
-    /// With --fix, print the changes in place of making them
-    #[arg(long, help_heading = "Report")]
-    pub diff: bool,
-
-    #[cfg(feature = "external")]
-    #[command(flatten)]
-    pub external: super::external::ExternalArgs,
+/// Reads the file as every subcommand would, so that a fault in it shows whichever one runs.
+pub fn validate_config(merger: &mut Merger<'_>) -> Result<()> {
+    GeneralArgs::default().merge_file(merger)?;
+    CheckArgs::default().merge_file(merger)?;
+    ListArgs::default().merge_file(merger)?;
+    RewriteArgs::default().merge_file(merger)?;
+    merger.refuse_unknown_keys()
 }
 
-#[derive(Args)]
-#[command(next_help_heading = "What counts")]
-pub struct GateArgs {
-    /// Skip links by target: a path in the tree or a URL, with or without a #fragment
-    #[arg(long, value_name = "GLOB")]
-    pub ignore: Vec<Glob>,
-    /// Drop a rule's findings
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser(), hide_possible_values = true)]
-    pub allow: Vec<Rule>,
-    /// Make a rule's findings warnings
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser(), hide_possible_values = true)]
-    pub warn: Vec<Rule>,
-    /// Make a rule's findings errors
-    #[arg(long, value_name = "RULE", value_delimiter = ',', value_parser = rule_parser(), hide_possible_values = true)]
-    pub deny: Vec<Rule>,
-    /// Make warnings errors, but for rules named by --warn
-    #[arg(long)]
-    pub deny_warnings: bool,
-    /// Warn of files that nothing reachable from the top page links to
-    #[arg(long)]
-    pub orphans: bool,
-    /// Fail only on findings that this file does not hold
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub baseline: Option<PathBuf>,
-    /// Record today's findings in this file
-    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
-    pub write_baseline: Option<PathBuf>,
-}
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::cli::config::{ConfigFile, Flags};
 
-#[derive(Args)]
-pub struct ListArgs {
-    /// A directory, a file, or - for standard input
-    #[arg(value_name = "DIR|FILE|-", value_hint = ValueHint::AnyPath)]
-    pub input: PathBuf,
-    /// The form of the list
-    #[arg(long, default_value = "text")]
-    pub format: ListFormat,
-    #[command(flatten)]
-    pub site: SiteArgs,
-}
+    #[test]
+    fn every_flag_has_its_key() {
+        let empty = tempfile::NamedTempFile::new().unwrap();
+        let file = ConfigFile::find(Some(empty.path())).unwrap().unwrap();
+        let matches = clap::ArgMatches::default();
+        let mut merger = Merger::new(&file, Flags(&matches)).unwrap();
+        validate_config(&mut merger).unwrap();
 
-#[derive(Args)]
-pub struct RewriteArgs {
-    /// A directory; or a file or - for standard input, which is written to standard output
-    #[arg(value_name = "DIR|FILE|-", value_hint = ValueHint::AnyPath)]
-    pub input: PathBuf,
-    #[command(flatten)]
-    pub site: SiteArgs,
+        let command = Cli::command();
+        let arguments = command.get_subcommands().flat_map(clap::Command::get_arguments);
+        for flag in arguments.filter_map(clap::Arg::get_long) {
+            assert!(merger.known_keys().contains(flag), "--{flag} has no key");
+        }
+    }
 
-    /// How to write links into the tree
-    #[arg(long, help_heading = "What changes")]
-    pub style: Option<Style>,
-    /// Make links work at this address; a path alone keeps the origin
-    #[arg(long, value_name = "URL", value_hint = ValueHint::Url, help_heading = "What changes")]
-    pub move_to: Option<String>,
-    /// Spell links so that this host finds the same files
-    #[arg(long, value_name = "NAME", value_parser = profile_parser(), hide_possible_values = true, help_heading = "What changes")]
-    pub move_to_server: Option<Profile>,
-    /// Give #x links the style too, for feeds and mail
-    #[arg(long, help_heading = "What changes")]
-    pub fragments: bool,
-    /// Leave links to these targets as they are written
-    #[arg(long, value_name = "GLOB", help_heading = "What changes")]
-    pub keep: Vec<Glob>,
-    /// Let canonical links, feeds and sitemaps name the old address, as on a preview
-    #[arg(long, help_heading = "What changes")]
-    pub keep_metadata: bool,
-    /// Replace the old address in scripts and JSON, as text and with no proof
-    #[arg(long, help_heading = "What changes")]
-    pub replace_in_scripts: bool,
-
-    #[command(flatten)]
-    pub output: OutputArgs,
-}
-
-#[derive(Args)]
-#[group(multiple = false)]
-#[command(next_help_heading = "Where a directory's result goes")]
-pub struct OutputArgs {
-    /// Write a full copy to this new or empty directory
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub out: Option<PathBuf>,
-    /// Replace the files that change
-    #[arg(long)]
-    pub in_place: bool,
-    /// Print a unified diff; the exit status is 1 if anything would change
-    #[arg(long)]
-    pub diff: bool,
-}
-
-#[derive(Args)]
-pub struct ResolveArgs {
-    /// The URL of the page that holds the references
-    #[arg(value_hint = ValueHint::Url)]
-    pub base: String,
-    /// The references, as they would stand in an href
-    #[arg(required = true, value_name = "REFERENCE")]
-    pub references: Vec<String>,
-    /// The form of the result
-    #[arg(long, default_value = "text")]
-    pub format: ResolveFormat,
-}
-
-#[derive(Clone, Copy, ValueEnum)]
-pub enum ResolveFormat {
-    /// One URL a line
-    Text,
-    /// An array, with every piece of each URL
-    Json,
-}
-
-fn rule_parser() -> impl TypedValueParser<Value = Rule> {
-    PossibleValuesParser::new(Rule::ALL.iter().map(|rule| rule.name()))
-        .try_map(|name| Rule::from_str(&name))
-}
-
-fn profile_parser() -> impl TypedValueParser<Value = Profile> {
-    PossibleValuesParser::new(Profile::names()).try_map(|name| Profile::from_str(&name))
+    #[test]
+    fn no_two_flags_clash() {
+        command().debug_assert();
+    }
 }

@@ -1,98 +1,161 @@
 //! `linkshift check`.
 
-use std::collections::BTreeMap;
 use std::fs::File;
 use std::io::{self, BufWriter, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use clap::ValueHint;
 use linkshift::{
-    Baseline, CheckOptions, Finding, Ignore, Level, Output, Report, ReportFormat, ReportOptions,
-    Rule, SiteOptions,
+    Baseline, CheckOptions, Finding, Output, Report, ReportFormat, ReportOptions, SiteOptions,
 };
 
-use super::args::{CheckArgs, GateArgs};
-use super::config::Config;
+use super::config::{Flags, option_group};
+use super::options::external::ExternalArgs;
+use super::options::fix::FixArgs;
+use super::options::gate::GateArgs;
+use super::options::moves::MoveArgs;
+use super::options::report::ReportArgs;
+use super::options::site::SiteArgs;
 use super::output::{Status, has_color, print};
 use super::progress::Bar;
 use super::rewrite;
 
-pub fn run(args: CheckArgs, mut config: Config) -> Result<Status> {
-    let (site, move_to_server) = config.site(args.site, args.move_to_server)?;
-    let move_to: Vec<_> =
-        args.move_to.iter().map(|url| url.parse().context("--move-to")).collect::<Result<_>>()?;
-    let by_target = args
-        .gate
-        .ignore
-        .iter()
-        .map(|glob| Ignore { target: Some(glob.clone()), ..Ignore::default() });
-    #[cfg_attr(not(feature = "external"), expect(unused_mut))]
-    let mut options = CheckOptions {
-        #[cfg(feature = "external")]
-        external: args.external.options(&config),
-        levels: levels(&args.gate, &config)?,
-        site,
-        move_to: if move_to.is_empty() { config.move_to.0 } else { move_to },
-        move_to_server,
-        keep_metadata: args.keep_metadata || config.keep_metadata,
-        ignore: config.ignore.0.into_iter().map(|entry| entry.0).chain(by_target).collect(),
-        deny_warnings: args.gate.deny_warnings || config.deny_warnings,
-        orphans: args.gate.orphans || config.orphans,
-        sources: args.sources.or(config.sources),
-    };
-    #[cfg(not(feature = "external"))]
-    ensure!(!config.external, "the configuration asks for `external`, which this build lacks");
-    let is_fixing = args.fix || config.fix;
-    ensure!(is_fixing || !args.diff, "--diff shows what --fix would change; give both");
-    let (to_read, to_write) = match (args.gate.baseline, args.gate.write_baseline) {
-        (None, None) => (config.baseline, config.write_baseline),
-        flags => flags,
-    };
-    // Read first, so that a damaged one costs no check.
-    let mut baseline = to_read.filter(|_| to_write.is_none()).map(Baseline::read).transpose()?;
+pub const EXAMPLES: &str = "\
+Examples:
+  Before a deploy, a move, and a change of host:
+    linkshift check site/
+    linkshift check site/ --base-url https://a.example/ --move-to https://b.example/docs/
+    linkshift check site/ --server github-pages --move-to-server s3
+  Record what is broken today, then fail only on what is new:
+    linkshift check site/ --write-baseline links.json
+    linkshift check site/ --baseline links.json --format github";
 
-    let shows_diff = is_fixing && (args.diff || config.diff);
-    // Other hosts are asked once, when the fixes are made.
-    #[cfg(feature = "external")]
-    let deferred = options.external.take_if(|_| is_fixing && !shows_diff);
-    let check = |options: &CheckOptions| {
-        let site = SiteOptions { progress: Bar::on_terminal(), ..options.site.clone() };
-        linkshift::check(&args.dir, &CheckOptions { site, ..options.clone() })
+option_group! {
+    pub struct CheckArgs {
+        /// The directory that holds the built site
+        #[arg(value_hint = ValueHint::DirPath)]
+        pub dir: PathBuf,
+        #[command(flatten)]
+        pub site: SiteArgs,
+        #[command(flatten)]
+        pub moves: MoveArgs,
+        #[command(flatten)]
+        pub gate: GateArgs,
+        #[command(flatten)]
+        pub report: ReportArgs,
+        #[command(flatten)]
+        pub fixes: FixArgs,
+        #[command(flatten)]
+        pub external: ExternalArgs,
+    }
+}
+
+impl CheckArgs {
+    fn options(&self, flags: Flags<'_>) -> Result<CheckOptions> {
+        Ok(CheckOptions {
+            site: self.site.options()?,
+            move_to: self.moves.addresses()?,
+            move_to_server: self.moves.server(&self.site),
+            keep_metadata: self.moves.keep_metadata,
+            ignore: self.gate.ignore.iter().map(|ignore| ignore.0.clone()).collect(),
+            levels: self.gate.levels(flags)?,
+            deny_warnings: self.gate.deny_warnings,
+            orphans: self.gate.orphans,
+            sources: self.report.sources.clone(),
+            external: self.external.options(flags)?,
+        })
+    }
+}
+
+pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> Result<Status> {
+    let options = args.options(flags)?;
+    if !args.fixes.fix {
+        flags.refuse(&["diff"], "shows what --fix would change; give both")?;
+    }
+    ensure!(
+        args.gate.baseline.is_none() || args.gate.write_baseline.is_none(),
+        "`write-baseline` accepts every finding, so a check that also has `baseline` could never \
+         fail; keep `baseline`, and give --write-baseline in a run of its own to update the file"
+    );
+    // The baseline is read first, so that a damaged one costs no check.
+    let mut baseline = args.gate.baseline.as_ref().map(Baseline::read).transpose()?;
+
+    if args.fixes.fix && args.fixes.diff {
+        flags.refuse(&["write-baseline", "summary"], "writes a file, and --diff writes none")?;
+        return preview_fixes(&args.dir, &options, baseline.as_ref());
+    }
+    let (mut report, fix_status) = if args.fixes.fix {
+        fix_and_check(&args.dir, &options)?
+    } else {
+        (check(&args.dir, &options)?, Status::Passed)
     };
-    let mut report = check(&options)?;
-    let mut status = Status::Passed;
-    if shows_diff {
-        let shown = rewrite::print_diff(|out| linkshift::fix(&report, &options.site, out))?;
-        return Ok(shown.max(Status::after(&report.errors, report.passed())));
+    if let Some(path) = config_file {
+        report.notes.push(format!("options were read from {}", path.display()));
     }
-    // A link has one finding at a time, so a fix of its case may show that it is also pinned.
-    for _ in 0..if is_fixing { 2 } else { 0 } {
-        if status == Status::Passed && report.findings.iter().any(Finding::is_fixable) {
-            status = rewrite::conclude(&linkshift::fix(&report, &options.site, Output::InPlace)?);
-            report = check(&options)?;
-        }
-    }
-    #[cfg(feature = "external")]
-    if deferred.is_some() {
-        report = check(&CheckOptions { external: deferred, ..options })?;
-    }
-    if let Some(path) = to_write.filter(|_| report.errors.is_empty()) {
-        baseline.insert(Baseline::of(&report)).write(&path)?;
+    if let Some(path) = &args.gate.write_baseline
+        && report.errors.is_empty()
+    {
+        baseline.insert(Baseline::of(&report)).write(path)?;
         report.notes.push(format!("the baseline is written to {}", path.display()));
     }
     if let Some(baseline) = &baseline {
         baseline.apply(&mut report);
     }
-    let (format, all) = (args.format.or(config.format).unwrap_or_default(), args.all || config.all);
-    print(|out| report.write(ReportOptions { format, all, color: has_color() }, out))?;
-    if let Some(path) = args.summary.or(config.summary) {
-        append_summary(&report, &path)
-            .with_context(|| format!("{}: cannot write", path.display()))?;
-    }
-    status = status.max(Status::after(&report.errors, report.passed()));
+    write_report(&report, &args.report)?;
+    let status = fix_status.max(Status::after(&report.errors, report.passed()));
     // The process is about to end, and freeing every finding takes measurable time.
     std::mem::forget((report, baseline));
     Ok(status)
+}
+
+fn check(dir: &Path, options: &CheckOptions) -> Result<Report> {
+    let site = SiteOptions { progress: Bar::on_terminal(), ..options.site.clone() };
+    Ok(linkshift::check(dir, &CheckOptions { site, ..options.clone() })?)
+}
+
+/// Prints the diff of `--fix`. As in a real run, known findings are fixed too, and fail nothing.
+fn preview_fixes(
+    dir: &Path,
+    options: &CheckOptions,
+    baseline: Option<&Baseline>,
+) -> Result<Status> {
+    let mut report = check(dir, options)?;
+    let diff_status = rewrite::print_diff(|out| linkshift::fix(&report, &options.site, out))?;
+    if let Some(baseline) = baseline {
+        baseline.apply(&mut report);
+    }
+    Ok(diff_status.max(Status::after(&report.errors, report.passed())))
+}
+
+/// Applies the fixes. Returns the report of what is left, and how the fixing went.
+fn fix_and_check(dir: &Path, options: &CheckOptions) -> Result<(Report, Status)> {
+    // A link has one finding at a time, so a fix of its case may show that it is also pinned.
+    const ROUNDS: usize = 2;
+    // Other hosts are asked only once, after the last fix.
+    let offline = CheckOptions { external: None, ..options.clone() };
+    let mut report = check(dir, &offline)?;
+    let mut status = Status::Passed;
+    for _ in 0..ROUNDS {
+        if status == Status::Passed && report.findings.iter().any(Finding::is_fixable) {
+            status = rewrite::conclude(&linkshift::fix(&report, &options.site, Output::InPlace)?);
+            report = check(dir, &offline)?;
+        }
+    }
+    if options.external.is_some() {
+        report = check(dir, options)?;
+    }
+    Ok((report, status))
+}
+
+fn write_report(report: &Report, args: &ReportArgs) -> Result<()> {
+    let format = args.format.unwrap_or_default();
+    print(|out| report.write(ReportOptions { format, all: args.all, color: has_color() }, out))?;
+    if let Some(path) = &args.summary {
+        append_summary(report, path)
+            .with_context(|| format!("{}: cannot write", path.display()))?;
+    }
+    Ok(())
 }
 
 fn append_summary(report: &Report, path: &Path) -> io::Result<()> {
@@ -102,25 +165,4 @@ fn append_summary(report: &Report, path: &Path) -> io::Result<()> {
         &mut out,
     )?;
     out.flush()
-}
-
-/// Flags win over the file, but neither may contradict itself.
-fn levels(args: &GateArgs, config: &Config) -> Result<BTreeMap<Rule, Level>> {
-    let mut levels = BTreeMap::new();
-    for lists in
-        [[&config.allow.0, &config.warn.0, &config.deny.0], [&args.allow, &args.warn, &args.deny]]
-    {
-        let mut layer = BTreeMap::new();
-        for (rules, level) in lists.into_iter().zip([Level::Allow, Level::Warn, Level::Deny]) {
-            for &rule in rules {
-                let earlier = layer.insert(rule, level);
-                ensure!(
-                    earlier.is_none_or(|earlier| earlier == level),
-                    "{rule} stands under two of allow, warn and deny; keep one"
-                );
-            }
-        }
-        levels.extend(layer);
-    }
-    Ok(levels)
 }

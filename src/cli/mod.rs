@@ -3,11 +3,10 @@
 mod args;
 mod check;
 mod config;
-#[cfg(feature = "external")]
-mod external;
 mod input;
 mod list;
 mod manual;
+mod options;
 mod output;
 mod progress;
 mod resolve;
@@ -15,38 +14,64 @@ mod rewrite;
 mod rules;
 
 use std::num::NonZeroUsize;
+use std::path::PathBuf;
 use std::thread::available_parallelism;
 
 use anyhow::Result;
-use clap::Parser;
+use clap::{ArgMatches, FromArgMatches};
 
 use self::args::{Cli, Command};
-use self::config::Config;
+use self::config::{ConfigFile, Flags, Merger, OptionGroup};
+use self::options::general::GeneralArgs;
 pub use self::output::Status;
 
 pub fn run() -> Status {
-    dispatch(Cli::parse()).unwrap_or_else(|error| {
-        output::complain(format_args!("{error:#}"));
+    dispatch(&args::command().get_matches()).unwrap_or_else(|error| {
+        output::inform(format_args!("{error:#}"));
         Status::NotToBeTrusted
     })
 }
 
-fn dispatch(Cli { command, config, jobs }: Cli) -> Result<Status> {
-    let prepare = || {
-        let config = Config::load(config.as_deref())?;
-        let threads = threads(jobs.or(config.jobs));
-        rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
-        anyhow::Ok(config)
-    };
+fn dispatch(matches: &ArgMatches) -> Result<Status> {
+    let Cli { command, general } = Cli::from_arg_matches(matches)?;
+    let flags = Flags(matches.subcommand().map_or(matches, |(_, matches)| matches));
     match command {
-        Command::Check(args) => check::run(*args, prepare()?),
-        Command::List(args) => list::run(args, prepare()?),
-        Command::Rewrite(args) => rewrite::run(*args, prepare()?),
+        Command::Check(mut args) => {
+            let config_file = configure(general, &mut *args, flags)?;
+            check::run(&args, flags, config_file)
+        }
+        Command::List(mut args) => {
+            configure(general, &mut *args, flags)?;
+            list::run(&args, flags)
+        }
+        Command::Rewrite(mut args) => {
+            let config_file = configure(general, &mut *args, flags)?;
+            rewrite::run(&args, flags, config_file.as_deref())
+        }
         Command::Resolve(args) => resolve::run(&args),
         Command::Rules { rule } => rules::run(rule),
-        Command::Completions { shell } => manual::completions(shell),
-        Command::Man { command } => manual::man_page(command.as_deref()),
+        Command::Completions { shell } => manual::completions(args::command(), shell),
+        Command::Man { command } => manual::man_page(args::command(), command.as_deref()),
     }
+}
+
+/// Fills in `args` from the configuration file, and starts the threads. Returns the file's path, if
+/// there is one.
+fn configure(
+    mut general: GeneralArgs,
+    args: &mut impl OptionGroup,
+    flags: Flags<'_>,
+) -> Result<Option<PathBuf>> {
+    let file = ConfigFile::find(general.config.as_deref())?;
+    if let Some(file) = &file {
+        let mut merger = Merger::new(file, flags)?;
+        args::validate_config(&mut merger)?;
+        general.merge_file(&mut merger)?;
+        args.merge_file(&mut merger)?;
+    }
+    let threads = threads(general.jobs);
+    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    Ok(file.map(|file| file.path))
 }
 
 /// As many threads as are wanted, if each can have the files that it keeps open.

@@ -19,7 +19,7 @@ pub enum Status {
 impl Status {
     /// Prints the run's errors, any of which outweighs its verdict.
     pub fn after(errors: &[Error], has_passed: bool) -> Self {
-        errors.iter().for_each(complain);
+        errors.iter().for_each(inform);
         match (errors.is_empty(), has_passed) {
             (false, _) => Self::NotToBeTrusted,
             (true, false) => Self::Failed,
@@ -34,7 +34,8 @@ impl From<Status> for ExitCode {
     }
 }
 
-pub fn complain(message: impl Display) {
+/// Prints one line to standard error.
+pub fn inform(message: impl Display) {
     // If standard error is gone too, the exit status is all that is left.
     let _ = writeln!(io::stderr(), "linkshift: {}", printable(&message.to_string()));
 }

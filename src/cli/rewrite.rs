@@ -1,68 +1,85 @@
 //! `linkshift rewrite`.
 
 use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
+use clap::ValueHint;
 use linkshift::{Error, Output, RewriteOptions, RewriteSummary, SiteOptions};
 
-use super::args::{OutputArgs, RewriteArgs};
-use super::config::Config;
+use super::config::{Flags, option_group};
 use super::input;
-use super::output::{Status, print, stdout, unless_closed};
+use super::options::changes::ChangeArgs;
+use super::options::moves::MoveArgs;
+use super::options::output::{OUTPUTS, OutputArgs};
+use super::options::site::SiteArgs;
+use super::output::{Status, inform, print, stdout, unless_closed};
 use super::progress::Bar;
 
-pub fn run(args: RewriteArgs, mut config: Config) -> Result<Status> {
-    let options = RewriteOptions {
-        style: args.style.or(config.style),
-        fragments: args.fragments || config.fragments,
-        keep: config.keep.and(args.keep),
-        keep_metadata: args.keep_metadata || config.keep_metadata,
-        replace_in_scripts: args.replace_in_scripts || config.replace_in_scripts,
-        ..RewriteOptions::default()
-    };
-    let has_output_flag = args.output.out.is_some() || args.output.in_place || args.output.diff;
-    if !input::is_directory(&args.input) {
-        let bytes = input::read(&args.input)?;
-        ensure!(
-            !has_output_flag,
-            "a single file is written to standard output; --out, --in-place and --diff take a directory"
-        );
-        ensure!(
-            args.move_to_server.is_none(),
-            "--move-to-server needs to see the files; name a directory"
-        );
-        let url = input::document_url("--base-url", args.site.base_url.as_deref())?;
-        let move_to = input::document_url("--move-to", args.move_to.as_deref())?;
-        let (content, summary) = linkshift::rewrite_document(
-            &args.input,
-            &bytes,
-            url.as_ref(),
-            move_to.as_ref(),
-            &options,
-        )?;
-        print(|out| out.write_all(&content))?;
-        return Ok(conclude(&summary));
-    }
+pub const EXAMPLES: &str = "\
+Examples:
+  A tree that works at any address, a preview, and a copy that opens from disk:
+    linkshift rewrite site/ --style relative --in-place
+    linkshift rewrite site/ --move-to /pr-17/ --keep-metadata --out preview/
+    linkshift rewrite site/ --move-to-server file --out offline/
+  One page, for mail:
+    linkshift rewrite a.html --style absolute --fragments --base-url https://example.org/a.html";
 
-    let (site, move_to_server) = config.site(args.site, args.move_to_server)?;
-    let move_to = match args.move_to {
-        Some(url) => Some(url.parse().context("--move-to")?),
-        None if config.move_to.0.len() > 1 => {
-            bail!("the configuration has several move-to addresses; choose one with --move-to")
-        }
-        None => config.move_to.0.pop(),
-    };
+option_group! {
+    pub struct RewriteArgs {
+        /// A directory; or a file or - for standard input, which is written to standard output
+        #[arg(value_name = "DIR|FILE|-", value_hint = ValueHint::AnyPath)]
+        pub input: PathBuf,
+        #[command(flatten)]
+        pub site: SiteArgs,
+        #[command(flatten)]
+        pub moves: MoveArgs,
+        #[command(flatten)]
+        pub changes: ChangeArgs,
+        #[command(flatten)]
+        pub output: OutputArgs,
+    }
+}
+
+pub fn run(args: &RewriteArgs, flags: Flags<'_>, config_file: Option<&Path>) -> Result<Status> {
+    if let Some(path) = config_file {
+        inform(format_args!("options were read from {}", path.display()));
+    }
+    let options =
+        RewriteOptions { keep_metadata: args.moves.keep_metadata, ..args.changes.options() };
+    if input::is_directory(&args.input) {
+        rewrite_directory(args, options)
+    } else {
+        rewrite_document(args, flags, &options)
+    }
+}
+
+fn rewrite_document(
+    args: &RewriteArgs,
+    flags: Flags<'_>,
+    options: &RewriteOptions,
+) -> Result<Status> {
+    let bytes = input::read(&args.input)?;
+    flags.refuse(OUTPUTS, "takes a directory; a single file is written to standard output")?;
+    let url = args.site.document_url(flags)?;
+    let move_to = args.moves.document_url(flags)?;
+    let (content, summary) =
+        linkshift::rewrite_document(&args.input, &bytes, url.as_ref(), move_to.as_ref(), options)?;
+    print(|out| out.write_all(&content))?;
+    Ok(conclude(&summary))
+}
+
+fn rewrite_directory(args: &RewriteArgs, options: RewriteOptions) -> Result<Status> {
+    let site = args.site.options()?;
+    let move_to = args.moves.only_address()?;
+    let move_to_server = args.moves.server(&args.site);
     let rewrite = |output: Output<'_>| {
         let site = SiteOptions { progress: Bar::on_terminal(), ..site };
-        linkshift::rewrite(
-            &args.input,
-            &RewriteOptions { site, move_to, move_to_server, ..options },
-            output,
-        )
+        let options = RewriteOptions { site, move_to, move_to_server, ..options };
+        linkshift::rewrite(&args.input, &options, output)
     };
-    let configured = OutputArgs { out: config.out, in_place: config.in_place, diff: config.diff };
-    let summary = match if has_output_flag { args.output } else { configured } {
-        OutputArgs { out: Some(out), in_place: false, diff: false } => rewrite(Output::Copy(&out))?,
+    let summary = match &args.output {
+        OutputArgs { out: Some(out), in_place: false, diff: false } => rewrite(Output::Copy(out))?,
         OutputArgs { out: None, in_place: true, diff: false } => rewrite(Output::InPlace)?,
         OutputArgs { out: None, in_place: false, diff: true } => return print_diff(rewrite),
         _ => bail!("a directory needs one of --out DIR, --in-place and --diff"),

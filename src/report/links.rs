@@ -11,7 +11,7 @@ use crate::list::{ListedLink, Scope};
 use crate::resolve::Form;
 
 /// A form for a list of links.
-#[derive(Clone, Copy, Debug, Default, Eq, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum ListFormat {
     /// One link a line: its place, its text and its URL, with tabs between

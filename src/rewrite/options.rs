@@ -30,7 +30,7 @@ pub struct RewriteOptions {
 }
 
 /// A way to write links.
-#[derive(Clone, Copy, Debug, Eq, PartialEq, clap::ValueEnum, serde::Deserialize)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Style {
     /// With scheme and host

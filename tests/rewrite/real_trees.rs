@@ -109,8 +109,7 @@ fn real_trees_keep_the_promise() {
     let pages: Vec<_> =
         paths_under(&dir).into_iter().filter(|path| path.ends_with(".html")).collect();
     for name in styles.split(',') {
-        let style =
-            (name != "none").then(|| <Style as clap::ValueEnum>::from_str(name, false).unwrap());
+        let style = (name != "none").then(|| serde_json::from_value::<Style>(name.into()).unwrap());
         let scratch = tempfile::tempdir().unwrap();
         let out = scratch.path().join("out");
         let options = RewriteOptions {

@@ -1,0 +1,54 @@
+//! The value of `--ignore`.
+
+use std::fmt;
+use std::str::FromStr;
+
+use linkshift::{Error, Ignore};
+use serde::de::value::MapAccessDeserializer;
+use serde::de::{self, Deserialize, Deserializer};
+
+use crate::cli::config::Value;
+
+/// A glob for targets. In the file it may also be a table of `rule`, `source` and `target`.
+#[derive(Clone)]
+pub struct IgnoreArg(pub Ignore);
+
+impl Value for IgnoreArg {}
+
+impl FromStr for IgnoreArg {
+    type Err = Error;
+
+    fn from_str(glob: &str) -> Result<Self, Error> {
+        Ok(Self(Ignore { target: Some(glob.parse()?), ..Ignore::default() }))
+    }
+}
+
+impl<'de> Deserialize<'de> for IgnoreArg {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_any(GlobOrTable)
+    }
+}
+
+/// An untagged enum would do the same, but would lose the cause and the place of an error.
+struct GlobOrTable;
+
+impl<'de> de::Visitor<'de> for GlobOrTable {
+    type Value = IgnoreArg;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a glob or a table")
+    }
+
+    fn visit_str<E: de::Error>(self, glob: &str) -> Result<IgnoreArg, E> {
+        glob.parse().map_err(E::custom)
+    }
+
+    fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<IgnoreArg, A::Error> {
+        match Ignore::deserialize(MapAccessDeserializer::new(table))? {
+            Ignore { rule: None, source: None, target: None } => Err(de::Error::custom(
+                "an ignore with no rule, source or target would hide every finding",
+            )),
+            ignore => Ok(IgnoreArg(ignore)),
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! The options, one file for each group in `--help`.
+//!
+//! An option is one field of an [`option_group!`](super::config::option_group). That field gives
+//! the flag, its help, the key in `linkshift.toml`, and whether a file that was only found may set
+//! it. The group's methods turn the fields into the library's options.
+
+pub mod changes;
+pub mod choice;
+pub mod external;
+pub mod fix;
+pub mod gate;
+pub mod general;
+pub mod ignore;
+pub mod moves;
+pub mod output;
+pub mod report;
+pub mod site;
+pub mod url;
