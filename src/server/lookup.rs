@@ -47,7 +47,6 @@ pub(super) enum Absence {
     NoFile,
     DanglingSymlink,
     NoIndex,
-    Omitted(&'static Omission),
     /// The file is there, but is not sent, for this reason.
     Withheld(&'static str),
 }
@@ -58,9 +57,7 @@ impl Absence {
             Self::NoFile => MissReason::NoFile,
             Self::DanglingSymlink => MissReason::DanglingSymlink,
             Self::NoIndex => MissReason::NoIndex,
-            Self::Omitted(&Omission { why, .. }) | Self::Withheld(why) => {
-                MissReason::Unpublished(why)
-            }
+            Self::Withheld(why) => MissReason::Unpublished(why),
         }
     }
 }
@@ -255,7 +252,7 @@ impl Lookup<'_> {
             match self.tidied(&request).map_or_else(|| self.find(&request), Step::Redirect) {
                 Step::Redirect(next) => request = next,
                 Step::Serve(found) => return (found == file).then_some(request),
-                // A file that may not be published still has the URL that it would have.
+                // A file that is not published still has the URL that it would have.
                 Step::Miss(_) => return Some(request),
             }
         }
@@ -276,15 +273,17 @@ impl Lookup<'_> {
             Entry::Directory => return None,
             Entry::DanglingSymlink => Absence::DanglingSymlink,
             Entry::File(file) => match self.omission(file) {
-                Some(omission) => Absence::Omitted(omission),
+                Some(omission) => Absence::Withheld(omission.why),
                 None => return Some(file),
             },
         };
         None
     }
 
+    /// Why no way of deploying publishes `file`.
     pub fn omission(&self, file: FileId) -> Option<&'static Omission> {
-        self.behaviour.omissions.iter().find(|kind| kind.applies(self.tree, self.tree.path(file)))
+        let mut certain = self.behaviour.omissions.iter().filter(|kind| kind.is_certain);
+        certain.find(|kind| kind.applies(self.tree, self.tree.path(file)))
     }
 
     pub fn entry(&self, path: &[u8]) -> Option<Entry> {

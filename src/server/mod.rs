@@ -256,7 +256,7 @@ impl<'t> Server<'t> {
 
     /// Whether the host publishes this file at all. True if some way of deploying does.
     pub fn publishes(&self, file: FileId) -> bool {
-        self.lookup().omission(file).is_none_or(|omission| omission.doubt.is_some())
+        self.lookup().omission(file).is_none()
     }
 
     /// The request for the directory of `path`, if that is named like an index.

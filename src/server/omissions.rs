@@ -1,4 +1,4 @@
-//! The files of a tree that a host does not publish.
+//! The files of a site that a host does not publish, or may not.
 
 use bstr::ByteSlice;
 
@@ -11,17 +11,17 @@ pub(super) struct Omission {
     /// A file at the top of the tree that turns the omission off.
     unless: Option<&'static str>,
     pub why: &'static str,
-    /// Set where it depends on how the site is deployed.
-    pub doubt: Option<&'static str>,
+    /// False if it depends on how the site is deployed. Such a file is taken to be served.
+    pub is_certain: bool,
 }
 
 impl Omission {
-    const fn of(covers: fn(&[u8]) -> bool, why: &'static str) -> Self {
-        Self { covers, unless: None, why, doubt: None }
+    const fn always(covers: fn(&[u8]) -> bool, why: &'static str) -> Self {
+        Self { covers, unless: None, why, is_certain: true }
     }
 
-    const fn doubted(self, doubt: &'static str) -> Self {
-        Self { doubt: Some(doubt), ..self }
+    const fn on_some_deploys(covers: fn(&[u8]) -> bool, why: &'static str) -> Self {
+        Self { is_certain: false, ..Self::always(covers, why) }
     }
 
     pub fn applies(&self, tree: &Tree, path: &[u8]) -> bool {
@@ -47,7 +47,7 @@ fn is_under(path: &[u8], directories: &[&str]) -> bool {
     path.split_once_str("/").is_some_and(|(top, _)| is_one_of(top, directories))
 }
 
-pub(super) const APACHE: &[Omission] = &[Omission::of(
+pub(super) const APACHE: &[Omission] = &[Omission::always(
     |path| split_path(path).1.starts_with(b".ht"),
     "Apache denies names that start with .ht",
 )];
@@ -55,62 +55,57 @@ pub(super) const APACHE: &[Omission] = &[Omission::of(
 pub(super) const GITHUB_PAGES: &[Omission] = &[
     Omission {
         unless: Some(".nojekyll"),
-        ..Omission::of(
+        ..Omission::on_some_deploys(
             |path| {
                 is_under(path, &["node_modules", "vendor"])
                     || parts(path).any(|name| matches!(name, [b'_' | b'#' | b'~', ..] | [.., b'~']))
             },
-            "Jekyll leaves it out, and the tree has no .nojekyll",
+            "a deploy from a branch runs Jekyll, which leaves out such names unless the site has \
+             a .nojekyll file",
         )
-        .doubted("Jekyll runs on a deploy from a branch, but not on one from an Actions artifact")
     },
-    Omission::of(
+    Omission::on_some_deploys(
         |path| parts(path).any(|name| name.starts_with(b".")),
-        "GitHub Pages leaves out names that start with a dot",
-    )
-    .doubted(
-        "Jekyll and upload-pages-artifact from v4 on drop dot names, but other deploys keep them",
+        "Jekyll and upload-pages-artifact, from v4 on, leave out names that start with a dot",
     ),
 ];
 
 pub(super) const GITLAB_PAGES: &[Omission] =
-    &[Omission::of(|path| path == b"_redirects", "GitLab Pages reads it as configuration")];
+    &[Omission::always(|path| path == b"_redirects", "GitLab Pages reads it as configuration")];
 
 pub(super) const NETLIFY: &[Omission] = &[
-    Omission::of(
+    Omission::always(
         |path| is_one_of(path, &["_redirects", "_headers"]),
         "Netlify reads it as configuration",
     ),
-    Omission::of(
+    Omission::on_some_deploys(
         |path| {
             parts(path).any(|name| {
                 name.starts_with(b".") && name != b".well-known" || name.starts_with(b"__MACOSX")
             })
         },
-        "Netlify leaves out __MACOSX and names that start with a dot",
-    )
-    .doubted("the Netlify CLI drops these names; that builds from Git do is not verified"),
+        "the Netlify CLI leaves out __MACOSX and names that start with a dot",
+    ),
 ];
 
 pub(super) const CLOUDFLARE_PAGES: &[Omission] = &[
-    Omission::of(
+    Omission::always(
         |path| {
             is_one_of(path, &["_redirects", "_headers", "_routes.json", "_worker.js"])
                 || is_under(path, &["_worker.js"])
         },
         "Cloudflare Pages reads it as configuration",
     ),
-    Omission::of(
+    Omission::on_some_deploys(
         |path| {
             is_under(path, &["functions"])
                 || parts(path).any(|name| is_one_of(name, &["node_modules", ".DS_Store"]))
         },
-        "Cloudflare Pages leaves out /functions, node_modules and .DS_Store",
-    )
-    .doubted("Wrangler drops these names; that builds from Git do is not verified"),
+        "Wrangler leaves out /functions, node_modules and .DS_Store",
+    ),
 ];
 
-pub(super) const VERCEL: &[Omission] = &[Omission::of(
+pub(super) const VERCEL: &[Omission] = &[Omission::on_some_deploys(
     |path| {
         const IGNORED: &[&str] = &[
             ".gitignore",
@@ -124,6 +119,5 @@ pub(super) const VERCEL: &[Omission] = &[Omission::of(
         ];
         parts(path).any(|name| is_one_of(name, IGNORED))
     },
-    "its name is on the Vercel CLI's ignore list",
-)
-.doubted("the list filters what is uploaded, but not what is built on Vercel")];
+    "the Vercel CLI does not upload such names",
+)];

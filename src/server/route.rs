@@ -73,7 +73,7 @@ impl Router<'_> {
             Step::Miss(_) => rules.first(url, None),
             Step::Serve(_) | Step::Redirect(_) => rules.first_if_forced(url),
         };
-        let Ok(found) = found else { return ELSEWHERE };
+        let Ok(found) = found else { return self.take_undecided(step, url, &request) };
         let Some(found) = found else { return self.take(step, url, &request) };
         let Some(target) = found.target(url) else { return ELSEWHERE };
         match (found.rule.action, step) {
@@ -114,7 +114,9 @@ impl Router<'_> {
                 return self.take(step, &target, &request);
             }
             // Only Vercel tries its later rules on a rewritten path.
-            let Ok(later) = rules.first(&target, Some(&found)) else { return ELSEWHERE };
+            let Ok(later) = rules.first(&target, Some(&found)) else {
+                return self.take_undecided(step, &target, &request);
+            };
             let later = later.filter(|later| later.rule.action == Action::Rewrite);
             let Some(later) = later else { return self.take(step, &target, &request) };
             let Some(next) = later.target(&target) else { return ELSEWHERE };
@@ -139,13 +141,22 @@ impl Router<'_> {
         if self.lookup.behaviour.dynamic_paths.iter().any(|path| url.path().starts_with(path)) {
             return ELSEWHERE;
         }
-        let (other_case, doubt) = match absence {
-            Absence::NoFile | Absence::NoIndex => (self.lookup.other_case(request), None),
-            Absence::Omitted(omission) => (None, omission.doubt),
-            Absence::DanglingSymlink | Absence::Withheld(_) => (None, None),
+        let other_case = match absence {
+            Absence::NoFile | Absence::NoIndex => self.lookup.other_case(request),
+            Absence::DanglingSymlink | Absence::Withheld(_) => None,
         };
         let reason = other_case.map_or_else(|| absence.reason(), MissReason::OtherCase);
-        Hop::End(Outcome::Missing(Miss { path: request.spelling(), reason }), doubt)
+        Hop::End(Outcome::Missing(Miss { path: request.spelling(), reason }), None)
+    }
+
+    /// Goes on as if no rule matched, where matching took too long. A failure is then unverified.
+    fn take_undecided(&self, step: Step, url: &Url, request: &Request<'_>) -> Hop {
+        match self.take(step, url, request) {
+            Hop::End(outcome, _) if outcome.is_failure() => {
+                Hop::End(outcome, Some("a rule may answer, but matching the rules took too long"))
+            }
+            hop => hop,
+        }
     }
 }
 

@@ -103,7 +103,7 @@ fn vercel_redirects_beat_files_and_rewrites_do_not() {
 #[test]
 fn an_expression_that_backtracks_without_end_is_given_up() {
     let site = vercel(&[("/((?:a|a(?=a))*(?!a)b)", "/new")], &[]);
-    site.on("vercel").assert(&[(&format!("/{}", "a".repeat(60)), "elsewhere")]);
+    site.on("vercel").assert(&[(&format!("/{}", "a".repeat(60)), "404 ?")]);
 }
 
 #[test]

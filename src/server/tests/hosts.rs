@@ -146,19 +146,17 @@ fn what_a_host_leaves_out_is_missing() {
     let site = Site::new(files, &[]);
     site.on("plain").assert(&[("/.htaccess", ".htaccess"), ("/_headers", "_headers")]);
     site.on("apache").assert(&[("/.htaccess", "unpublished"), ("/.hidden", ".hidden")]);
-    site.on("github-pages").assert(&[("/_static/a.css", "unpublished ?")]);
+    site.on("github-pages").assert(&[("/_static/a.css", "_static/a.css")]);
     site.on("cloudflare-pages")
-        .assert(&[("/functions/", "unpublished ?"), ("/.hidden", ".hidden")]);
+        .assert(&[("/functions/", "functions/index.html"), ("/.hidden", ".hidden")]);
     let netlify = site.on("netlify");
     netlify.assert(&[
         ("/_headers", "unpublished"),
-        ("/.hidden", "unpublished ?"),
+        ("/.hidden", ".hidden"),
         ("/.well-known/a", ".well-known/a"),
     ]);
     let publishes = |path: &str| netlify.publishes(site.tree.file(path.as_bytes()).unwrap());
     assert_eq!(["_headers", ".hidden", "_static/a.css"].map(publishes), [false, true, true]);
-    let site = Site::new("_static/a.css, .nojekyll", &[]);
-    site.on("github-pages").assert(&[("/_static/a.css", "_static/a.css")]);
 }
 
 #[cfg(unix)]
@@ -224,7 +222,7 @@ fn every_file_is_at_its_own_url_on_every_host() {
 
 #[test]
 fn differences_are_named() {
-    let files = "index.html, about.html, a+b.html, d/index.htm, x.html, x/y, _a.css, over.html";
+    let files = "index.html, about.html, a+b.html, d/index.htm, x.html, x/y, .hta, over.html";
     let site = Site::new(files, &[("_redirects", "/old /about.html 301!\n/over.html /gone 301")]);
     for (from, to, link, expected) in [
         ("github-pages", "s3", "/about", "github-pages adds .html; s3 does not"),
@@ -234,7 +232,7 @@ fn differences_are_named() {
         ("github-pages", "s3", "/a+b.html", "s3 reads + as a space"),
         ("plain", "nginx", "/d/", "plain serves index.htm for a directory; nginx does not"),
         ("plain", "file", "/", "plain serves index.html for a directory; file does not"),
-        ("nginx", "github-pages", "/_a.css", "nginx publishes this file; github-pages does not"),
+        ("nginx", "apache", "/.hta", "nginx publishes this file; apache does not"),
         (
             "netlify",
             "github-pages",

@@ -247,7 +247,7 @@ fn thousands_of_rules_of_each_shape_are_indexed() {
 #[test]
 fn a_search_that_takes_too_long_is_given_up() {
     let rules: String = (0..1000).map(|n| format!("/p a{n}=:a z=1 /new/\n")).collect();
-    site(&rules).on("netlify").assert(&[("/p?z=1&b=2", "elsewhere"), ("/p?z=2", "404")]);
+    site(&rules).on("netlify").assert(&[("/p?z=1&b=2", "404 ?"), ("/p?z=2", "404")]);
 }
 
 #[test]
