@@ -35,7 +35,7 @@ use crate::error::Error;
 use crate::extract::{Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
-use crate::site::{OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
+use crate::site::{GlobSet, OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
 use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
@@ -71,7 +71,9 @@ pub fn rewrite(
     let new = all_or_nothing(|errors| {
         site.moved(options.move_to.as_ref(), options.move_to_server.as_ref(), errors)
     })?;
-    let decider = Decider { old: &site.server, new: &new, options, lone: None }.validated()?;
+    let keep = GlobSet::new(&options.keep);
+    let decider =
+        Decider { old: &site.server, new: &new, options, keep, lone: None }.validated()?;
     let goal = Goal::Restyle(&decider, served_at_several_depths(&site, &decider)?);
     let mut summary = begin_summary(dir.as_ref(), &decider, &format!(" ({})", site.address_source));
     output::deliver(&Contents::new(&site, goal)?, output, &mut summary)?;
@@ -115,7 +117,8 @@ pub fn rewrite_document(
         addresses.map(|address| Server::new(&tree, address, Profile::default(), &mut Vec::new()));
     let urls = [now.url(), after.as_ref().unwrap_or(&now).url()];
     let lone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
-    let decider = Decider { old: &old, new: &new, options, lone }.validated()?;
+    let keep = GlobSet::new(&options.keep);
+    let decider = Decider { old: &old, new: &new, options, keep, lone }.validated()?;
     let mut restyler = Restyler::new(&decider);
 
     let source = Source::decode(bytes, format_of_lone(name));

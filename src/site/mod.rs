@@ -14,6 +14,7 @@ use std::path::Path;
 
 pub(crate) use self::bases::{Bases, base_url};
 pub use self::glob::Glob;
+pub(crate) use self::glob::GlobSet;
 pub(crate) use self::memo::{Contexts, Key, Memo, Recent, Seed};
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::runs::in_runs;
@@ -36,6 +37,7 @@ pub(crate) struct Site<'t> {
     pub address_source: AddressSource,
     pub options: &'t SiteOptions,
     formats: Vec<Option<Format>>,
+    excludes: GlobSet<'t>,
 }
 
 impl<'t> Site<'t> {
@@ -59,7 +61,8 @@ impl<'t> Site<'t> {
             None => stated::address(tree, &formats, &pages),
         };
         let server = Server::new(tree, address, options.server.clone(), errors);
-        let mut site = Self { tree, server, address_source, options, formats };
+        let excludes = GlobSet::new(&options.exclude);
+        let mut site = Self { tree, server, address_source, options, formats, excludes };
         for manifest in manifests::named_by_pages(&site, &pages) {
             site.formats[manifest.index()] = Some(Format::Manifest);
         }
@@ -110,7 +113,8 @@ impl<'t> Site<'t> {
     }
 
     pub fn is_excluded(&self, file: FileId) -> bool {
-        self.options.exclude.iter().any(|glob| glob.matches_source(&self.tree.name(file)))
+        !self.excludes.is_empty()
+            && self.excludes.matching_source(&self.tree.name(file)).next().is_some()
     }
 
     pub fn extract<'a>(

@@ -124,8 +124,7 @@ impl Decider<'_> {
             || form == Form::FragmentOnly && self.leaves_same_document("#", case.purpose)
         {
             Err(Some(Note::SameDocument))
-        } else if self.options.keep.iter().any(|it| it.matches_link(case.written, Some(url), from))
-        {
+        } else if self.keep.matching_link(case.written, Some(url), from).next().is_some() {
             Err(Some(Note::Kept))
         } else if case.purpose == Purpose::RuleTarget && self.is_for_disk() {
             Err(None)

@@ -15,12 +15,15 @@ use super::summary::Note;
 use crate::error::Error;
 use crate::extract::Purpose;
 use crate::server::Server;
+use crate::site::GlobSet;
 
 /// Decides for a tree that goes from one deployment to another, which may be the same.
 pub(super) struct Decider<'a> {
     pub old: &'a Server<'a>,
     pub new: &'a Server<'a>,
     pub options: &'a RewriteOptions,
+    /// The patterns of `options.keep`.
+    pub keep: GlobSet<'a>,
     /// For a document that stands alone, its URL and any that it moves to. No other file is known.
     pub lone: Option<(&'a Url, Option<&'a Url>)>,
 }
