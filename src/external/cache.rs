@@ -132,12 +132,28 @@ fn read(path: &Path) -> io::Result<BTreeMap<String, Entry>> {
         return Err(io::Error::other("it is not a regular file"));
     }
     let bytes = fs::read(path)?;
+    if !may_be_cache(path, &bytes) {
+        return Err(io::Error::other("it holds something else, and is left as it is"));
+    }
     let damaged = |error| io::Error::new(io::ErrorKind::InvalidData, error);
     let Versioned { version } = serde_json::from_slice(&bytes).map_err(damaged)?;
     if version > VERSION {
         return Err(io::Error::other("a newer linkshift wrote it"));
     }
     Ok(serde_json::from_slice::<Contents<_>>(&bytes).map_err(damaged)?.answers)
+}
+
+/// Whether a file is a cache of any version, whole or damaged. A slip in the cache's path must not
+/// cost the user a page or a baseline.
+fn may_be_cache(path: &Path, bytes: &[u8]) -> bool {
+    const START: &[u8] = br#"{"version":1,"answers":"#;
+    if bytes.starts_with(START) || START.starts_with(bytes) {
+        return true;
+    }
+    match serde_json::from_slice::<serde_json::Value>(bytes) {
+        Ok(json) => json.get("answers").is_some() || json["version"].as_u64() > Some(VERSION),
+        Err(_) => path.extension().is_some_and(|extension| extension == "json"),
+    }
 }
 
 fn write(path: &Path, answers: &BTreeMap<String, Entry>) -> io::Result<()> {

@@ -22,6 +22,11 @@ pub(super) enum Failure {
     Lookup,
     #[error("bad certificate: {0}")]
     Certificate(&'static str),
+    /// This proves nothing, since browsers fetch an intermediate certificate that a server omits.
+    #[error("the certificate's issuer is unknown; browsers may still accept it")]
+    UnknownIssuer,
+    #[error("the host answered with a challenge for bots, not with the page")]
+    Challenge,
     #[error("the TLS handshake failed")]
     Handshake,
     #[error("connection refused")]
@@ -42,6 +47,8 @@ pub(super) enum Failure {
     Unrequestable,
     #[error("not asked, as the host kept timing out or limiting requests")]
     HostOverloaded,
+    #[error("not requested, as the host asked for a pause of more than a minute")]
+    HostPaused,
     #[error("private address")]
     Private,
     /// Our own failure, never a link's.
@@ -53,6 +60,13 @@ impl Failure {
     pub fn of_response(response: &Response) -> Self {
         let retry_after = retry_after(response.headers(), SystemTime::now());
         Self::Status { status: response.status(), retry_after }
+    }
+
+    /// Whether a firewall answered in the page's place. AWS WAF does so with a 2xx status.
+    pub fn is_challenge(response: &Response) -> bool {
+        ["x-amzn-waf-action", "cf-mitigated"]
+            .iter()
+            .any(|&name| response.headers().contains_key(name))
     }
 
     pub fn of_error(error: &reqwest::Error) -> Self {
@@ -89,7 +103,7 @@ impl Failure {
             Expired | ExpiredContext { .. } => "expired",
             NotValidYet | NotValidYetContext { .. } => "not valid yet",
             NotValidForName | NotValidForNameContext { .. } => "issued for another host",
-            UnknownIssuer => "unknown issuer",
+            UnknownIssuer => return Self::UnknownIssuer,
             Revoked => "revoked",
             _ => "not trusted",
         })
@@ -110,9 +124,12 @@ impl Failure {
 
     /// Whether the host cannot keep up, or says that it will not.
     pub fn is_overload(self) -> bool {
-        self.status() == Some(429)
-            || self.retry_after().is_some()
-            || matches!(self, Self::Timeout | Self::ConnectTimeout)
+        self.asks_to_wait() || matches!(self, Self::Timeout | Self::ConnectTimeout)
+    }
+
+    /// Whether the host asked for fewer requests, so that none may follow at once.
+    pub fn asks_to_wait(self) -> bool {
+        self.status() == Some(429) || self.retry_after().is_some()
     }
 
     /// Whether a server was sent the request, so that another method may get another answer.
@@ -123,7 +140,8 @@ impl Failure {
 
     /// Whether it shows that the network works.
     pub fn came_from_host(self) -> bool {
-        self.may_depend_on_method() || matches!(self, Self::Certificate(_) | Self::Handshake)
+        self.may_depend_on_method()
+            || matches!(self, Self::Certificate(_) | Self::Handshake | Self::Challenge)
     }
 
     /// How long the host asked to be left alone.

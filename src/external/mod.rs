@@ -9,6 +9,7 @@ mod headers;
 mod lanes;
 mod network;
 mod options;
+mod pauses;
 mod request;
 #[cfg(test)]
 mod tests;
@@ -16,6 +17,7 @@ mod tests;
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
 
+use reqwest::header::HeaderValue;
 use url::{Position, Url};
 
 use self::cache::Cache;
@@ -85,6 +87,7 @@ fn ask_through(
         return Err(Error::Usage("the timeout for outside links must be more than 0".into()));
     }
     let headers = Headers::read(&options.headers)?;
+    let user_agent = user_agent(options)?;
     let mut notes = Vec::new();
     let mut cache = Cache::open(options, &mut notes);
     let mut pages = group_by_page(urls, options);
@@ -96,7 +99,7 @@ fn ask_through(
     cached.iter().flat_map(|page| &page.links).for_each(|_| progress());
 
     if !uncached.is_empty() {
-        let network = Network::new(system, options)?;
+        let network = Network::new(system, options, user_agent)?;
         let requester = Arc::new(Requester::new(network, headers, options.clone()));
         let questions: Vec<_> = uncached.iter().map(|page| page.question.clone()).collect();
         lanes::ask_all(&requester, questions.into_iter().enumerate(), |number, outcome| {
@@ -116,6 +119,13 @@ fn ask_through(
         page.links.iter().for_each(|&link| verdicts[link] = judge(outcome, urls[link].fragment()));
     }
     Ok(Answers { verdicts, notes })
+}
+
+fn user_agent(options: &ExternalOptions) -> Result<HeaderValue, Error> {
+    let default = concat!("linkshift/", env!("CARGO_PKG_VERSION"), " (link checker)");
+    let text = options.user_agent.as_deref().unwrap_or(default);
+    HeaderValue::from_str(text)
+        .map_err(|_| cannot_check("the user agent holds a line break or a control character"))
 }
 
 fn group_by_page(urls: &[Url], options: &ExternalOptions) -> Vec<Page> {
@@ -147,24 +157,50 @@ fn ensure_trustworthy(
     if failures.clone().any(|(_, failure)| failure == Failure::OutOfDescriptors) {
         return Err(cannot_check("too many open files; raise the limit with `ulimit -n`"));
     }
+    let mut untrusted = failures.clone().filter(|&(_, failure)| failure == Failure::UnknownIssuer);
+    if let Some((url, _)) = untrusted.next() {
+        // One such host beside others that answer is more likely to be at fault itself.
+        let is_widespread = untrusted.any(|(other, _)| host_of(other) != host_of(url));
+        let is_suspect = || {
+            !requester.has_trusted_a_certificate()
+                && (is_widespread || !requester.has_reached_a_host())
+        };
+        if is_suspect() {
+            ask_witnesses(requester, cached)?;
+        }
+        if is_suspect() {
+            return Err(cannot_check(format_args!(
+                "no certificate has a known issuer (the first is that of {}); if a proxy \
+                 intercepts HTTPS, name its CA certificate in SSL_CERT_FILE",
+                host_of(url)
+            )));
+        }
+    }
     let Some((url, failure)) = failures.next() else { return Ok(()) };
     if !requester.has_reached_a_host() {
-        // With a warm cache only the bad links are asked for, and they prove nothing either way.
-        let mut hosts = HashSet::new();
-        let urls = cached.iter().map(|page| &page.question.url);
-        let witnesses = urls.filter(|url| hosts.insert(host_of(url))).take(WITNESSES);
-        let questions =
-            witnesses.map(|url| Question { url: url.clone(), fragments: Default::default() });
-        lanes::ask_all(requester, questions.enumerate(), |_, _| {}).map_err(cannot_check)?;
+        ask_witnesses(requester, cached)?;
     }
     if requester.has_reached_a_host() {
         return Ok(());
     }
     Err(cannot_check(format_args!(
         "no host could be reached ({}: {failure}); check the network and the proxy settings, or, \
-         if they work, mend or ignore the links to that host",
+         if they work, fix or ignore the links to that host",
         host_of(url)
     )))
+}
+
+/// Tests the network on a few URLs that are known to be good. With a warm cache only the bad links
+/// are requested, and they prove nothing either way.
+fn ask_witnesses(requester: &Arc<Requester>, cached: &[&mut Page]) -> Result<(), Error> {
+    let mut urls: Vec<_> = cached.iter().map(|page| &page.question.url).collect();
+    // HTTPS tests the certificate store too.
+    urls.sort_by_key(|url| url.scheme() != "https");
+    let mut hosts = HashSet::new();
+    let witnesses = urls.into_iter().filter(|url| hosts.insert(host_of(url))).take(WITNESSES);
+    let questions =
+        witnesses.map(|url| Question { url: url.clone(), fragments: Default::default() });
+    lanes::ask_all(requester, questions.enumerate(), |_, _| {}).map_err(cannot_check)
 }
 
 fn cannot_check(cause: impl std::fmt::Display) -> Error {

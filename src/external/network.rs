@@ -54,7 +54,11 @@ pub(super) struct Network {
 }
 
 impl Network {
-    pub fn new(system: System, options: &ExternalOptions) -> Result<Self, Error> {
+    pub fn new(
+        system: System,
+        options: &ExternalOptions,
+        user_agent: HeaderValue,
+    ) -> Result<Self, Error> {
         // This fails only where the program has chosen a provider, which then serves as well.
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
         let _ = rustls::crypto::ring::default_provider().install_default();
@@ -74,9 +78,8 @@ impl Network {
                 (ACCEPT, HeaderValue::from_static("text/html,*/*;q=0.8")),
                 (ACCEPT_ENCODING, HeaderValue::from_static("identity")),
             ]))
-            .user_agent(concat!("linkshift/", env!("CARGO_PKG_VERSION")))
-            .timeout(options.timeout)
-            // Ends first, which tells a host that was never reached from one that stalls.
+            .user_agent(user_agent)
+            // This ends before the request's own timeout, which tells a host that was never reached from one that stalls.
             .connect_timeout(options.timeout - options.timeout / 10)
             .pool_max_idle_per_host(options.per_host.get())
             .pool_idle_timeout(Duration::from_secs(1))

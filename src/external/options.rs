@@ -16,7 +16,8 @@ pub struct ExternalOptions {
     pub anchors: bool,
     /// The most requests that one host is sent at a time.
     pub per_host: NonZeroUsize,
-    /// How long one request may take, from connecting to the last byte that is read.
+    /// How long one request may take with all its redirects, from connecting to the last byte
+    /// that is read.
     pub timeout: Duration,
     /// How many more times a request is made after a failure that may pass.
     pub retries: u32,
@@ -26,6 +27,8 @@ pub struct ExternalOptions {
     pub cache_max_age: Duration,
     /// Request headers, by host.
     pub headers: ExternalHeaders,
+    /// The `User-Agent` for every host that `headers` gives none.
+    pub user_agent: Option<String>,
 }
 
 impl Default for ExternalOptions {
@@ -40,6 +43,7 @@ impl Default for ExternalOptions {
             cache: ExternalCache::default(),
             cache_max_age: Duration::from_hours(24),
             headers: ExternalHeaders::default(),
+            user_agent: None,
         }
     }
 }

@@ -3,24 +3,25 @@
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use percent_encoding::{CONTROLS, percent_encode};
-use reqwest::header::{CONNECTION, LOCATION};
+use reqwest::cookie::{CookieStore, Jar};
+use reqwest::header::{CONNECTION, COOKIE, HeaderMap, HeaderValue, LOCATION, SET_COOKIE};
 use reqwest::{Method, Response};
 use tokio::sync::{Mutex, Semaphore};
 use tokio::{task, time};
-use url::{Origin, Url};
+use url::{Origin, Position, Url};
 
 use super::anchors::{Body, Unserved};
 use super::failure::Failure;
 use super::headers::Headers;
 use super::network::Network;
 use super::options::ExternalOptions;
+use super::pauses::{LONGEST_WAIT, Pauses};
 
 /// As in browsers.
 const MOST_REDIRECTS: usize = 20;
-const LONGEST_WAIT: Duration = Duration::from_secs(60);
 /// How many times a request waits for a descriptor before the run is given up.
 const DESCRIPTOR_WAITS: u32 = 100;
 
@@ -55,6 +56,10 @@ struct Trail {
     is_permanent: bool,
     was_downgraded: bool,
     used_credentials: bool,
+    /// Some sites redirect in order to set a cookie, and loop if it does not come back.
+    cookies: Jar,
+    /// What is left of the timeout. Waiting for a turn at a busy host does not use it up.
+    time_left: Duration,
 }
 
 impl Trail {
@@ -64,11 +69,22 @@ impl Trail {
         if next.fragment().is_none() {
             next.set_fragment(self.url.fragment());
         }
+        self.cookies.set_cookies(&mut response.headers().get_all(SET_COOKIE).iter(), &self.url);
         self.redirects += 1;
         self.is_permanent &= matches!(response.status().as_u16(), 301 | 308);
         self.was_downgraded |= self.url.scheme() == "https" && next.scheme() != "https";
         self.url = next;
         if self.redirects > MOST_REDIRECTS { Err(Failure::TooManyRedirects) } else { Ok(()) }
+    }
+
+    /// Adds the cookies for the next request, after any that are configured.
+    fn add_cookies(&self, headers: &mut HeaderMap) {
+        let Some(mut cookies) = self.cookies.cookies(&self.url) else { return };
+        if let Some(configured) = headers.get(COOKIE) {
+            let both = [configured.as_bytes(), b"; ", cookies.as_bytes()].concat();
+            cookies = HeaderValue::from_bytes(&both).unwrap_or(cookies);
+        }
+        headers.insert(COOKIE, cookies);
     }
 }
 
@@ -78,13 +94,26 @@ pub(super) struct Requester {
     pub headers: Headers,
     network: Network,
     slots_by_host: Mutex<HashMap<String, Arc<Semaphore>>>,
+    pauses: Pauses,
     reached_a_host: AtomicBool,
+    trusted_a_certificate: AtomicBool,
 }
 
 impl Requester {
     pub fn new(network: Network, headers: Headers, options: ExternalOptions) -> Self {
-        let (slots_by_host, reached_a_host) = Default::default();
-        Self { options, headers, network, slots_by_host, reached_a_host }
+        Self {
+            options,
+            headers,
+            network,
+            slots_by_host: Mutex::default(),
+            pauses: Pauses::default(),
+            reached_a_host: AtomicBool::new(false),
+            trusted_a_certificate: AtomicBool::new(false),
+        }
+    }
+
+    pub fn has_trusted_a_certificate(&self) -> bool {
+        self.trusted_a_certificate.load(Relaxed)
     }
 
     pub fn has_reached_a_host(&self) -> bool {
@@ -109,9 +138,8 @@ impl Requester {
                 time::sleep(self.network.backoff / 4).await;
                 continue;
             }
-            let is_get_worth_trying = method == Method::HEAD
-                && failure.may_depend_on_method()
-                && failure.retry_after().is_none();
+            let is_get_worth_trying =
+                method == Method::HEAD && failure.may_depend_on_method() && !failure.asks_to_wait();
             method = Method::GET;
             if is_get_worth_trying {
                 continue;
@@ -143,13 +171,16 @@ impl Requester {
             is_permanent: true,
             was_downgraded: false,
             used_credentials: false,
+            cookies: Jar::default(),
+            time_left: self.options.timeout,
         };
         let result = self.walk(&mut trail, &question.fragments, method, keep_open).await;
         let failure = result.as_ref().err();
         if trail.redirects > 0 || failure.is_none_or(|failure| failure.came_from_host()) {
             self.reached_a_host.store(true, Relaxed);
         }
-        let has_moved = trail.redirects > 0
+        // A redirect that only sets a cookie ends where it began.
+        let has_moved = trail.url[..Position::AfterQuery] != question.url[..Position::AfterQuery]
             && trail.is_permanent
             && !matches!(failure, Some(Failure::TooManyRedirects | Failure::Unrequestable))
             && !(trail.used_credentials && self.headers.are_echoed_in(&trail.url));
@@ -167,15 +198,34 @@ impl Requester {
         loop {
             let slots = self.slots(&trail.url).await;
             let _slot = slots.acquire().await;
+            self.pauses.wait(&trail.url).await?;
+            let start = Instant::now();
             let response = self.send(trail, method, keep_open).await?;
+            trail.time_left = trail.time_left.saturating_sub(start.elapsed());
+            if trail.url.scheme() == "https" {
+                self.trusted_a_certificate.store(true, Relaxed);
+            }
+            if Failure::is_challenge(&response) {
+                return Err(Failure::Challenge);
+            }
             match (response.status().as_u16(), response.headers().get(LOCATION)) {
                 (301..=303 | 307 | 308, Some(to)) => trail.follow(&response, to.as_bytes())?,
                 // A redirect's own fragment takes the place of the link's.
                 (200..=299, _) if fragments.is_empty() || trail.url.fragment().is_some() => {
                     return Ok(Unserved::default());
                 }
-                (200..=299, _) => return look_for(fragments.clone(), response).await,
-                _ => return Err(Failure::of_response(&response)),
+                (200, _) => return look_for(fragments.clone(), response).await,
+                // The body of any other success is not the page, or not all of it.
+                (201..=299, _) => {
+                    return Ok(Unserved { fragments: fragments.clone(), is_in_doubt: true });
+                }
+                _ => {
+                    let failure = Failure::of_response(&response);
+                    if let Some(length) = failure.retry_after() {
+                        self.pauses.begin(&trail.url, length).await;
+                    }
+                    return Err(failure);
+                }
             }
         }
     }
@@ -204,10 +254,13 @@ impl Requester {
         }
         trail.used_credentials |=
             !url.username().is_empty() || url.password().is_some() || self.headers.are_set_for(url);
-        let mut request = self.network.client.request(method.clone(), url.clone());
+        let mut headers = HeaderMap::new();
         if !trail.was_downgraded {
-            request = request.headers(self.headers.to_send(url, is_private));
+            headers = self.headers.to_send(url, is_private);
         }
+        trail.add_cookies(&mut headers);
+        let request = self.network.client.request(method.clone(), url.clone());
+        let mut request = request.headers(headers).timeout(trail.time_left);
         if keep_open != Some(&url.origin()) {
             request = request.header(CONNECTION, "close");
         }

@@ -34,7 +34,7 @@ option_group! {
         #[config(Key::ANY_FILE)]
         pub external_per_host: Option<NonZeroUsize>,
 
-        /// How long one request may take [default: 20]
+        /// How long one request may take, with its redirects [default: 20]
         #[arg(long, value_name = "SECONDS", value_parser = parse_seconds)]
         #[config(Key::ANY_FILE)]
         pub external_timeout: Option<Seconds>,
@@ -43,6 +43,11 @@ option_group! {
         #[arg(long, value_name = "N")]
         #[config(Key::ANY_FILE)]
         pub external_retries: Option<u32>,
+
+        /// Send this User-Agent [default: linkshift's name and version]
+        #[arg(long, value_name = "TEXT")]
+        #[config(Key::ANY_FILE)]
+        pub external_user_agent: Option<String>,
 
         /// Keep good responses in this file [default: in the user's cache folder]
         #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath)]
@@ -83,6 +88,7 @@ impl ExternalArgs {
         options.retries = self.external_retries.unwrap_or(options.retries);
         options.cache_max_age = self.external_max_age.map_or(options.cache_max_age, |age| age.0);
         options.headers = self.external_headers.clone().unwrap_or_default();
+        options.user_agent = self.external_user_agent.clone();
         if self.no_external_cache {
             options.cache = ExternalCache::Off;
         } else if let Some(path) = &self.external_cache {
@@ -93,6 +99,7 @@ impl ExternalArgs {
 }
 
 impl Value for ExternalHeaders {}
+impl Value for String {}
 
 fn reads_environment(headers: &Option<ExternalHeaders>) -> bool {
     let hosts = headers.iter().flat_map(|hosts| hosts.values());

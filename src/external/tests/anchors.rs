@@ -61,14 +61,16 @@ fn only_the_refresh_of_a_redirect_page_excuses_an_anchor() {
 fn a_page_that_was_not_read_in_full_misses_no_anchor() {
     let server = Server::start(|request| match &*request.path {
         "/endless" => Reply::Endless("<p id=a>"),
+        "/accepted" => Reply::new(202, "Content-Type: text/html\r\n", b"<p>Please wait"),
         "/packed" => Reply::new(200, "Content-Type: text/html\r\nContent-Encoding: br\r\n", b"?"),
         _ => Reply::Bytes(
             b"HTTP/1.1 200 OK\r\nContent-Type: text/html\r\nContent-Length: 99\r\n\r\n<p>".into(),
         ),
     });
-    let urls = ["/endless#a", "/endless#b", "/packed#b"].map(|path| server.url(path));
+    let urls =
+        ["/endless#a", "/endless#b", "/packed#b", "/accepted#b"].map(|path| server.url(path));
     let unread = inconclusive("the page could not be read in full to look for the anchor");
-    assert_eq!(verdicts(&urls, &with_anchors()), [Alive, unread.clone(), unread]);
+    assert_eq!(verdicts(&urls, &with_anchors()), [Alive, unread.clone(), unread.clone(), unread]);
     let cut_off = inconclusive("the answer was cut off, or was not HTTP");
     assert_eq!(verdicts(&[server.url("/short#b")], &with_anchors()), [cut_off]);
 }

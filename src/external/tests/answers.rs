@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::num::NonZeroUsize;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Condvar, Mutex};
+use std::sync::{Condvar, Mutex, OnceLock};
+use std::time::Instant;
 
 use super::*;
 
@@ -19,7 +20,7 @@ fn only_404_and_410_are_dead_and_only_passing_faults_are_retried() {
         ("/401", inconclusive("HTTP 401 Unauthorized"), 2),
         ("/403", inconclusive("HTTP 403 Forbidden"), 2),
         ("/999", inconclusive("HTTP 999"), 2),
-        ("/429", inconclusive("HTTP 429 Too Many Requests"), 4),
+        ("/429", inconclusive("HTTP 429 Too Many Requests"), 3),
         ("/500", inconclusive("HTTP 500 Internal Server Error"), 4),
         ("/503", inconclusive("HTTP 503 Service Unavailable"), 4),
     ] {
@@ -121,6 +122,74 @@ fn retry_after_is_obeyed_unless_it_is_past_the_cap() {
 }
 
 #[test]
+fn a_long_pause_holds_for_every_url_of_the_host() {
+    let server = Server::start(|_| Reply::new(429, "Retry-After: 3600\r\n", b""));
+    let other = Server::by_path();
+    let mut urls: Vec<_> = (10..40).map(|n| server.url(&format!("/{n}"))).collect();
+    urls.push(other.url("/200"));
+    let verdicts = verdicts(&urls, &ExternalOptions { per_host: NonZeroUsize::MIN, ..options() });
+    assert_eq!(server.take_log(), ["HEAD /10"]);
+    let paused = inconclusive("not requested, as the host asked for a pause of more than a minute");
+    assert_eq!(verdicts[1..], [vec![paused; 29], vec![Verdict::Alive]].concat());
+}
+
+#[test]
+fn a_short_pause_is_waited_out_before_the_next_url() {
+    let refused_at = OnceLock::<Instant>::new();
+    let server = Server::start(move |_| match refused_at.get() {
+        Some(then) if then.elapsed() >= Duration::from_secs(1) => Reply::status(200),
+        _ => {
+            refused_at.get_or_init(Instant::now);
+            Reply::new(429, "Retry-After: 1\r\n", b"")
+        }
+    });
+    let options = ExternalOptions { per_host: NonZeroUsize::MIN, retries: 0, ..options() };
+    assert_eq!(verdicts(&[server.url("/a"), server.url("/b")], &options)[1], Verdict::Alive);
+    assert_eq!(server.take_log(), ["HEAD /a", "HEAD /b"]);
+}
+
+#[test]
+fn a_challenge_is_not_the_page() {
+    let server = Server::start(|_| Reply::new(202, "x-amzn-waf-action: challenge\r\n", b""));
+    let challenged = inconclusive("the host answered with a challenge for bots, not with the page");
+    assert_eq!(verdicts(&[server.url("/")], &options()), [challenged]);
+}
+
+#[test]
+fn the_timeout_is_for_the_whole_chain_of_redirects() {
+    let server = Server::start(|request| {
+        std::thread::sleep(Duration::from_millis(100));
+        Reply::by_path(&request.path)
+    });
+    let options = ExternalOptions { timeout: Duration::from_millis(450), retries: 0, ..options() };
+    let url = server.url(&format!("{}/200", "/302".repeat(10)));
+    assert_eq!(verdicts(&[url], &options), [inconclusive("timed out")]);
+}
+
+#[test]
+fn a_cookie_lasts_for_one_chain_of_redirects_and_stays_with_its_host() {
+    let server = Server::start(|request| {
+        let has_cookie = request.headers.contains("seen=1");
+        match request.path.split_once("?to=") {
+            Some((_, to)) => {
+                Reply::new(302, &format!("Set-Cookie: seen=1\r\nLocation: {to}\r\n"), b"")
+            }
+            None if request.path == "/elsewhere" => {
+                Reply::status(if has_cookie { 404 } else { 200 })
+            }
+            None if has_cookie => Reply::status(200),
+            None => Reply::new(301, "Set-Cookie: seen=1\r\nLocation: /\r\n", b""),
+        }
+    });
+    let away = format!("/?to={}", server.url_at("b.test", "/elsewhere"));
+    let urls = ["/", &away, "/elsewhere"].map(|path| server.url_at("a.test", path));
+    let mut options = ExternalOptions { per_host: NonZeroUsize::MIN, ..options() };
+    options.headers = toml::from_str("'a.test'.Cookie = 'own=1'").unwrap();
+    assert_eq!(verdicts(&urls, &options), vec![Verdict::Alive; 3]);
+    assert!(server.take_requests()[1].headers.contains("cookie: own=1; seen=1"));
+}
+
+#[test]
 fn a_host_that_keeps_limiting_requests_is_left_alone() {
     let server = Server::by_path();
     let urls: Vec<_> = (10..60).map(|n| server.url(&format!("/429?{n}"))).collect();
@@ -128,7 +197,7 @@ fn a_host_that_keeps_limiting_requests_is_left_alone() {
     assert_eq!(verdicts[19], inconclusive("HTTP 429 Too Many Requests"));
     let not_asked = inconclusive("not asked, as the host kept timing out or limiting requests");
     assert_eq!(verdicts[20..], vec![not_asked; 30]);
-    assert_eq!(server.take_log().len(), 10 * 4 + 10 * 2);
+    assert_eq!(server.take_log().len(), 10 * 3 + 10);
 }
 
 #[test]

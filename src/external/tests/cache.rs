@@ -92,6 +92,19 @@ fn a_newer_cache_or_a_folder_is_left_alone() {
 }
 
 #[test]
+fn a_file_that_is_no_cache_is_left_alone() {
+    let (server, (folder, _, mut options)) = (Server::by_path(), with_cache());
+    for (name, text) in [("known.json", r#"{"version":1,"findings":[]}"#), ("a.html", "<p>")] {
+        let path = folder.path().join(name);
+        fs::write(&path, text).unwrap();
+        options.cache = ExternalCache::File(path.clone());
+        let notes = try_ask(system(), &[server.url("/200")], &options).unwrap().notes;
+        assert!(notes[0].contains("it holds something else"), "{notes:?}");
+        assert_eq!(fs::read_to_string(path).unwrap(), text);
+    }
+}
+
+#[test]
 fn a_warm_cache_neither_fakes_nor_hides_a_network_outage() {
     let (server, (_folder, _, options)) = (Server::by_path(), with_cache());
     let urls = [server.url_at("a.test", "/200"), "http://gone.example/".into()];

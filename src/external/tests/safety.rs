@@ -25,8 +25,13 @@ fn with_headers(table: &str) -> ExternalOptions {
 
 /// A server for `secure.test`, and a system that trusts it.
 fn tls_server(last_year: i32) -> (Server, impl Fn() -> System) {
+    tls_server_issued_by("issuer", last_year)
+}
+
+fn tls_server_issued_by(issuer: &'static str, last_year: i32) -> (Server, impl Fn() -> System) {
     let key = rcgen::KeyPair::generate().unwrap();
     let mut details = rcgen::CertificateParams::new(["secure.test".to_owned()]).unwrap();
+    details.distinguished_name.push(rcgen::DnType::CommonName, issuer);
     details.not_after = rcgen::date_time_ymd(last_year, 1, 1);
     let certificate = details.self_signed(&key).unwrap().der().clone();
     let key = PrivatePkcs8KeyDer::from(key.serialize_der()).into();
@@ -111,11 +116,53 @@ fn a_bad_certificate_is_dead() {
         try_ask(trusting(), &urls, &options()).unwrap().verdicts,
         [Verdict::Alive, dead("bad certificate: issued for another host")]
     );
-    assert_eq!(verdicts(&urls[..1], &options()), [dead("bad certificate: unknown issuer")]);
 
     let (expired, trusting) = tls_server(2001);
     let answers = try_ask(trusting(), &[https(&expired, "secure.test", "/200")], &options());
     assert_eq!(answers.unwrap().verdicts, [dead("bad certificate: expired")]);
+}
+
+#[test]
+fn an_unknown_issuer_is_a_warning_unless_no_certificate_is_trusted() {
+    let (known, trusting) = tls_server(4000);
+    let (unknown, _) = tls_server_issued_by("another", 4000);
+    let plain = Server::by_path();
+    let (trusted, plain) = (https(&known, "secure.test", "/200"), plain.url("/200"));
+    let [first, second] = ["secure.test", "other.test"].map(|host| https(&unknown, host, "/200"));
+    let ask = |urls: &[&String], options: &ExternalOptions| {
+        let urls: Vec<_> = urls.iter().map(|url| url.to_string()).collect();
+        try_ask(trusting(), &urls, options).map(|answers| answers.verdicts[0].clone())
+    };
+    let warning = inconclusive("the certificate's issuer is unknown; browsers may still accept it");
+    assert_eq!(ask(&[&first, &second, &trusted], &options()).unwrap(), warning);
+    assert_eq!(ask(&[&first, &plain], &options()).unwrap(), warning);
+    for urls in [&[&first][..], &[&first, &second, &plain]] {
+        let error = ask(urls, &options()).unwrap_err().to_string();
+        assert!(error.contains("SSL_CERT_FILE"), "{error}");
+    }
+
+    let folder = tempfile::TempDir::new().unwrap();
+    let cache = ExternalCache::File(folder.path().join("cache.json"));
+    let with_cache = ExternalOptions { cache, ..options() };
+    for _ in 0..2 {
+        assert_eq!(ask(&[&first, &second, &trusted], &with_cache).unwrap(), warning);
+    }
+}
+
+#[test]
+fn the_user_agent_can_be_set_for_all_hosts_and_for_one() {
+    let server = Server::by_path();
+    let mut options = with_headers("'b.test'.User-Agent = 'for b'");
+    options.user_agent = Some("for all".to_owned());
+    for (host, expected) in [("a.test", "for all"), ("b.test", "for b")] {
+        verdicts(&[server.url_at(host, "/200")], &options);
+        let headers = server.take_requests().remove(0).headers;
+        let agents: Vec<_> =
+            headers.lines().filter_map(|line| line.strip_prefix("user-agent: ")).collect();
+        assert_eq!(agents, [expected]);
+    }
+    options.user_agent = Some("two\nlines".to_owned());
+    assert!(try_ask(system(), &[], &options).is_err());
 }
 
 #[test]

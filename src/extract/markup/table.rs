@@ -131,7 +131,8 @@ fn relation(link: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
                 | "apple-touch-startup-image" | "mask-icon" => media(link, out),
             "canonical" => Some(Canonical),
             "alternate" if link.attributes.has(Attr::Hreflang) => Some(Published),
-            "pingback" | "webmention" => Some(Endpoint),
+            "pingback" | "webmention" | "hub" | "micropub" | "microsub" | "openid.server"
+                | "openid2.provider" | "authorization_endpoint" | "token_endpoint" => Some(Endpoint),
             "preconnect" | "dns-prefetch" | "profile" => None,
             _ => (!starts_with_ignoring_case(keyword, "schema.")).then_some(Metadata),
         }
