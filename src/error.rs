@@ -54,7 +54,91 @@ pub enum Error {
         /// Why, and the remedy.
         cause: String,
     },
+    /// A text cannot be the URL that a site or a document is served at.
+    #[error(transparent)]
+    Url(#[from] UrlError),
+    /// The options of a rewrite or a move do not go together.
+    #[error(transparent)]
+    Options(#[from] OptionsError),
+    /// The site's own files would change on the strength of a guess. Nothing has been written.
+    #[error("nothing was changed, since {0}")]
+    Guess(Guess),
     /// The options cannot work. The text gives the remedy.
     #[error("{0}")]
     Usage(String),
+}
+
+/// Why a text cannot be the URL that a site or a document is served at.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum UrlError {
+    /// It does not parse, for this reason.
+    #[error("not a URL: {0}")]
+    Invalid(String),
+    /// It has no scheme, and is not a path from `/`.
+    #[error("there is no scheme; start with http:// or https://, or with / for a path alone")]
+    NoScheme,
+    /// It is a `file:` URL.
+    #[error("a file: URL is no base URL; for pages opened from disk, use the server named file")]
+    File,
+    /// It has this scheme, which is neither `http` nor `https`.
+    #[error("browsers load no pages over {0}:; use http: or https:")]
+    OtherScheme(String),
+    /// It has a user name or a password.
+    #[error("a user name or password would end up in reports and links; leave it out")]
+    Credentials,
+    /// Browsers do not connect to this port.
+    #[error("browsers refuse to connect to port {0}; use another, such as 8080")]
+    BlockedPort(u16),
+    /// It is meant for a directory, but has a query or a fragment. This is the URL without them.
+    #[error("a directory has no query or fragment; write {0}")]
+    QueryOrFragment(String),
+}
+
+/// Why the options of a rewrite or a move do not go together.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum OptionsError {
+    /// There is no style, no new URL and no new server.
+    #[error("nothing to do, since there is neither a style nor a move")]
+    NothingToDo,
+    /// A move to a new URL is to be written in place.
+    #[error("a move cannot be made in place, since a second run would move the links twice")]
+    MoveInPlace,
+    /// A move to a folder on disk has a new URL too.
+    #[error("pages opened from disk have no URL to move to")]
+    UrlOnDisk,
+    /// A move to a folder on disk has a style that is not relative.
+    #[error("only relative links work on disk")]
+    StyleOnDisk,
+    /// The style is absolute, but the site's origin is not known.
+    #[error("absolute links need an origin, and the site's is not known")]
+    StyleNeedsOrigin,
+    /// The site moves to a named origin, but its present one is not known.
+    #[error(
+        "a move to {to} needs the site's present origin, or links that spell it out would be missed"
+    )]
+    MoveNeedsOrigin {
+        /// The site's present path.
+        path: String,
+        /// The URL that it moves to.
+        to: String,
+    },
+    /// Fragments are to take a style that cannot give them a path.
+    #[error("links to a fragment can take only the absolute or the root-relative style")]
+    StyleForFragments,
+    /// This field of the options applies to a whole site, and the job is for one document.
+    #[error("the option `{0}` applies to a whole site, and not to a single document")]
+    NeedsSite(&'static str),
+}
+
+/// Something that was inferred from a site's files, and not given.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum Guess {
+    /// The base URL. Old versions and mirrors of a site often state that of another copy.
+    #[error(
+        "the base URL {0} is only inferred from the site's metadata, which may name another copy"
+    )]
+    BaseUrl(String),
 }

@@ -25,7 +25,7 @@ pub use check::{
     Baseline, CheckOptions, Explanation, Finding, Ignore, Level, Report, Rule, Severity,
     SourceLine, Summary, check,
 };
-pub use error::Error;
+pub use error::{Error, Guess, OptionsError, UrlError};
 #[cfg(feature = "external")]
 pub use external::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
 pub use extract::Role;
@@ -34,7 +34,8 @@ pub use list::{ListedLink, Listing, Scope, list, list_by_file, list_document};
 pub use report::{ListFormat, ReportFormat, ReportOptions, printable};
 pub use resolve::{Address, DocumentUrl, Form, Mailbox, Resolved, resolve};
 pub use rewrite::{
-    Note, Output, Remark, RewriteOptions, RewriteSummary, Style, fix, rewrite, rewrite_document,
+    Note, Output, Remark, RewriteOptions, RewriteSummary, Style, fix, fix_except, rewrite,
+    rewrite_document,
 };
 pub use server::Profile;
 pub use site::{AddressSource, Glob, Progress, SiteOptions};

@@ -72,6 +72,7 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
     let options = args.options(flags)?;
     if !args.fixes.fix {
         flags.refuse(&["diff"], "shows what --fix would change; give both")?;
+        flags.refuse(&["keep"], "names the links that --fix leaves; give both")?;
     }
     ensure!(
         args.gate.baseline.is_none() || args.gate.write_baseline.is_none(),
@@ -83,10 +84,10 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
 
     if args.fixes.fix && args.fixes.diff {
         flags.refuse(&["write-baseline", "summary"], "writes a file, and --diff writes none")?;
-        return preview_fixes(&args.dir, &options, baseline.as_ref());
+        return preview_fixes(args, &options, baseline.as_ref());
     }
     let (mut report, fix_status) = if args.fixes.fix {
-        fix_and_check(&args.dir, &options)?
+        fix_and_check(args, &options)?
     } else {
         (check(&args.dir, &options)?, Status::Passed)
     };
@@ -116,12 +117,14 @@ fn check(dir: &Path, options: &CheckOptions) -> Result<Report> {
 
 /// Prints the diff of `--fix`. As in a real run, known findings are fixed too, and fail nothing.
 fn preview_fixes(
-    dir: &Path,
+    args: &CheckArgs,
     options: &CheckOptions,
     baseline: Option<&Baseline>,
 ) -> Result<Status> {
-    let mut report = check(dir, options)?;
-    let diff_status = rewrite::print_diff(|out| linkshift::fix(&report, &options.site, out))?;
+    let mut report = check(&args.dir, options)?;
+    let diff_status = rewrite::print_diff(|out| {
+        linkshift::fix_except(&report, &options.site, &args.fixes.keep, out)
+    })?;
     if let Some(baseline) = baseline {
         baseline.apply(&mut report);
     }
@@ -129,18 +132,28 @@ fn preview_fixes(
 }
 
 /// Applies the fixes. Returns the report of what is left, and how the fixing went.
-fn fix_and_check(dir: &Path, options: &CheckOptions) -> Result<(Report, Status)> {
+fn fix_and_check(args: &CheckArgs, options: &CheckOptions) -> Result<(Report, Status)> {
     // A link has one finding at a time, so a fix of its case may show that it is also pinned.
     const ROUNDS: usize = 2;
+    let dir = &args.dir;
     // Other hosts are asked only once, after the last fix.
     let offline = CheckOptions { external: None, ..options.clone() };
     let mut report = check(dir, &offline)?;
     let mut status = Status::Passed;
-    for _ in 0..ROUNDS {
-        if status == Status::Passed && report.findings.iter().any(Finding::is_fixable) {
-            status = rewrite::conclude(&linkshift::fix(&report, &options.site, Output::InPlace)?);
-            report = check(dir, &offline)?;
+    for round in 0..ROUNDS {
+        if status != Status::Passed || !report.findings.iter().any(Finding::is_fixable) {
+            break;
         }
+        let summary =
+            linkshift::fix_except(&report, &options.site, &args.fixes.keep, Output::InPlace)?;
+        // A later round that changes nothing would only repeat what the first one left.
+        if round == 0 || summary.files_changed > 0 || !summary.kept_every_link() {
+            status = rewrite::conclude(&summary);
+        }
+        if summary.files_changed == 0 {
+            break;
+        }
+        report = check(dir, &offline)?;
     }
     if options.external.is_some() {
         report = check(dir, options)?;

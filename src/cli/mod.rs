@@ -9,6 +9,7 @@ mod manual;
 mod options;
 mod output;
 mod progress;
+mod remedy;
 mod resolve;
 mod rewrite;
 mod rules;
@@ -27,7 +28,10 @@ pub use self::output::Status;
 
 pub fn run() -> Status {
     dispatch(&args::command().get_matches()).unwrap_or_else(|error| {
-        output::inform(format_args!("{error:#}"));
+        match error.downcast_ref().and_then(remedy::for_error) {
+            Some(remedy) => output::inform(format_args!("{error:#}; {remedy}")),
+            None => output::inform(format_args!("{error:#}")),
+        }
         Status::NotToBeTrusted
     })
 }

@@ -15,6 +15,7 @@ use super::options::output::{OUTPUTS, OutputArgs};
 use super::options::site::SiteArgs;
 use super::output::{Status, inform, print, stdout, unless_closed};
 use super::progress::Bar;
+use super::remedy;
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -105,5 +106,8 @@ pub fn print_diff(job: impl FnOnce(Output<'_>) -> Result<RewriteSummary, Error>)
 pub fn conclude(summary: &RewriteSummary) -> Status {
     // If standard error is gone, the exit status is all that is left.
     let _ = write!(io::stderr(), "{summary}");
+    if let Some(guess) = &summary.guess {
+        inform(format_args!("{guess}; {}", remedy::for_guess(guess).unwrap_or_default()));
+    }
     Status::after(&[], summary.kept_every_link())
 }

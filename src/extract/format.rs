@@ -51,6 +51,10 @@ impl Format {
         matches!(self, Self::Html | Self::Xhtml)
     }
 
+    pub fn is_markup(self) -> bool {
+        matches!(self, Self::Html | Self::Xhtml | Self::Svg | Self::Xml)
+    }
+
     /// Whether a fragment names an element of the file.
     pub fn has_anchors(self) -> bool {
         self.is_page() || self == Self::Svg

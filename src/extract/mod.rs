@@ -26,7 +26,7 @@ mod xml;
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
-pub(crate) use self::html::Precedent;
+pub(crate) use self::html::{Precedent, inline_code};
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
 use self::markup::Standing;

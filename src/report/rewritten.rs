@@ -69,6 +69,7 @@ fn remedy(note: Note) -> Option<&'static str> {
         ),
         Note::MixedContent => Some("Load them over https:, or copy each target into the site."),
         Note::CoveredByNewAddress => Some("Add each target to the site, or change the link."),
+        Note::StaleHash => Some("Update each hash by hand, or build the site again."),
         Note::InScript => {
             Some("Build the site again for the new address, or try --replace-in-scripts.")
         }
@@ -93,6 +94,12 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::MixedContent => "Loaded over http:, which browsers block once the page is on https:",
         Note::CoveredByNewAddress => {
             "Left the site before, but lead into it at the new address, and break there"
+        }
+        Note::StaleHash => "Hashes of something that changed, which could not be updated",
+        Note::RestsOnGuess => "Not fixed, since the fix would rest on a guess",
+        Note::WouldLoop => "Not fixed, since the refresh would lead back to its own page",
+        Note::AbsoluteRuleTarget => {
+            "Not fixed, since a redirect rule means something else without the host"
         }
         Note::RuleLeftBehind => {
             "Go through a redirect rule that names the old address, and fail until you update it"
@@ -119,6 +126,7 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::Metadata => "metadata",
         Note::Kept => "matching --keep",
         Note::HashUpdated => by_count("integrity hash", "integrity hashes"),
+        Note::PolicyUpdated => by_count("policy hash", "policy hashes"),
         Note::CopyUpdated => by_count("precompressed copy", "precompressed copies"),
         Note::ReplacedInScript => by_count("address in a script", "addresses in scripts"),
     }

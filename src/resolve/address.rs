@@ -8,7 +8,7 @@ use std::sync::LazyLock;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use url::{Host, Position, Url};
 
-use crate::error::Error;
+use crate::error::{Error, OptionsError, UrlError};
 
 /// Stands in for an origin that nobody named. `.invalid` can never be a real host.
 const UNNAMED_ORIGIN: &str = "https://unnamed-origin.invalid";
@@ -72,7 +72,7 @@ impl Address {
         self.has_origin() && self.url.scheme() == "https"
     }
 
-    /// The address that `--move-to to` names for a tree that is here now.
+    /// The address that `to` means for a site that is here now. A path alone keeps the origin.
     pub(crate) fn moved_to(&self, to: &Self) -> Result<Self, Error> {
         move_url(&self.url, &to.url).map(|url| Self { url })
     }
@@ -177,9 +177,7 @@ impl FromStr for Address {
         let mut url = parse_served_url(text)?;
         if url.query().is_some() || url.fragment().is_some() {
             let bare = Self::show(&url).split(['?', '#']).next().unwrap_or_default();
-            return Err(Error::Usage(format!(
-                "a directory has no query or fragment; write {bare}"
-            )));
+            return Err(UrlError::QueryOrFragment(bare.to_owned()).into());
         }
         if !url.path().ends_with('/') {
             url.set_path(&format!("{}/", url.path()));
@@ -238,7 +236,7 @@ impl FromStr for DocumentUrl {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        parse_served_url(text).map(|url| Self { url })
+        Ok(Self { url: parse_served_url(text)? })
     }
 }
 
@@ -282,51 +280,27 @@ fn move_url(from: &Url, to: &Url) -> Result<Url, Error> {
         moved.set_query(to.query());
         Ok(moved)
     } else if is_unnamed(from) {
-        Err(Error::Usage(format!(
-            "cannot judge a move to {to} while the present origin is unknown, since links that \
-             spell it out could not be seen; name it with --base-url, as in \
-             --base-url https://example.org{}",
-            from.path()
-        )))
+        Err(OptionsError::MoveNeedsOrigin { path: from.path().to_owned(), to: to.to_string() }
+            .into())
     } else {
         Ok(to.clone())
     }
 }
 
-fn parse_served_url(text: &str) -> Result<Url, Error> {
-    let refuse = |remedy: String| Err(Error::Usage(remedy));
+fn parse_served_url(text: &str) -> Result<Url, UrlError> {
     let is_path = text.starts_with('/') && !text[1..].starts_with(['/', '\\']);
     let url = match if is_path { UNNAMED_ROOT.join(text) } else { Url::parse(text) } {
         Ok(url) if matches!(url.scheme(), "http" | "https") => url,
-        Ok(url) if url.scheme() == "file" => {
-            return refuse(
-                "a file: URL is no address; for pages opened from disk, use the server named file"
-                    .into(),
-            );
-        }
-        Ok(url) if url.has_authority() => {
-            return refuse(format!(
-                "browsers load no pages over {}:; use http: or https:",
-                url.scheme()
-            ));
-        }
-        Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => {
-            return refuse(
-                "there is no scheme; start with http:// or https://, or with / for a path alone"
-                    .into(),
-            );
-        }
-        Err(cause) => return refuse(format!("not a URL: {cause}")),
+        Ok(url) if url.scheme() == "file" => return Err(UrlError::File),
+        Ok(url) if url.has_authority() => return Err(UrlError::OtherScheme(url.scheme().into())),
+        Ok(_) | Err(url::ParseError::RelativeUrlWithoutBase) => return Err(UrlError::NoScheme),
+        Err(cause) => return Err(UrlError::Invalid(cause.to_string())),
     };
     if !url.username().is_empty() || url.password().is_some() {
-        return refuse(
-            "a user name or password would end up in reports and links; leave it out".into(),
-        );
+        return Err(UrlError::Credentials);
     }
     match url.port() {
-        Some(port) if BLOCKED_PORTS.contains(&port) => {
-            refuse(format!("browsers refuse to connect to port {port}; use another, such as 8080"))
-        }
+        Some(port) if BLOCKED_PORTS.contains(&port) => Err(UrlError::BlockedPort(port)),
         _ => Ok(url),
     }
 }

@@ -1,21 +1,22 @@
-//! The new content of any file of a tree. It depends only on the old tree, so a file can be asked
-//! for twice, and a run that was cut short can be repeated.
+//! All that the new content of a file depends on. It comes from the old files alone, so a file can
+//! be asked for twice, and a run that was cut short can be repeated.
 
-use std::hash::BuildHasher;
-use std::sync::{Mutex, PoisonError};
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
 
-use foldhash::quality::FixedState;
 use hashbrown::{HashMap, HashSet};
 
 use super::decision::Decider;
 use super::fixes::Fixes;
-use super::integrity::HashedFiles;
-use super::summary::RewriteSummary;
+use super::hashes::Hashes;
 use super::symlinks::Symlinks;
-use super::worker::Worker;
 use crate::error::Error;
-use crate::site::{Site, in_runs};
-use crate::tree::FileId;
+use crate::extract::Format;
+use crate::site::Site;
+use crate::tree::{FileId, split_path};
+
+/// The files from which hosts take response headers, less those that are read as JSON anyway.
+const HEADER_FILES: [&str; 4] = ["_headers", ".htaccess", "netlify.toml", "web.config"];
 
 /// What is done to the links.
 pub(super) enum Goal<'a> {
@@ -28,92 +29,67 @@ pub(super) struct Contents<'a> {
     pub site: &'a Site<'a>,
     pub symlinks: Symlinks<'a>,
     pub goal: Goal<'a>,
-    pub hashed: HashedFiles,
+    pub hashes: Hashes,
+    /// For each real file that changes and that a hash is of, the length of the longest chain of
+    /// such files that starts with it.
+    hashed: HashMap<FileId, usize>,
 }
 
-/// The files that change.
-pub(super) struct Changes(HashMap<FileId, Change>);
-
-struct Change {
-    links: usize,
-    /// Of the new content. Only symbolic links need it, to be told from what they lead to.
-    digest: Option<u64>,
+/// When a file is written in place. To work out its new content takes the old content of the files
+/// in later turns.
+#[derive(Eq, Ord, PartialEq, PartialOrd)]
+enum Turn {
+    PrecompressedCopies,
+    Policies,
+    Documents,
+    Hashed(Reverse<usize>),
 }
 
 impl<'a> Contents<'a> {
     pub fn new(site: &'a Site<'a>, goal: Goal<'a>) -> Result<Self, Error> {
-        Ok(Self { site, symlinks: Symlinks::of(site.tree)?, goal, hashed: HashedFiles::default() })
+        let symlinks = Symlinks::of(site.tree)?;
+        Ok(Self { site, symlinks, goal, hashes: Hashes::default(), hashed: HashMap::new() })
+    }
+
+    /// The format that a file is read as. A file of headers has no links, but may hold hashes.
+    pub fn format(&self, file: FileId) -> Option<Format> {
+        self.site.format(file).or_else(|| {
+            let (_, name) = split_path(self.site.tree.path(file));
+            HEADER_FILES.iter().any(|it| it.as_bytes() == name).then_some(Format::Script)
+        })
     }
 
     /// Whether the file can change only as the precompressed copy of another.
     pub fn is_copy(&self, file: FileId) -> bool {
-        self.site.format(file).is_none()
+        self.format(file).is_none()
     }
 
-    /// Works out the new content of `files` in parallel, and hands each to `take`, with `None` if
-    /// it stays. Of several failures, the first file's counts.
-    pub fn for_each(
-        &self,
-        task: &'static str,
-        files: &[FileId],
-        summary: &mut RewriteSummary,
-        take: impl Fn(FileId, Option<&[u8]>) -> Result<(), Error> + Sync,
-    ) -> Result<Changes, Error> {
-        self.site.begin(task, files.len());
-        let first_failure = Mutex::new(None::<(FileId, Error)>);
-        let failure = || first_failure.lock().unwrap_or_else(PoisonError::into_inner);
-        let is_before_failure =
-            |&&file: &&FileId| failure().as_ref().is_none_or(|(at, _)| file < *at);
-        let parts = in_runs(files, |run| {
-            let (mut worker, mut part, mut changes) =
-                (Worker::new(self), RewriteSummary::default(), Vec::new());
-            for &file in run.filter(is_before_failure) {
-                let taken = worker.content(file, &mut part).and_then(|content| {
-                    let links = std::mem::take(&mut part.links_changed);
-                    changes.extend(content.as_ref().map(|it| (file, self.change(links, it))));
-                    take(file, content.as_deref())
-                });
-                if let Err(error) = taken {
-                    let mut first = failure();
-                    *first = first.take().filter(|(at, _)| *at < file).or(Some((file, error)));
-                }
-                self.site.step();
-            }
-            (part, changes)
-        });
-        if let Some((_, error)) = failure().take() {
-            return Err(error);
+    /// The files whose hashes `holder` holds.
+    pub fn files_hashed_in(&self, holder: FileId) -> impl Iterator<Item = FileId> {
+        let held = self.hashes.holders.get(&holder).into_iter().flatten();
+        held.filter_map(|hash| self.hashes.of_files.files.get(hash)).flatten().copied()
+    }
+
+    /// Records a file that changes and that a hash is of, after those whose hashes it holds.
+    pub fn mark_as_hashed(&mut self, file: FileId) {
+        let real_files = self.files_hashed_in(file).map(|it| self.symlinks.real_file(it));
+        let longest = real_files.filter_map(|it| self.hashed.get(&it)).max();
+        self.hashed.insert(self.symlinks.real_file(file), longest.map_or(1, |length| length + 1));
+    }
+
+    /// Groups files so that a second run can finish one that was cut short, if each group is
+    /// written before the next.
+    pub fn in_write_order(&self, files: &[FileId]) -> impl Iterator<Item = Vec<FileId>> {
+        let mut turns = BTreeMap::<Turn, Vec<FileId>>::new();
+        for &file in files {
+            let turn = match (self.format(file), self.hashed.get(&file)) {
+                (None, _) => Turn::PrecompressedCopies,
+                (_, Some(&length)) => Turn::Hashed(Reverse(length)),
+                (Some(Format::Script | Format::Rules), None) => Turn::Policies,
+                (Some(_), None) => Turn::Documents,
+            };
+            turns.entry(turn).or_default().push(file);
         }
-        let (summaries, changes): (Vec<_>, Vec<_>) = parts.into_iter().unzip();
-        summaries.into_iter().for_each(|part| summary.absorb_notes(part));
-        Ok(Changes(changes.into_iter().flatten().collect()))
-    }
-
-    /// The files that are linked to another but need a different text, with that other, in order.
-    pub fn diverging(&self, changes: &Changes) -> Vec<(FileId, FileId)> {
-        self.symlinks.diverging(|file| changes.0.get(&file).map(|change| change.digest))
-    }
-
-    fn change(&self, links: usize, content: &[u8]) -> Change {
-        let digest = (!self.symlinks.is_empty()).then(|| FixedState::default().hash_one(content));
-        Change { links, digest }
-    }
-}
-
-impl Changes {
-    /// The files that are written, in order. The summary counts them and their links.
-    pub fn settle(
-        self,
-        is_written: impl Fn(FileId) -> bool,
-        summary: &mut RewriteSummary,
-    ) -> Vec<FileId> {
-        let mut files = Vec::new();
-        for (file, change) in self.0.into_iter().filter(|&(file, _)| is_written(file)) {
-            summary.links_changed += change.links;
-            files.push(file);
-        }
-        summary.files_changed += files.len();
-        files.sort_unstable();
-        files
+        turns.into_values()
     }
 }

@@ -84,7 +84,7 @@ impl<'d> Draft<'d> {
     ) -> Result<Option<Vec<u8>>, Error> {
         let mut is_first_try = true;
         let bytes = loop {
-            if self.changes.is_empty() && self.extras.is_empty() {
+            if !self.has_edits() {
                 break None;
             }
             let bytes = self.splice();
@@ -105,7 +105,12 @@ impl<'d> Draft<'d> {
         Ok(bytes)
     }
 
-    fn splice(&self) -> Vec<u8> {
+    pub fn has_edits(&self) -> bool {
+        !self.changes.is_empty() || !self.extras.is_empty()
+    }
+
+    /// The document's bytes with the edits so far, which are not yet proved.
+    pub fn splice(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
         if self.extras.is_empty() {
             self.source.splice(&self.edits, &mut bytes);

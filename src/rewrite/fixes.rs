@@ -6,64 +6,134 @@ use url::Url;
 use super::draft::Draft;
 use super::summary::Note;
 use crate::check::{Finding, Report, Rule};
-use crate::extract::Purpose;
+use crate::extract::{Link, Purpose, Source, Wanted};
 use crate::resolve::{Form, join, same_but_for_tls, spell, split_path_end};
 use crate::server::Server;
-use crate::site::{Bases, Site};
-use crate::tree::FileId;
+use crate::site::{Bases, Glob, GlobSet, Site};
+use crate::tree::{FileId, Reader};
 
 pub(super) struct Fixes<'a> {
+    site: &'a Site<'a>,
     /// The fixable findings of each file, by its name, in order.
     by_file: HashMap<&'a str, Vec<&'a Finding>>,
+    keep: GlobSet<'a>,
     /// The documents in which no link may become path-relative.
     with_further_urls: HashSet<FileId>,
 }
 
 impl<'a> Fixes<'a> {
-    pub fn of(report: &'a Report, with_further_urls: HashSet<FileId>) -> Self {
+    pub fn new(
+        site: &'a Site<'a>,
+        report: &'a Report,
+        keep: &'a [Glob],
+        with_further_urls: HashSet<FileId>,
+    ) -> Self {
         let mut by_file = HashMap::<_, Vec<_>>::new();
         for finding in report.findings.iter().filter(|finding| finding.is_fixable()) {
             by_file.entry(finding.file()).or_default().push(finding);
         }
-        Self { by_file, with_further_urls }
+        Self { site, by_file, keep: GlobSet::new(keep), with_further_urls }
     }
 
-    /// Drafts the fixes of one document. Each is proved first, since the file may have changed
-    /// since the check.
-    pub fn draft(&self, draft: &mut Draft<'_>, site: &Site<'_>, file: FileId) {
-        let Some(findings) = self.by_file.get(&*site.tree.name(file)) else { return };
-        let (links, encoding) = (&draft.document.links, draft.source.encoding);
-        let mut bases = Bases::new(site.server.url_of(file));
+    /// Drafts the fixes of one document.
+    pub fn draft(&self, draft: &mut Draft<'_>, file: FileId) {
+        if !self.by_file.contains_key(&*self.site.tree.name(file)) {
+            return;
+        }
+        let (source, links) = (draft.source, &draft.document.links);
+        let mut bases = Bases::new(self.site.server.url_of(file));
+        let mut bases_elsewhere = Bases::new(self.elsewhere(&self.site.server.url_of(file)));
         for (index, link) in links.iter().enumerate() {
-            let first = findings.partition_point(|finding| finding.offset() < link.span.start);
-            let Some(finding) = findings.get(first).filter(|it| it.offset() == link.span.start)
-            else {
-                continue;
+            let Some(finding) = self.finding_at(file, link) else { continue };
+            let base = bases.url_for(link, links, source.encoding);
+            let base_elsewhere = bases_elsewhere.url_for(link, links, source.encoding);
+            let resolve = |base| join(base, &link.text, source.encoding).ok();
+            let url = resolve(base);
+            let needs_base_url = || {
+                finding.rule() != Rule::CaseMismatch
+                    || url.as_ref().map(|url| self.elsewhere(url)) != resolve(base_elsewhere)
+                    || Form::of(&link.text) != Form::PathRelative
             };
-            let base = bases.url_for(link, links, encoding);
-            let proved = finding.suggestion().filter(|_| finding.link() == link.text).and_then(
-                |suggestion| {
-                    let [old, new] =
-                        [&link.text, &suggestion].map(|text| join(base, text, encoding).ok());
-                    let new = new.filter(|new| {
-                        old.is_some_and(|old| {
-                            is_sound(finding.rule(), link.purpose, [&old, new], &site.server)
-                        })
-                    })?;
-                    match Form::of(&link.text).spells_host()
-                        && self.with_further_urls.contains(&file)
-                    {
-                        true => spell(&new, Form::RootRelative, base, &link.text),
-                        false => Some(split_path_end(&suggestion).0.to_owned()),
-                    }
-                },
-            );
+            let address = self.site.address();
+            let fixed =
+                if self.keep.matching_link(&link.text, url.as_ref(), address).next().is_some() {
+                    Err(Note::Kept)
+                } else if self.site.guess().is_some() && needs_base_url() {
+                    Err(Note::RestsOnGuess)
+                } else {
+                    self.proved_fix(finding, link, base, source, file)
+                };
             let replaced = split_path_end(&link.text).0.len();
-            let start = proved.ok_or(Note::CannotBeKept);
-            if let Err(note) = start.and_then(|it| draft.change(index, replaced, &it.into())) {
+            if let Err(note) = fixed.and_then(|it| draft.change(index, replaced, &it.into())) {
                 draft.note_link(link, note);
             }
         }
+    }
+
+    fn finding_at(&self, file: FileId, link: &Link<'_>) -> Option<&'a Finding> {
+        let findings = self.by_file.get(&*self.site.tree.name(file))?;
+        let first = findings.partition_point(|finding| finding.offset() < link.span.start);
+        findings.get(first).copied().filter(|finding| finding.offset() == link.span.start)
+    }
+
+    /// Where a URL in the site would be under some other base URL. A link that gives the same
+    /// answer there needs no base URL.
+    fn elsewhere(&self, url: &Url) -> Url {
+        let address = self.site.address();
+        let other = address.with_prefix("/some/other/prefix/");
+        address.carry(url, &other).unwrap_or_else(|| url.clone())
+    }
+
+    /// The link's new text, up to the end of its path. It is proved again, since the file may have
+    /// changed since the check.
+    fn proved_fix(
+        &self,
+        finding: &Finding,
+        link: &Link<'_>,
+        base: &Url,
+        source: &Source<'_>,
+        file: FileId,
+    ) -> Result<String, Note> {
+        let resolve = |text| join(base, text, source.encoding).map_err(|_| Note::CannotBeKept);
+        let suggestion = finding.suggestion().ok_or(Note::CannotBeKept)?;
+        let (old, new) = (resolve(&link.text)?, resolve(&suggestion)?);
+        if finding.link() != link.text
+            || !is_sound(finding.rule(), link.purpose, [&old, &new], &self.site.server)
+        {
+            return Err(Note::CannotBeKept);
+        }
+        let spells_host = Form::of(&link.text).spells_host();
+        if link.purpose == Purpose::RuleTarget && finding.rule() == Rule::PinnedOrigin {
+            return Err(Note::AbsoluteRuleTarget);
+        }
+        if link.purpose.is_refresh() && old != new && self.refreshes_lead_to(&new, file) {
+            return Err(Note::WouldLoop);
+        }
+        if spells_host && self.with_further_urls.contains(&file) {
+            return spell(&new, Form::RootRelative, base, &link.text).ok_or(Note::CannotBeKept);
+        }
+        Ok(split_path_end(&suggestion).0.to_owned())
+    }
+
+    /// Whether a reader who opens `url` ends up at `page`, once all fixes are made.
+    fn refreshes_lead_to(&self, url: &Url, page: FileId) -> bool {
+        const LONGEST_CHAIN: usize = 20;
+        let mut reader = Reader::new(self.site.tree);
+        let first = self.site.server.file_at(url);
+        let chain = std::iter::successors(first, |&file| self.refresh_target(&mut reader, file));
+        chain.take(LONGEST_CHAIN).any(|file| file == page)
+    }
+
+    fn refresh_target(&self, reader: &mut Reader<'_>, file: FileId) -> Option<FileId> {
+        let format = self.site.format(file).filter(|format| format.is_page())?;
+        let source = Source::decode(reader.read(file).ok()?, format);
+        let document = self.site.extract(file, &source, Wanted::default()).ok()?;
+        let link = document.refresh_link()?;
+        let fixed = self.finding_at(file, link).and_then(Finding::suggestion);
+        let mut bases = Bases::new(self.site.server.url_of(file));
+        let base = bases.url_for(link, &document.links, source.encoding);
+        let url = join(base, fixed.as_deref().unwrap_or(&link.text), source.encoding).ok()?;
+        self.site.server.file_at(&url)
     }
 }
 

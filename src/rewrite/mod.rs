@@ -9,13 +9,15 @@ mod contents;
 mod decision;
 mod draft;
 mod fixes;
-mod integrity;
+mod hashes;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod options;
 mod output;
+mod pass;
 mod restyle;
 mod summary;
+mod survey;
 mod symlinks;
 mod worker;
 
@@ -23,19 +25,20 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
-use self::contents::{Contents, Goal};
+use self::contents::Goal;
 use self::decision::Decider;
 use self::draft::Draft;
 use self::fixes::Fixes;
 pub use self::options::{Output, RewriteOptions, Style};
 use self::restyle::Restyler;
 pub use self::summary::{Note, Remark, RewriteSummary};
+use self::survey::survey;
 use crate::check::{Report, documents_with_further_urls};
-use crate::error::Error;
+use crate::error::{Error, OptionsError};
 use crate::extract::{Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
-use crate::site::{GlobSet, OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
+use crate::site::{Glob, GlobSet, OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
 use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
@@ -56,7 +59,8 @@ use crate::tree::{FileId, Tree};
 ///
 /// # Errors
 ///
-/// If any file cannot be read or written, or if the options cannot work. Every file is then wholly
+/// If any file cannot be read or written, if the options cannot work, or if the files are to change
+/// in place while the base URL is only inferred. Every file is then wholly
 /// old or wholly new, and the same call finishes the job once the cause is gone.
 pub fn rewrite(
     dir: impl AsRef<Path>,
@@ -64,7 +68,7 @@ pub fn rewrite(
     output: Output<'_>,
 ) -> Result<RewriteSummary, Error> {
     if options.move_to.is_some() && matches!(output, Output::InPlace) {
-        return Err(Error::Usage("--move-to refuses --in-place, since a second run would move the links twice; use --out".into()));
+        return Err(OptionsError::MoveInPlace.into());
     }
     let tree = all_or_nothing(|errors| Tree::walk(dir.as_ref(), errors))?;
     let site = all_or_nothing(|errors| Site::open(&tree, &options.site, errors))?;
@@ -74,9 +78,12 @@ pub fn rewrite(
     let keep = GlobSet::new(&options.keep);
     let decider =
         Decider { old: &site.server, new: &new, options, keep, lone: None }.validated()?;
+    if let (Output::InPlace, Some(guess)) = (&output, site.guess()) {
+        return Err(Error::Guess(guess));
+    }
     let goal = Goal::Restyle(&decider, served_at_several_depths(&site, &decider)?);
     let mut summary = begin_summary(dir.as_ref(), &decider, &format!(" ({})", site.address_source));
-    output::deliver(&Contents::new(&site, goal)?, output, &mut summary)?;
+    output::deliver(&survey(&site, goal, &mut summary)?, output, &mut summary)?;
     summary.conclude(decider.is_move());
     Ok(summary)
 }
@@ -84,8 +91,7 @@ pub fn rewrite(
 /// Rewrites the links of one document, which is HTML unless the extension of `name` says otherwise.
 ///
 /// `url` is the document's own URL; with `None` it is at the root of an unnamed origin. Its origin
-/// counts as the tree. If it moves, `move_to` is its new URL, and its directory is the tree. Of
-/// `options`, only `style`, `fragments`, `keep`, `keep_metadata` and `replace_in_scripts` count.
+/// counts as the tree. If it moves, `move_to` is its new URL, and its directory is the tree.
 ///
 /// ```
 /// use linkshift::{RewriteOptions, Style};
@@ -99,7 +105,8 @@ pub fn rewrite(
 ///
 /// # Errors
 ///
-/// If the document is past a limit, or if the options cannot work.
+/// If the document is past a limit, or if the options cannot work. Those that apply to a whole site
+/// must be left unset: `site`, `move_to` and `move_to_server`.
 pub fn rewrite_document(
     name: impl AsRef<Path>,
     bytes: &[u8],
@@ -107,7 +114,9 @@ pub fn rewrite_document(
     move_to: Option<&DocumentUrl>,
     options: &RewriteOptions,
 ) -> Result<(Vec<u8>, RewriteSummary), Error> {
-    let (name, tree) = (name.as_ref(), Tree::empty());
+    refuse_options_for_site(options)?;
+    let name = name.as_ref();
+    let tree = Tree::empty();
     let now = url.cloned().unwrap_or_else(|| DocumentUrl::at_root(name));
     let after = move_to.map(|to| now.moved_to(to)).transpose()?;
     let addresses = after
@@ -125,6 +134,7 @@ pub fn rewrite_document(
     let document = extract_lone(name, &source, Wanted { scripts: restyler.searches_scripts() })?;
     let mut draft = Draft::new(&source, &document);
     restyler.draft(&mut draft, urls.map(Clone::clone), urls[1].path().ends_with("/404.html"));
+    hashes::update_own_policy(&mut draft);
     let mut summary = begin_summary(Path::new(""), &decider, "");
     let content = draft.finish(
         &name.to_string_lossy(),
@@ -136,8 +146,26 @@ pub fn rewrite_document(
     Ok((content.unwrap_or_else(|| bytes.to_vec()), summary))
 }
 
+fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError> {
+    let site = &options.site;
+    let fields = [
+        ("site.base_url", site.base_url.is_some()),
+        ("site.server", site.server != Profile::default()),
+        ("site.exclude", !site.exclude.is_empty()),
+        ("move_to", options.move_to.is_some()),
+        ("move_to_server", options.move_to_server.is_some()),
+    ];
+    match fields.into_iter().find(|&(_, is_set)| is_set) {
+        Some((name, _)) => Err(OptionsError::NeedsSite(name)),
+        None => Ok(()),
+    }
+}
+
 /// Applies the suggestions of a report that are certain: those of each
 /// [fixable](crate::Finding::is_fixable) finding. `options` are the ones that it was checked with.
+///
+/// While the base URL is only inferred, just the fixes that need none are made, and
+/// [`RewriteSummary::guess`] says so.
 ///
 /// # Errors
 ///
@@ -147,12 +175,29 @@ pub fn fix(
     options: &SiteOptions,
     output: Output<'_>,
 ) -> Result<RewriteSummary, Error> {
+    fix_except(report, options, &[], output)
+}
+
+/// Like [`fix`], but leaves the links whose targets match a pattern in `keep`.
+///
+/// # Errors
+///
+/// As for [`rewrite`].
+pub fn fix_except(
+    report: &Report,
+    options: &SiteOptions,
+    keep: &[Glob],
+    output: Output<'_>,
+) -> Result<RewriteSummary, Error> {
     let tree = all_or_nothing(|errors| Tree::walk(&report.dir, errors))?;
     let site = all_or_nothing(|errors| Site::open(&tree, options, errors))?;
     let mut summary = RewriteSummary::default();
     summary.dir.clone_from(&report.dir);
-    let fixes = Fixes::of(report, documents_with_further_urls(&site, &site.server));
-    output::deliver(&Contents::new(&site, Goal::Fix(fixes))?, output, &mut summary)?;
+    let fixes = Fixes::new(&site, report, keep, documents_with_further_urls(&site, &site.server));
+    output::deliver(&survey(&site, Goal::Fix(fixes), &mut summary)?, output, &mut summary)?;
+    if summary.counts.contains_key(&Note::RestsOnGuess) {
+        summary.guess = site.guess();
+    }
     summary.conclude(false);
     Ok(summary)
 }

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::error::Guess;
+
 /// The result of a rewrite. Its `Display` is the summary that the command prints.
 #[derive(Debug, Default)]
 #[non_exhaustive]
@@ -24,6 +26,8 @@ pub struct RewriteSummary {
     pub remarks: Vec<Remark>,
     /// What else the reader should know.
     pub advice: Vec<String>,
+    /// What would have to be given for the fixes that are [`Note::RestsOnGuess`].
+    pub guess: Option<Guess>,
     left_links_behind: bool,
 }
 
@@ -61,6 +65,8 @@ pub enum Note {
     /// The link left the site, but leads into it at the new address, and breaks there. The run
     /// fails.
     CoveredByNewAddress,
+    /// A hash is of something that changes, and cannot be updated. The run fails.
+    StaleHash,
     /// The link goes through a redirect rule whose source or pattern names the old address. The run
     /// fails.
     RuleLeftBehind,
@@ -68,6 +74,13 @@ pub enum Note {
     Malformed,
     /// The file needs a change, but is a symbolic link out of the tree. Under a move the run fails.
     OutsideTheTree,
+    /// The link was not fixed, since the fix holds only if a guess is right.
+    RestsOnGuess,
+    /// The refresh was not fixed, since it would then lead back to its own page.
+    WouldLoop,
+    /// The target of a redirect rule was not fixed. To a host, an absolute one is a proxy or a
+    /// change of domain.
+    AbsoluteRuleTarget,
     /// A script holds the old address.
     InScript,
     /// The link leads to no file, and was rewritten like any other.
@@ -94,8 +107,10 @@ pub enum Note {
     Metadata,
     /// The link matches a pattern to keep.
     Kept,
-    /// An `integrity` hash was updated.
+    /// The hash of a file, as in `integrity`, was updated.
     HashUpdated,
+    /// A Content Security Policy's hash of inline code was updated.
+    PolicyUpdated,
     /// A precompressed copy was updated.
     CopyUpdated,
     /// The old address was replaced in a script.

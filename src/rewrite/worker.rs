@@ -37,16 +37,21 @@ impl<'w> Worker<'w> {
         file: FileId,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
-        let Contents { site, symlinks, .. } = self.contents;
-        let mut work_out = |summary: &mut RewriteSummary| match site.format(file) {
+        let contents = self.contents;
+        let mut work_out = |summary: &mut RewriteSummary| match contents.format(file) {
             Some(format) => self.document(file, format, summary),
             None => self.copy(file, summary),
         };
-        if !symlinks.is_outside(file) {
+        if !contents.symlinks.is_outside(file) {
             return work_out(summary);
         }
-        if work_out(&mut RewriteSummary::default())?.is_some() {
-            summary.remark_on_file(&site.tree.name(file), Note::OutsideTheTree);
+        let mut unwritten = RewriteSummary::default();
+        if work_out(&mut unwritten)?.is_some() {
+            let has_stale_hash = [Note::HashUpdated, Note::PolicyUpdated]
+                .iter()
+                .any(|it| unwritten.counts.contains_key(it));
+            let note = if has_stale_hash { Note::StaleHash } else { Note::OutsideTheTree };
+            summary.remark_on_file(&contents.site.tree.name(file), note);
         }
         Ok(None)
     }
@@ -59,50 +64,28 @@ impl<'w> Worker<'w> {
         Ok(Some(Revision { old: self.reader.read(file)?, new }))
     }
 
-    /// Whether the file has an `integrity` hash in it.
-    pub fn holds_hashes(&mut self, file: FileId) -> Result<bool, Error> {
-        let site = self.contents.site;
-        let Some(format) = site.format(file).filter(|&it| can_hold_hashes(it)) else {
-            return Ok(false);
-        };
-        let source = Source::decode(self.reader.read(file)?, format);
-        Ok(!site.extract(file, &source, Wanted::default())?.integrity.is_empty())
-    }
-
     fn document(
         &mut self,
         file: FileId,
         format: Format,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
-        if !self.contents.site.is_excluded(file) {
-            return self.revise(file, format, summary, Self::draft_links);
-        }
-        // Its links stay, but a stale hash in it would break it. To exclude a file is also the way
-        // past one that is too large.
-        match can_hold_hashes(format).then(|| self.revise(file, format, summary, |_, _, _, _| ())) {
-            None | Some(Err(Error::OverLimit { .. })) => Ok(None),
-            Some(revised) => revised,
-        }
-    }
-
-    fn revise(
-        &mut self,
-        file: FileId,
-        format: Format,
-        summary: &mut RewriteSummary,
-        draft_links: impl FnOnce(&Contents<'_>, Option<&mut Restyler<'_>>, FileId, &mut Draft<'_>),
-    ) -> Result<Option<Vec<u8>>, Error> {
         let (contents, site) = (self.contents, self.contents.site);
         let scripts = self.restyler.as_ref().is_some_and(Restyler::searches_scripts);
-        if format == Format::Script && !scripts {
+        let changes_links = site.format(file).is_some()
+            && (format != Format::Script || scripts)
+            && !site.is_excluded(file);
+        // An excluded file keeps its links, but a stale hash in it would break it.
+        if !changes_links && !contents.hashes.has_stale_hash(file) {
             return Ok(None);
         }
         let source = Source::decode(self.reader.read(file)?, format);
         let document = site.extract(file, &source, Wanted { scripts })?;
         let mut draft = Draft::new(&source, &document);
-        draft_links(contents, self.restyler.as_mut(), file, &mut draft);
-        contents.hashed.update(contents, file, &mut draft)?;
+        if changes_links {
+            Self::draft_links(contents, self.restyler.as_mut(), file, &mut draft);
+        }
+        contents.hashes.update(&mut draft, &site.server, file);
         draft.finish(
             &site.tree.name(file),
             &|source| site.extract(file, source, Wanted::default()),
@@ -127,7 +110,7 @@ impl<'w> Worker<'w> {
                     is_served_at_several_depths,
                 );
             }
-            (Goal::Fix(fixes), _) => fixes.draft(draft, site, file),
+            (Goal::Fix(fixes), _) => fixes.draft(draft, file),
             (Goal::Restyle(..), None) => {}
         }
     }
@@ -161,8 +144,4 @@ impl<'w> Worker<'w> {
             }
         }
     }
-}
-
-fn can_hold_hashes(format: Format) -> bool {
-    matches!(format, Format::Html | Format::Xhtml | Format::Svg | Format::Xml)
 }

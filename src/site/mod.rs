@@ -20,7 +20,7 @@ pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;
 pub use self::stated::AddressSource;
-use crate::error::Error;
+use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{Document, Format, Precedent, Source, Wanted, extract, extract_after};
 use crate::limits::Limit;
 use crate::resolve::Address;
@@ -76,6 +76,17 @@ impl<'t> Site<'t> {
         self.server.address()
     }
 
+    /// What was inferred about the deployment, if anything was. Nothing in the site's own files may
+    /// change on the strength of it.
+    pub fn guess(&self) -> Option<Guess> {
+        match self.address_source {
+            AddressSource::Canonical | AddressSource::OpenGraph | AddressSource::Sitemap => {
+                Some(Guess::BaseUrl(self.address().to_string()))
+            }
+            AddressSource::Given | AddressSource::Unstated | AddressSource::Disk => None,
+        }
+    }
+
     /// The same tree at another address, on another kind of server, or both.
     pub fn moved(
         &self,
@@ -86,10 +97,7 @@ impl<'t> Site<'t> {
         let profile = profile.unwrap_or(self.server.profile());
         let address = match (to, profile.is_disk()) {
             (None, true) => Address::disk(),
-            (Some(_), true) => {
-                let remedy = "pages opened from disk have no address; drop --move-to, or name another --move-to-server";
-                return Err(Error::Usage(remedy.into()));
-            }
+            (Some(_), true) => return Err(OptionsError::UrlOnDisk.into()),
             (to, false) if self.server.profile().is_disk() => to.cloned().unwrap_or_default(),
             (Some(to), false) => self.address().moved_to(to)?,
             (None, false) => self.address().clone(),

@@ -170,3 +170,96 @@ fn a_compressed_file_that_is_no_copy_is_left_and_named() {
     assert!(run.stdout.contains("  site/s.css.br\n  site/s.css.gz\n"), "{}", run.stdout);
     assert_eq!(fs::read(scratch.path("out/s.css.gz")).unwrap(), pack("gz", "an older sheet"));
 }
+
+#[test]
+fn a_hash_follows_its_file_in_a_template_and_a_script_but_not_a_copy_elsewhere() {
+    let hash_of_copy = sha256(OLD_SHEET);
+    let template = |sheet| {
+        format!(
+            "<template>{}<link rel=stylesheet href=//cdn.example/s.css integrity='{hash_of_copy}'>\
+             </template><a href='//cdn.example/?v={hash_of_copy}'>",
+            page(sheet)
+        )
+    };
+    let loader = |sheet| format!("load('s.css', \"{}\")", sha256(sheet));
+    let home = |sheet| format!("<script src=a.js integrity={}></script>", sha256(&loader(sheet)));
+    expect_texts(
+        "--move-to /v2/",
+        &[
+            ("s.css", OLD_SHEET, NEW_SHEET),
+            ("a.html", &template(OLD_SHEET), &template(NEW_SHEET)),
+            ("a.js", &loader(OLD_SHEET), &loader(NEW_SHEET)),
+            ("index.html", &home(OLD_SHEET), &home(NEW_SHEET)),
+        ],
+    );
+}
+
+#[test]
+fn a_hash_that_could_be_of_two_files_is_named() {
+    let loader = format!("load(\"{}\")", sha256(OLD_SHEET));
+    let files = [("s.css", OLD_SHEET), ("d/s.css", OLD_SHEET), ("a.js", &loader), ("a.html", "")];
+    let run = expect(1, &Scratch::with(&files), "rewrite site --style relative --out out");
+    assert!(run.stdout.contains("could not be updated (1):\n  site/a.js:1:14"), "{}", run.stdout);
+}
+
+#[test]
+fn the_policy_of_a_page_follows_each_kind_of_inline_code() {
+    for (markup, code) in [
+        ("<style>p{\r\nb:url(@i.png)}</style>", "p{\nb:url(@i.png)}"),
+        ("<p style='b:url(&quot;@i.png&quot;)'>", "b:url(\"@i.png\")"),
+        ("<svg><style>a&gt;b{<![CDATA[c:url(@i.png)]]>}</style></svg>", "a>b{c:url(@i.png)}"),
+        ("<iframe srcdoc='&lt;style>p{b:url(@i.png)}&lt;/style>'></iframe>", "p{b:url(@i.png)}"),
+        (
+            r#"<script type=importmap>{"imports":{"a":"@a.js"}}</script>"#,
+            r#"{"imports":{"a":"@a.js"}}"#,
+        ),
+        ("<script>go('@')</script>", "go('@')"),
+        ("<p onclick=\"go('@')\">", "go('@')"),
+    ] {
+        let [old, new] = ["/p/", "/q/"].map(|top| {
+            let (hash, other) = (sha256(&code.replace('@', top)), sha256("other"));
+            format!(
+                "<meta http-equiv=Content-Security-Policy content=\"default-src &#39;{hash}&#39; '{other}'\">{}",
+                markup.replace('@', top)
+            )
+        });
+        expect_texts(
+            "--base-url /p/ --move-to /q/ --replace-in-scripts",
+            &[("a.html", &old, &new)],
+        );
+    }
+}
+
+#[test]
+fn a_policy_for_the_whole_site_gains_a_hash_for_each_text_that_a_style_becomes() {
+    let sheets = ["/", "../", ""].map(|top| format!("p{{b:url({top}i.png)}}"));
+    let page = format!("<style>{}</style>", sheets[0]);
+    let headers = |sheets: &[String]| {
+        let mut hashes: Vec<_> = sheets.iter().map(|it| format!("'{}'", sha256(it))).collect();
+        hashes.sort();
+        format!("/*\n  Content-Security-Policy: style-src {}; img-src *\n", hashes.join(" "))
+    };
+    let old = headers(&sheets[..1]);
+    let scratch = Scratch::with(&[
+        ("a.html", &page),
+        ("d/a.html", &page),
+        ("b.html", &page),
+        ("_headers", &old),
+    ]);
+    let diff = expect(1, &scratch, "rewrite site --style relative --diff").stdout;
+    assert!(diff.contains("+++ b/site/_headers"), "{diff}");
+    expect(0, &scratch, "rewrite site --style relative --exclude b.html --out out");
+    assert_eq!(scratch.read("out/_headers"), headers(&sheets));
+    expect(0, &scratch, "rewrite site --style relative --in-place");
+    assert_eq!(scratch.read("site/_headers"), headers(&sheets[1..]));
+}
+
+#[test]
+fn a_stale_policy_outside_the_site_is_named() {
+    let scratch = Scratch::with(&[("a.html", &format!("<style>{OLD_SHEET}</style>"))]);
+    let policy = format!("Content-Security-Policy = \"style-src '{}'\"", sha256(OLD_SHEET));
+    scratch.write("netlify.toml", format!("[[headers]]\nfor = '/*'\n[headers.values]\n{policy}\n"));
+    let args = "--server netlify --server-config netlify.toml --move-to /v2/ --out out";
+    let run = expect(1, &scratch, &format!("rewrite site {args}"));
+    assert!(run.stdout.contains("could not be updated"), "{}", run.stdout);
+}

@@ -1,5 +1,7 @@
 //! The options of `check --fix`.
 
+use linkshift::Glob;
+
 use crate::cli::config::{Key, option_group};
 
 option_group! {
@@ -14,5 +16,10 @@ option_group! {
         #[arg(long)]
         #[config(Key::ANY_FILE)]
         pub diff: bool,
+
+        /// With --fix, leave links to these targets as they are written
+        #[arg(long, value_name = "GLOB")]
+        #[config(Key::ANY_FILE)]
+        pub keep: Vec<Glob>,
     }
 }

@@ -4,6 +4,7 @@ mod builder;
 mod charset;
 mod context;
 mod foreign;
+mod inline;
 mod precedent;
 mod scanner;
 mod sink;
@@ -12,6 +13,7 @@ mod tokenizer;
 mod tree;
 
 pub(super) use self::charset::declared_encoding;
+pub(crate) use self::inline::inline_code;
 pub(crate) use self::precedent::Precedent;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;

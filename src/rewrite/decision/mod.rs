@@ -12,7 +12,7 @@ use url::Url;
 
 use super::options::{RewriteOptions, Style};
 use super::summary::Note;
-use crate::error::Error;
+use crate::error::{Error, OptionsError};
 use crate::extract::Purpose;
 use crate::server::Server;
 use crate::site::GlobSet;
@@ -81,22 +81,16 @@ impl Decider<'_> {
         let is_sent_somewhere = options.move_to.is_some()
             || options.move_to_server.is_some()
             || self.lone.is_some_and(|(_, after)| after.is_some());
-        let remedy = match options.style {
-            None if !is_sent_somewhere => {
-                "nothing to do; give --style, --move-to or --move-to-server"
-            }
+        let error = match options.style {
+            None if !is_sent_somewhere => OptionsError::NothingToDo,
             Some(Style::Absolute | Style::RootRelative) if self.is_for_disk() => {
-                "only relative links work on disk; use --style relative"
+                OptionsError::StyleOnDisk
             }
-            Some(Style::Absolute) if !to.has_origin() => {
-                "--style absolute needs an origin; name it with --base-url, as in --base-url https://example.org/"
-            }
-            None | Some(Style::Relative) if options.fragments => {
-                "--fragments needs --style absolute or --style root-relative"
-            }
+            Some(Style::Absolute) if !to.has_origin() => OptionsError::StyleNeedsOrigin,
+            None | Some(Style::Relative) if options.fragments => OptionsError::StyleForFragments,
             _ => return Ok(self),
         };
-        Err(Error::Usage(remedy.into()))
+        Err(error.into())
     }
 
     pub fn decide(&self, case: &Case<'_>) -> Decision {

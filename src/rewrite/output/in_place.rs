@@ -3,22 +3,11 @@
 use std::io::Write;
 use std::{fs, io};
 
-use hashbrown::HashSet;
-
 use crate::error::Error;
 use crate::files::{TEMPORARY_PREFIX, replace_file};
 use crate::rewrite::contents::Contents;
 use crate::rewrite::summary::RewriteSummary;
 use crate::tree::{FileId, split_path};
-
-/// When a file is written. To work out its new content takes the old content of later turns.
-#[derive(Clone, Copy, Eq, PartialEq)]
-enum Turn {
-    Copies,
-    Documents,
-    /// What an `integrity` hash is of.
-    Hashed,
-}
 
 pub(super) fn write(contents: &Contents<'_>, files: &[FileId]) -> Result<(), Error> {
     let tree = contents.site.tree;
@@ -37,19 +26,7 @@ pub(super) fn write(contents: &Contents<'_>, files: &[FileId]) -> Result<(), Err
     for stray in tree.files().filter(is_stray) {
         fs::remove_file(tree.os_path(stray)).map_err(|cause| failure(stray, cause))?;
     }
-    let hashed: HashSet<_> = contents
-        .hashed
-        .changed()
-        .into_iter()
-        .map(|file| contents.symlinks.real_file(file))
-        .collect();
-    let turn_of = |file| match file {
-        _ if contents.is_copy(file) => Turn::Copies,
-        _ if hashed.contains(&file) => Turn::Hashed,
-        _ => Turn::Documents,
-    };
-    for turn in [Turn::Copies, Turn::Documents, Turn::Hashed] {
-        let files: Vec<_> = files.iter().copied().filter(|&file| turn_of(file) == turn).collect();
+    for files in contents.in_write_order(files) {
         contents.for_each("writing", &files, &mut RewriteSummary::default(), |file, content| {
             content.map_or(Ok(()), |content| {
                 replace_file(&tree.os_path(file), |out| out.write_all(content))

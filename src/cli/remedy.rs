@@ -1,0 +1,36 @@
+//! The flags that put right what the library refuses. Its own errors name none.
+
+use linkshift::{Error, Guess, OptionsError};
+
+/// What to do about an error, if some flag is the answer.
+pub fn for_error(error: &Error) -> Option<String> {
+    match error {
+        Error::Guess(guess) => for_guess(guess),
+        Error::Options(error) => for_options(error),
+        _ => None,
+    }
+}
+
+pub fn for_guess(guess: &Guess) -> Option<String> {
+    match guess {
+        Guess::BaseUrl(url) => Some(format!("if it is right, add --base-url {url}")),
+        _ => None,
+    }
+}
+
+fn for_options(error: &OptionsError) -> Option<String> {
+    let name_origin =
+        |path| format!("name it with --base-url, as in --base-url https://example.org{path}");
+    Some(match error {
+        OptionsError::NothingToDo => "give --style, --move-to or --move-to-server".into(),
+        OptionsError::MoveInPlace => "use --out in place of --in-place".into(),
+        OptionsError::UrlOnDisk => "drop --move-to, or name another --move-to-server".into(),
+        OptionsError::StyleOnDisk => "use --style relative".into(),
+        OptionsError::StyleNeedsOrigin => name_origin("/"),
+        OptionsError::MoveNeedsOrigin { path, .. } => name_origin(path),
+        OptionsError::StyleForFragments => {
+            "--fragments needs --style absolute or --style root-relative".into()
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,53 @@
+//! Keeps hashes in step with the files and the inline code that they are of.
+//!
+//! A hash is found by its text, wherever it stands: in a tag, a `template`, a script or a host's
+//! configuration. It is matched to what has that hash before the rewrite. No file can hold the
+//! hash of a file that holds its own, so the files can be put in order.
+
+mod hash;
+mod integrity;
+mod policy;
+
+use hashbrown::HashMap;
+
+pub(super) use self::hash::{Hash, find_hashes};
+use self::integrity::FileHashes;
+pub(super) use self::policy::{InlineHashes, update_own_policy};
+use super::draft::Draft;
+use crate::server::Server;
+use crate::tree::FileId;
+
+/// What is known of a site's hashes before any file is written.
+#[derive(Default)]
+pub(super) struct Hashes {
+    /// The files that hold hashes, with those hashes.
+    pub holders: HashMap<FileId, Vec<Hash>>,
+    pub of_files: FileHashes,
+    /// For the policies that apply to the whole site.
+    pub of_inline_code: InlineHashes,
+}
+
+impl Hashes {
+    /// Drafts the changes to the hashes that `file` holds.
+    pub fn update(&self, draft: &mut Draft<'_>, server: &Server<'_>, file: FileId) {
+        if !self.holders.contains_key(&file) {
+            return;
+        }
+        let written = find_hashes(&draft.source.text);
+        self.of_files.update(draft, &written, server, file);
+        if draft.source.format.is_markup() {
+            update_own_policy(draft);
+        } else {
+            self.of_inline_code.update(draft, &written);
+        }
+    }
+
+    pub fn has_stale_hash(&self, file: FileId) -> bool {
+        self.holders.get(&file).is_some_and(|held| held.iter().any(|hash| self.is_stale(hash)))
+    }
+
+    /// Whether the rewrite changes something that has this hash.
+    pub fn is_stale(&self, hash: &Hash) -> bool {
+        self.of_files.is_stale(hash) || self.of_inline_code.is_stale(hash)
+    }
+}

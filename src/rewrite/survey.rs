@@ -1,0 +1,145 @@
+//! Finds out what each hash in a site becomes, before any file is written.
+
+use std::collections::BTreeSet;
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+
+use super::contents::{Contents, Goal};
+use super::hashes::{Hash, InlineHashes, find_hashes};
+use super::summary::{Note, RewriteSummary};
+use super::worker::{Revision, Worker};
+use crate::error::Error;
+use crate::extract::{Format, Source};
+use crate::site::Site;
+use crate::tree::{FileId, Reader};
+
+/// Gathers all that the new content of any one file depends on.
+pub(super) fn survey<'a>(
+    site: &'a Site<'a>,
+    goal: Goal<'a>,
+    summary: &mut RewriteSummary,
+) -> Result<Contents<'a>, Error> {
+    let mut contents = Contents::new(site, goal)?;
+    let documents: Vec<_> =
+        site.tree.files().filter_map(|file| Some((file, contents.format(file)?))).collect();
+    let mut in_policies = Vec::new();
+    let holders = read_each(site, &documents, |bytes, format| {
+        Some(HeldHashes::of(bytes, format)).filter(|held| !held.all.is_empty())
+    });
+    for (file, held) in holders {
+        contents.hashes.holders.insert(file, held.all);
+        in_policies.extend(held.in_site_policy);
+    }
+    let outside = site.server.rule_files().iter().filter(|rules| rules.file.is_none());
+    let outside: Vec<_> =
+        outside.map(|rules| (&rules.name, HeldHashes::of(&rules.bytes, Format::Script))).collect();
+    in_policies.extend(outside.iter().flat_map(|(_, held)| held.in_site_policy.clone()));
+
+    let held_inside = contents.hashes.holders.values().flatten();
+    let wanted =
+        held_inside.chain(outside.iter().flat_map(|(_, held)| &held.all)).cloned().collect();
+    follow_files(&mut contents, &documents, &wanted)?;
+    follow_inline_code(&mut contents, &documents, InlineHashes::of(in_policies))?;
+    for (name, held) in outside {
+        if held.all.iter().any(|hash| contents.hashes.is_stale(hash)) {
+            summary.remark_on_file(name, Note::StaleHash);
+        }
+    }
+    Ok(contents)
+}
+
+struct HeldHashes {
+    all: Vec<Hash>,
+    /// Those in a policy that is sent as a header, and so may apply to any page.
+    in_site_policy: Vec<Hash>,
+}
+
+impl HeldHashes {
+    fn of(bytes: &[u8], format: Format) -> Self {
+        let text = Source::decode(bytes, format).text;
+        let written = find_hashes(&text);
+        let mut in_site_policy = Vec::new();
+        if !written.is_empty() && !format.is_markup() && text.contains("-src") {
+            let quoted = written.iter().filter(|it| it.quote.is_some());
+            in_site_policy.extend(quoted.map(|it| it.hash.clone()));
+        }
+        Self { all: written.into_iter().map(|it| it.hash).collect(), in_site_policy }
+    }
+}
+
+/// A file that cannot be read is passed over here. The pass that needs it reports that.
+fn read_each<T: Send>(
+    site: &Site<'_>,
+    documents: &[(FileId, Format)],
+    read: impl Fn(&[u8], Format) -> Option<T> + Sync,
+) -> Vec<(FileId, T)> {
+    let read_one = |reader: &mut Reader<'_>, &(file, format): &(FileId, Format)| {
+        Some((file, read(reader.read(file).ok()?, format)?))
+    };
+    documents.par_iter().map_init(|| Reader::new(site.tree), read_one).flatten().collect()
+}
+
+/// Works out the new hashes of the files that have a `wanted` one.
+fn follow_files(
+    contents: &mut Contents<'_>,
+    documents: &[(FileId, Format)],
+    wanted: &HashSet<Hash>,
+) -> Result<(), Error> {
+    if wanted.is_empty() {
+        return Ok(());
+    }
+    let algorithms: BTreeSet<_> = wanted.iter().map(|hash| hash.algorithm).collect();
+    let hashed = read_each(contents.site, documents, |bytes, _| {
+        let hashes = algorithms.iter().map(|algorithm| algorithm.hash(bytes));
+        Some(hashes.filter(|hash| wanted.contains(hash)).collect::<Vec<_>>())
+    });
+    // Each file waits on the stack, marked as ready, until those whose hashes it holds are done.
+    let mut stack = Vec::new();
+    for (file, hashes) in hashed {
+        for hash in hashes {
+            contents.hashes.of_files.files.entry(hash).or_default().push(file);
+            stack.push((file, false));
+        }
+    }
+    let mut seen = HashSet::new();
+    while let Some((file, is_ready)) = stack.pop() {
+        if is_ready {
+            let mut worker = Worker::new(contents);
+            let Some(Revision { new, .. }) = worker.revision(file)? else { continue };
+            drop(worker);
+            let hashes = algorithms.iter().map(|&it| ((file, it), it.hash(&new)));
+            contents.hashes.of_files.new.extend(hashes);
+            contents.mark_as_hashed(file);
+        } else if seen.insert(file) {
+            stack.push((file, true));
+            stack.extend(contents.files_hashed_in(file).map(|it| (it, false)));
+        }
+    }
+    Ok(())
+}
+
+/// Works out what becomes of the inline code that the site's policies allow.
+fn follow_inline_code(
+    contents: &mut Contents<'_>,
+    documents: &[(FileId, Format)],
+    mut hashes: InlineHashes,
+) -> Result<(), Error> {
+    if hashes.is_empty() {
+        return Ok(());
+    }
+    let tools = || (Worker::new(contents), Reader::new(contents.site.tree));
+    let pages = documents.par_iter().filter(|(_, format)| format.is_markup());
+    let changes = pages.map_init(tools, |(worker, reader), &(file, format)| {
+        Ok(match worker.revision(file)? {
+            Some(Revision { old, new }) => hashes.changes_in(old, &new, format),
+            // Code that stays needs its old hash to stay too.
+            None => reader.read(file).map_or(Vec::new(), |old| hashes.changes_in(old, old, format)),
+        })
+    });
+    for changes in changes.collect::<Vec<Result<_, Error>>>() {
+        hashes.record(changes?);
+    }
+    contents.hashes.of_inline_code = hashes;
+    Ok(())
+}
