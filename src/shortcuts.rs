@@ -37,6 +37,10 @@ shortcuts! {
     ReadAhead,
     /// A file that symbolic links show at several paths is read once.
     SymlinkAliases,
+    /// A symbolic link whose text spells out a real path of the tree is not followed.
+    SymlinkText,
+    /// A directory that symbolic links show at several paths is listed once.
+    SharedListings,
     /// A page with a missing anchor is not parsed again to report it.
     PendingSpans,
 }

@@ -1,33 +1,25 @@
-//! Which files of a tree are reached through a symbolic link, and where they really are.
+//! Which files of a tree are reached through a symbolic link, and so share their text with another.
 
-use std::fs;
 use std::path::PathBuf;
 
 use bstr::ByteSlice;
 use hashbrown::HashMap;
 
 use crate::error::Error;
-use crate::tree::{FileId, Tree, os_path, tree_path};
+use crate::tree::{FileId, Tree};
 
 pub(super) struct Symlinks<'t> {
     tree: &'t Tree,
     /// The tree's top, with no symbolic link in its path.
     pub real_root: PathBuf,
-    /// For each link, the tree path with no link in it of what it leads to, if that is in the tree.
+    /// What [`Tree::real_path`] says of each link.
     real_paths: HashMap<&'t [u8], Option<Vec<u8>>>,
 }
 
 impl<'t> Symlinks<'t> {
     pub fn of(tree: &'t Tree) -> Result<Self, Error> {
-        let real_root = fs::canonicalize(tree.root())
-            .map_err(|cause| Error::Read { path: tree.root().to_owned(), cause })?;
-        let real_path = |link| {
-            let real = fs::canonicalize(os_path(tree.root(), link)).ok()?;
-            // What lies in `.git` is under the top, but not in the tree.
-            Some(tree_path(real.strip_prefix(&real_root).ok()?)).filter(|it| tree.get(it).is_some())
-        };
-        let real_paths = tree.symlinks().map(|link| (link, real_path(link))).collect();
-        Ok(Self { tree, real_root, real_paths })
+        let real_paths = tree.symlinks().map(|link| (link, tree.real_path(link))).collect();
+        Ok(Self { tree, real_root: tree.real_root()?, real_paths })
     }
 
     pub fn is_empty(&self) -> bool {
@@ -57,24 +49,21 @@ impl<'t> Symlinks<'t> {
 
     /// The file itself, or the one that its links lead to.
     pub fn real_file(&self, file: FileId) -> FileId {
-        self.twins(file).last().unwrap_or(file)
+        self.linked_files(file).last().unwrap_or(file)
     }
 
     /// The files whose text differs from that of a file that they are linked to, with that file,
     /// in order.
     pub fn diverging<T: Eq>(&self, text_of: impl Fn(FileId) -> T) -> Vec<(FileId, FileId)> {
         let inside = self.tree.files().filter(|&file| !self.is_outside(file));
-        let with_twin =
-            |file| Some((file, self.twins(file).find(|&it| text_of(it) != text_of(file))?));
-        inside.filter_map(with_twin).collect()
+        let with_other =
+            |file| Some((file, self.linked_files(file).find(|&it| text_of(it) != text_of(file))?));
+        inside.filter_map(with_other).collect()
     }
 
     /// For each link above the file, what the rest of its path names from where that link leads.
-    fn twins(&self, file: FileId) -> impl Iterator<Item = FileId> {
-        let path = self.tree.path(file);
-        self.above(path).filter_map(|link| {
-            let twin = [self.real_path(link)?, &path[link.len()..]].concat();
-            self.tree.file(twin.strip_prefix(b"/").unwrap_or(&twin))
-        })
+    fn linked_files(&self, file: FileId) -> impl Iterator<Item = FileId> {
+        self.above(self.tree.path(file))
+            .filter_map(move |link| self.tree.file_through(link, self.real_path(link)?, file))
     }
 }

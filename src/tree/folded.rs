@@ -7,48 +7,56 @@ use hashbrown::HashMap;
 use smallvec::{SmallVec, smallvec};
 use unicode_normalization::UnicodeNormalization;
 
-use super::{Entry, Tree, hash, split_path};
+use super::index::{Index, hash};
+use super::path::split_path;
 
-/// The paths that fold to the same one.
-#[derive(Default)]
-pub(super) struct Alike {
-    /// In order.
-    nodes: SmallVec<[u32; 2]>,
-    /// What is in them, by the hash of its folded name. Most directories are never asked for that.
-    inside: OnceLock<Box<HashMap<u64, Alike>>>,
+/// The paths of an [`Index`] by their folded names. It grows as directories are asked for, and most
+/// never are.
+pub(super) struct FoldedIndex {
+    top: Variants,
 }
 
-impl Tree {
-    /// What stands at this path if letter case and Unicode normalisation are ignored, with its
-    /// real path. Of several, the one that sorts last wins, which is the one in lower case.
-    pub fn get_folded(&self, path: &[u8]) -> Option<(&[u8], Entry)> {
-        let real_path = self.path_of(*self.alike(path)?.nodes.last()?);
-        Some((real_path, self.get(real_path)?))
-    }
+/// The paths that fold to the same one, such as `Docs` and `docs`.
+#[derive(Default)]
+struct Variants {
+    /// Their nodes, in order.
+    nodes: SmallVec<[u32; 2]>,
+    /// What is in any of them, by the hash of its folded name.
+    inside: OnceLock<Box<HashMap<u64, Variants>>>,
+}
 
-    /// Whether another path differs from this one only in case or normalisation.
-    pub fn has_twin(&self, path: &[u8]) -> bool {
-        self.alike(path).is_some_and(|alike| alike.nodes.len() > 1)
+impl Default for FoldedIndex {
+    fn default() -> Self {
+        Self { top: Variants { nodes: smallvec![0], inside: OnceLock::new() } }
     }
+}
 
-    fn alike(&self, path: &[u8]) -> Option<&Alike> {
-        self.nodes.first()?;
-        let mut alike =
-            self.folded.get_or_init(|| Alike { nodes: smallvec![0], inside: OnceLock::new() });
+impl FoldedIndex {
+    /// The nodes whose paths fold to the same one as `path`.
+    pub fn variants(&self, index: &Index, path: &[u8]) -> Option<&[u32]> {
+        if index.nodes().is_empty() {
+            return None;
+        }
+        let mut variants = &self.top;
+        if path.is_empty() {
+            return Some(&variants.nodes);
+        }
         let (mut wanted, mut found) = (Vec::new(), Vec::new());
-        for name in path.split_str("/").filter(|_| !path.is_empty()) {
-            let inside = alike.inside.get_or_init(|| self.fold_children(&alike.nodes).into());
-            alike = inside.get(&hash(fold(name, &mut wanted)))?;
-            if fold(split_path(self.path_of(alike.nodes[0])).1, &mut found) != wanted {
+        for name in path.split_str("/") {
+            let inside = variants.inside.get_or_init(|| variants.fold_children(index).into());
+            variants = inside.get(&hash(fold(name, &mut wanted)))?;
+            if fold(split_path(index.path(variants.nodes[0])).1, &mut found) != wanted {
                 return None;
             }
         }
-        Some(alike)
+        Some(&variants.nodes)
     }
+}
 
-    fn fold_children(&self, directories: &[u32]) -> HashMap<u64, Alike> {
-        let children = directories.iter().flat_map(|&directory| self.children(directory));
-        let mut inside = HashMap::<_, Alike>::with_capacity(children.clone().count());
+impl Variants {
+    fn fold_children(&self, index: &Index) -> HashMap<u64, Self> {
+        let children = self.nodes.iter().flat_map(|&directory| index.children(directory));
+        let mut inside = HashMap::<_, Self>::with_capacity(children.clone().count());
         let mut folded = Vec::new();
         for (node, name) in children {
             inside.entry(hash(fold(name, &mut folded))).or_default().nodes.push(node);
@@ -57,12 +65,12 @@ impl Tree {
     }
 }
 
-impl Drop for Alike {
+impl Drop for Variants {
     /// A tree may be deeper than the stack.
     fn drop(&mut self) {
         let mut levels = Vec::from_iter(self.inside.take());
         while let Some(mut level) = levels.pop() {
-            levels.extend(level.values_mut().filter_map(|alike| alike.inside.take()));
+            levels.extend(level.values_mut().filter_map(|variants| variants.inside.take()));
         }
     }
 }

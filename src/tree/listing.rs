@@ -11,7 +11,7 @@ use bstr::ByteVec;
 use rayon::prelude::*;
 use walkdir::cursor::{Dir, ReadDirBuffer};
 
-use super::{child_path, os_path};
+use super::path::{child_path, os_path};
 use crate::error::Error;
 
 /// What one directory holds. Every path that leads to the directory shares it.
@@ -19,7 +19,7 @@ use crate::error::Error;
 pub(super) struct Listing {
     /// A directory's name has a final `/`, so that it sorts where the paths in it do.
     names: Vec<u8>,
-    /// Sorted by name.
+    /// These are sorted by name.
     entries: Vec<(Range<usize>, Listed)>,
 }
 
@@ -28,7 +28,7 @@ pub(super) enum Listed {
     File,
     LinkedFile,
     DanglingSymlink,
-    /// With the index of its own listing.
+    /// The number is the index of its own listing.
     Directory(usize),
     LinkedDirectory,
 }
@@ -75,7 +75,7 @@ impl Listing {
         })
     }
 
-    /// No less than the length of all names.
+    /// This is no less than the length of all names.
     pub fn name_bytes(&self) -> usize {
         self.names.len()
     }
@@ -92,20 +92,20 @@ impl Listing {
 }
 
 /// Adds the listings of `top` and of all below it, short of following symbolic links, and gives
-/// the index of the first. It gives up once there are more than `room` paths.
+/// the index of the first. It gives up once there are more than `most_paths`.
 ///
 /// A directory that cannot be read is empty, and is added to `errors`.
 pub(super) fn descend(
     root: &Path,
     top: &[u8],
-    room: usize,
+    most_paths: usize,
     listings: &mut Vec<Listing>,
     errors: &mut Vec<Error>,
 ) -> Option<usize> {
     let first = listings.len();
     let descent = Descent {
         root,
-        room,
+        most_paths,
         paths: AtomicUsize::new(0),
         count: AtomicUsize::new(first + 1),
         listings: Mutex::new(listings),
@@ -116,14 +116,14 @@ pub(super) fn descend(
     failures.sort_unstable_by(|(a, _), (b, _)| a.cmp(b));
     let error = |(path, cause): (Vec<u8>, _)| Error::Read { path: os_path(root, &path), cause };
     errors.extend(failures.into_iter().map(error));
-    (descent.paths.into_inner() <= room).then_some(first)
+    (descent.paths.into_inner() <= most_paths).then_some(first)
 }
 
 /// What the threads of one descent share.
 struct Descent<'a> {
     root: &'a Path,
-    /// How many paths it may find, and how many it has.
-    room: usize,
+    most_paths: usize,
+    /// How many paths it has found.
     paths: AtomicUsize,
     /// How many indices have been given to listings.
     count: AtomicUsize,
@@ -141,7 +141,8 @@ impl Descent<'_> {
             failures.push((directory.clone(), cause));
             Listing::default()
         });
-        if self.paths.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len() > self.room
+        if self.paths.fetch_add(listing.entries.len(), Relaxed) + listing.entries.len()
+            > self.most_paths
         {
             return;
         }

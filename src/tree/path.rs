@@ -23,6 +23,6 @@ pub(crate) fn os_path(root: &Path, path: &[u8]) -> PathBuf {
 }
 
 /// The tree path of a path that is relative to the top.
-pub(crate) fn tree_path(relative: &Path) -> Vec<u8> {
+pub(super) fn tree_path(relative: &Path) -> Vec<u8> {
     bstr::join("/", relative.iter().map(Vec::from_os_str_lossy))
 }

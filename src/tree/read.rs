@@ -7,7 +7,9 @@ use std::path::Path;
 use bstr::ByteSlice;
 use walkdir::cursor::Dir;
 
-use super::{FileId, Tree, os_path, split_path};
+use super::Tree;
+use super::index::FileId;
+use super::path::{os_path, split_path};
 use crate::error::Error;
 use crate::limits::{FILE_BYTES, Limit};
 

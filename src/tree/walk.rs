@@ -1,37 +1,39 @@
 //! Which symbolic links to directories are followed.
 //!
 //! One is followed the first time it is met. When it is met again (through another link), or leads
-//! to a directory above itself, it becomes an alias. So cycles end and links do not multiply each
-//! other.
+//! to a directory above itself, it is a *repeat*: paths through it can be looked up, but are not
+//! listed. So cycles end, and links do not multiply each other.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
-use std::{fs, io, mem};
+use std::path::PathBuf;
+use std::{io, mem};
 
 use bstr::ByteSlice;
 use walkdir::cursor::Dir;
 
 use super::listing::{Listed, Listing, descend};
-use super::{child_path, os_path, split_path, tree_path};
+use super::path::{child_path, os_path, split_path};
+use super::root::Root;
 use crate::error::Error;
 use crate::limits::{Limit, SYMLINKED_BYTES, SYMLINKED_PATHS};
+use crate::shortcuts::Shortcut;
 
 /// All that is needed to spell out every path of a tree.
 #[derive(Default)]
 pub(super) struct Outline {
     /// The first is the top's.
     pub listings: Vec<Listing>,
-    /// By tree path. A link to a directory that could not be looked at is missing.
-    pub links: HashMap<Vec<u8>, Lead>,
+    /// The links to directories, by tree path. One that could not be looked at is missing.
+    pub links: HashMap<Vec<u8>, LinkedDirectory>,
     pub size: Size,
 }
 
 /// What a symbolic link to a directory shows.
-pub(super) enum Lead {
-    /// This listing. If it is that of a real directory of the tree, `own_path` is where.
-    Listing { listing: usize, own_path: Option<Vec<u8>> },
-    /// What was walked at this other tree path.
-    Alias(Vec<u8>),
+pub(super) enum LinkedDirectory {
+    /// It shows the listing with this index.
+    Listing(usize),
+    /// It shows what was walked at this other tree path.
+    Repeat(Vec<u8>),
 }
 
 /// How many paths there are below the top, and no less than their length.
@@ -41,65 +43,65 @@ pub(super) struct Size {
     pub bytes: usize,
 }
 
-pub(super) fn walk(root: &Path, errors: &mut Vec<Error>) -> Result<Outline, Error> {
-    Dir::open(root).map_err(|cause| Error::Read { path: root.to_owned(), cause })?;
+pub(super) fn walk(root: &Root, errors: &mut Vec<Error>) -> Result<Outline, Error> {
+    Dir::open(root.path()).map_err(|cause| Error::Read { path: root.path().to_owned(), cause })?;
     let mut walk = Walk {
         root,
         outline: Outline::default(),
         limit: Size { paths: usize::MAX, bytes: usize::MAX },
         unfollowed: Vec::new(),
         followed: HashMap::new(),
-        places: HashMap::new(),
+        locations: HashMap::new(),
         errors,
     };
     walk.descend(b"")?;
     let Size { paths, bytes } = walk.outline.size;
     walk.limit = Size { paths: paths + SYMLINKED_PATHS, bytes: bytes + SYMLINKED_BYTES };
     // A directory that could not be listed is to be named at each of its paths.
-    let may_share = walk.errors.is_empty();
+    let may_share = walk.errors.is_empty() && Shortcut::SharedListings.is_on();
     while !walk.unfollowed.is_empty() {
         let mut links = mem::take(&mut walk.unfollowed);
         links.sort_unstable();
         for link in links {
-            let lead = match walk.alias_target(&link) {
-                Ok(Some(target)) => Lead::Alias(target),
-                Ok(None) => match walk.real_directory(&link).filter(|_| may_share) {
-                    Some((own_path, listing)) => {
-                        walk.survey(&link, listing)?;
-                        Lead::Listing { listing, own_path: Some(own_path) }
-                    }
-                    None => Lead::Listing { listing: walk.descend(&link)?, own_path: None },
-                },
+            let directory = match walk.repeated_path(&link) {
+                Ok(Some(path)) => LinkedDirectory::Repeat(path),
+                Ok(None) if may_share && let Some(listing) = walk.real_listing(&link) => {
+                    Shortcut::SharedListings.fire();
+                    walk.survey(&link, listing)?;
+                    LinkedDirectory::Listing(listing)
+                }
+                Ok(None) => LinkedDirectory::Listing(walk.descend(&link)?),
                 Err(cause) => {
-                    walk.errors.push(Error::Read { path: os_path(root, &link), cause });
+                    walk.errors.push(Error::Read { path: os_path(root.path(), &link), cause });
                     continue;
                 }
             };
-            walk.outline.links.insert(link, lead);
+            walk.outline.links.insert(link, directory);
         }
     }
     Ok(walk.outline)
 }
 
 struct Walk<'a> {
-    root: &'a Path,
+    root: &'a Root,
     outline: Outline,
     limit: Size,
     /// Symbolic links to directories that are yet to be looked at.
     unfollowed: Vec<Vec<u8>>,
-    /// For each link that was followed: its real place, and the tree path it was followed at.
+    /// For each link that was followed: its own location, and the tree path it was followed at.
     followed: HashMap<PathBuf, Vec<u8>>,
-    /// Where some tree paths really lead.
-    places: HashMap<Vec<u8>, PathBuf>,
+    /// The locations that have been asked for, by tree path.
+    locations: HashMap<Vec<u8>, PathBuf>,
     errors: &'a mut Vec<Error>,
 }
 
 impl Walk<'_> {
     /// Lists `top` and all below it, and gives the index of its listing.
     fn descend(&mut self, top: &[u8]) -> Result<usize, Error> {
-        let room = self.limit.paths - self.outline.size.paths;
-        let listing = descend(self.root, top, room, &mut self.outline.listings, self.errors)
-            .ok_or_else(|| self.too_many_paths(top))?;
+        let most_paths = self.limit.paths - self.outline.size.paths;
+        let listing =
+            descend(self.root.path(), top, most_paths, &mut self.outline.listings, self.errors)
+                .ok_or_else(|| self.too_many_paths(top))?;
         self.survey(top, listing).map(|()| listing)
     }
 
@@ -125,41 +127,41 @@ impl Walk<'_> {
     }
 
     fn too_many_paths(&self, link: &[u8]) -> Error {
-        Error::OverLimit { path: os_path(self.root, link), limit: Limit::SymlinkedPaths }
+        Error::OverLimit { path: os_path(self.root.path(), link), limit: Limit::SymlinkedPaths }
     }
 
     /// The tree path at which the directory that `link` leads to has been walked for it already.
-    fn alias_target(&mut self, link: &[u8]) -> io::Result<Option<Vec<u8>>> {
+    fn repeated_path(&mut self, link: &[u8]) -> io::Result<Option<Vec<u8>>> {
         let (parent, name) = split_path(link);
-        let own_place = self.place(parent)?.join(name.to_path_lossy());
-        if let Some(first) = self.followed.get(&own_place) {
+        let own_location = self.locate(parent)?.join(name.to_path_lossy());
+        if let Some(first) = self.followed.get(&own_location) {
             return Ok(Some(first.clone()));
         }
-        let (target, mut ancestor) = (self.place(link)?, link);
+        let target = self.locate(link)?;
+        let mut ancestor = link;
         while !ancestor.is_empty() {
             ancestor = split_path(ancestor).0;
-            if self.place(ancestor)? == target {
+            if self.locate(ancestor)? == target {
                 return Ok(Some(ancestor.into()));
             }
         }
-        self.followed.insert(own_place, link.into());
+        self.followed.insert(own_location, link.into());
         Ok(None)
     }
 
-    /// The path and listing of the directory that a link leads to, if it is in the tree.
-    fn real_directory(&mut self, link: &[u8]) -> Option<(Vec<u8>, usize)> {
-        let path = tree_path(self.place(link).ok()?.strip_prefix(self.place(b"").ok()?).ok()?);
+    /// The listing of the directory that a link leads to, if it is in the tree.
+    fn real_listing(&mut self, link: &[u8]) -> Option<usize> {
+        let path = self.root.tree_path_at(&self.locate(link).ok()?)?;
         let step = |listing: usize, name| self.outline.listings[listing].directory(name);
-        let listing = path.split_str("/").try_fold(0, step)?;
-        Some((path, listing))
+        path.split_str("/").try_fold(0, step)
     }
 
-    fn place(&mut self, path: &[u8]) -> io::Result<PathBuf> {
-        if let Some(place) = self.places.get(path) {
-            return Ok(place.clone());
+    fn locate(&mut self, path: &[u8]) -> io::Result<PathBuf> {
+        if let Some(location) = self.locations.get(path) {
+            return Ok(location.clone());
         }
-        let place = fs::canonicalize(os_path(self.root, path))?;
-        self.places.insert(path.to_vec(), place.clone());
-        Ok(place)
+        let location = self.root.locate(path)?;
+        self.locations.insert(path.to_vec(), location.clone());
+        Ok(location)
     }
 }
