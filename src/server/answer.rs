@@ -4,6 +4,9 @@ use url::Url;
 
 use crate::tree::FileId;
 
+/// Browsers follow this many redirects, and no more.
+pub(super) const MOST_HOPS: usize = 20;
+
 /// How a request ends.
 #[derive(Debug)]
 pub(crate) struct Answer {

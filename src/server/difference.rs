@@ -2,10 +2,10 @@
 
 use url::Url;
 
-use super::Server;
 use super::answer::Outcome;
 use super::behaviour::{Behaviour, Names, Plus, Prefer, Reply, Sensitivity, StripHtml};
 use super::lookup::Lookup;
+use super::model::Server;
 use super::route::Router;
 
 /// Two servers, of which one finds a file.

@@ -5,9 +5,10 @@ use std::fs;
 use tempfile::TempDir;
 use url::Url;
 
-use super::{Outcome, RuleFile, Server};
+use super::answer::Outcome;
+use super::model::Server;
+use super::rules::RuleFile;
 use crate::extract::{Format, Source};
-
 use crate::tree::Tree;
 
 const RULE_FILES: [&str; 3] = ["_redirects", "netlify.toml", "vercel.json"];

@@ -8,6 +8,7 @@ use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 
 use super::behaviour::{Behaviour, Description, StripHtml};
+use super::error_pages;
 use super::hosts::{Doubt, FILE, HOSTS, Host, PLAIN};
 use crate::error::Error;
 
@@ -44,6 +45,11 @@ impl Profile {
     /// Whether pages are opened from disk, with no server.
     pub(crate) fn is_disk(&self) -> bool {
         self.is_disk
+    }
+
+    /// Whether the file at this tree path is one that the host sends for a miss.
+    pub(crate) fn is_error_page(&self, path: &[u8]) -> bool {
+        error_pages::is_listed(path, &self.behaviour.error_pages)
     }
 
     fn built_in(host: &Host) -> Self {

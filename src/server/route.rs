@@ -2,13 +2,9 @@
 
 use url::Url;
 
-use super::answer::{Answer, Miss, MissReason, Outcome};
-
+use super::answer::{Answer, MOST_HOPS, Miss, MissReason, Outcome};
 use super::lookup::{Absence, Lookup, Request, Step};
 use super::rules::{Action, Dialect, Match, Rules};
-
-/// As in browsers.
-pub(super) const MOST_HOPS: usize = 20;
 
 /// A lookup, and the rules around it.
 #[derive(Clone, Copy)]

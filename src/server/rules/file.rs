@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
 use super::reading::{Reading, Settings};
-use super::{Rules, netlify_toml, probe, redirects, vercel_json};
+use super::rule::Rule;
+use super::set::Rules;
+use super::{netlify_toml, probe, redirects, vercel_json};
 use crate::error::Error;
 use crate::extract::{Document, Format, Link, Malformed, Source};
 use crate::position::Locator;
@@ -132,7 +134,7 @@ pub(in crate::server) fn load(
 #[derive(Default)]
 struct Loader {
     files: Vec<RuleFile>,
-    rules: Vec<super::Rule>,
+    rules: Vec<Rule>,
     dialect: Option<Dialect>,
 }
 

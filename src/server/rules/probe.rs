@@ -9,10 +9,10 @@ use std::cell::OnceCell;
 use memchr::memchr2;
 use percent_encoding::percent_decode_str;
 
-use super::Rules;
 use super::rule::{Action, Rule, Subject, slots};
+use super::set::Rules;
+use crate::server::answer::MOST_HOPS;
 use crate::server::lookup::{Lookup, Request};
-use crate::server::route::MOST_HOPS;
 
 /// Each ancestor of a directory is searched for, so a longer one is not judged.
 const LONGEST_DIRECTORY: usize = 256;
