@@ -1,4 +1,4 @@
-//! The anchors of an outside page.
+//! The anchors of an external page.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -29,10 +29,10 @@ fn is_line_number(name: &str) -> bool {
 
 /// The fragments that a page was not seen to serve.
 #[derive(Default)]
-pub(super) struct Unserved {
+pub(super) struct MissingAnchors {
     pub fragments: BTreeSet<String>,
     /// Whether some of the page went unread, so that they may exist after all.
-    pub is_in_doubt: bool,
+    pub is_unverified: bool,
 }
 
 /// An HTML page, or as much of it as the cap allows.
@@ -62,7 +62,7 @@ impl Body {
         Ok(Some(Self { url: response.url().clone(), bytes, format, encoding, is_whole }))
     }
 
-    pub fn unserved(self, mut fragments: BTreeSet<String>) -> Unserved {
+    pub fn missing_anchors(self, mut fragments: BTreeSet<String>) -> MissingAnchors {
         // The header's encoding outranks the page's `meta`, and so does a byte order mark.
         let bytes = match self.encoding {
             Some(encoding) => format!("\u{feff}{}", encoding.decode(&self.bytes).0).into_bytes(),
@@ -70,11 +70,11 @@ impl Body {
         };
         let source = Source::decode(&bytes, self.format);
         let Ok(page) = extract(&source, Wanted::default()) else {
-            return Unserved { fragments, is_in_doubt: true };
+            return MissingAnchors { fragments, is_unverified: true };
         };
         // A redirect page's script may hand the fragment on to the page that it leads to.
         if refresh_target(&page, &self.url).is_some_and(|target| page.is_redirect_page(target)) {
-            return Unserved::default();
+            return MissingAnchors::default();
         }
         let anchors: HashSet<&str> =
             page.anchors.iter().chain(&page.scripted_anchors).map(AsRef::as_ref).collect();
@@ -84,7 +84,7 @@ impl Body {
             anchors.contains(name) || has_prefixed(name) || has_prefixed(&name.to_lowercase())
         };
         fragments.retain(|fragment| !is_served(fragment, has_anchor));
-        Unserved { fragments, is_in_doubt: !self.is_whole }
+        MissingAnchors { fragments, is_unverified: !self.is_whole }
     }
 }
 

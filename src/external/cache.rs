@@ -9,9 +9,9 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use url::Url;
 
-use super::anchors::Unserved;
+use super::anchors::MissingAnchors;
 use super::options::ExternalOptions;
-use super::request::{Outcome, Question};
+use super::request::{PageRequest, PageResult};
 use crate::error::Error;
 use crate::files::{parent_of, replace_file};
 
@@ -31,7 +31,7 @@ struct Versioned {
 }
 
 #[derive(Deserialize, Serialize)]
-struct Entry {
+struct CachedPage {
     /// Seconds since 1970.
     checked: u64,
     /// Whether the run could contact private hosts.
@@ -47,7 +47,7 @@ pub(super) struct Cache<'a> {
     options: &'a ExternalOptions,
     /// `None` if nothing is to be written.
     path: Option<PathBuf>,
-    answers: BTreeMap<String, Entry>,
+    answers: BTreeMap<String, CachedPage>,
     now: u64,
     has_changed: bool,
 }
@@ -75,28 +75,28 @@ impl<'a> Cache<'a> {
         cache
     }
 
-    pub fn get(&self, question: &Question) -> Option<Outcome> {
-        let entry = self.answers.get(question.url.as_str())?;
+    pub fn get(&self, request: &PageRequest) -> Option<PageResult> {
+        let entry = self.answers.get(request.url.as_str())?;
         let stands = entry.is_younger_than(self.options.cache_max_age, self.now)
             && (self.options.allow_private_hosts || !entry.private)
-            && question.fragments.is_subset(&entry.fragments);
+            && request.fragments.is_subset(&entry.fragments);
         let moved_to = entry.moved_to.as_deref().map(Url::parse).transpose().ok()?;
-        stands.then(|| Outcome {
-            result: Ok(Unserved::default()),
+        stands.then(|| PageResult {
+            result: Ok(MissingAnchors::default()),
             moved_to,
             used_credentials: false,
         })
     }
 
-    pub fn record(&mut self, question: &Question, outcome: &Outcome) {
-        let url = question.url.as_str();
+    pub fn record(&mut self, request: &PageRequest, outcome: &PageResult) {
+        let url = request.url.as_str();
         match &outcome.result {
-            Ok(unserved) if !outcome.used_credentials => {
-                let entry = Entry {
+            Ok(missing) if !outcome.used_credentials => {
+                let entry = CachedPage {
                     checked: self.now,
                     private: self.options.allow_private_hosts,
                     moved_to: outcome.moved_to.as_ref().map(Url::to_string),
-                    fragments: &question.fragments - &unserved.fragments,
+                    fragments: &request.fragments - &missing.fragments,
                 };
                 self.answers.insert(url.to_owned(), entry);
                 self.has_changed = true;
@@ -119,7 +119,7 @@ impl<'a> Cache<'a> {
     }
 }
 
-impl Entry {
+impl CachedPage {
     /// One from the future is not: a wrong clock would make it stand for ever.
     fn is_younger_than(&self, age: Duration, now: u64) -> bool {
         now.checked_sub(self.checked).is_some_and(|seconds| seconds < age.as_secs())
@@ -127,7 +127,7 @@ impl Entry {
 }
 
 /// Fails with `InvalidData` if, and only if, the file is to be rebuilt.
-fn read(path: &Path) -> io::Result<BTreeMap<String, Entry>> {
+fn read(path: &Path) -> io::Result<BTreeMap<String, CachedPage>> {
     if !fs::metadata(path)?.is_file() {
         return Err(io::Error::other("it is not a regular file"));
     }
@@ -156,7 +156,7 @@ fn may_be_cache(path: &Path, bytes: &[u8]) -> bool {
     }
 }
 
-fn write(path: &Path, answers: &BTreeMap<String, Entry>) -> io::Result<()> {
+fn write(path: &Path, answers: &BTreeMap<String, CachedPage>) -> io::Result<()> {
     let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
     fs::create_dir_all(parent_of(&path))?;
     replace_file(&path, |out| {

@@ -1,4 +1,4 @@
-//! Outside links, over HTTP.
+//! External links, over HTTP.
 
 mod anchors;
 mod cache;
@@ -6,13 +6,13 @@ mod descriptors;
 mod failure;
 mod guard;
 mod headers;
-mod lanes;
 mod network;
 mod options;
 mod pauses;
 mod request;
 #[cfg(test)]
 mod tests;
+mod workers;
 
 use std::collections::{BTreeMap, HashSet};
 use std::sync::Arc;
@@ -26,13 +26,13 @@ use self::headers::Headers;
 pub use self::headers::{ExternalHeaders, HeaderSource};
 use self::network::{Network, System};
 pub use self::options::{ExternalCache, ExternalOptions};
-use self::request::{Outcome, Question, Requester, host_of};
+use self::request::{PageRequest, PageResult, Requester, host_of};
 use crate::Error;
 
 /// How many hosts known from the cache are tried before the network is taken to be down.
-const WITNESSES: usize = 3;
+const NETWORK_TESTS: usize = 3;
 
-/// What became of the outside links.
+/// What became of the external links.
 #[derive(Debug)]
 pub(crate) struct Answers {
     /// One for each URL asked for, in the same order.
@@ -61,11 +61,11 @@ pub(crate) enum Verdict {
 }
 
 /// The links that differ only in their fragments.
-struct Page {
-    question: Question,
+struct PageLinks {
+    request: PageRequest,
     /// Indices of the URLs asked for.
     links: Vec<usize>,
-    outcome: Option<Outcome>,
+    outcome: Option<PageResult>,
 }
 
 /// Asks for each distinct URL once, and calls `progress` for each of `urls` as it is settled.
@@ -84,15 +84,15 @@ fn ask_through(
     progress: &(dyn Fn() + Sync),
 ) -> Result<Answers, Error> {
     if options.timeout.is_zero() {
-        return Err(Error::Usage("the timeout for outside links must be more than 0".into()));
+        return Err(Error::Usage("the timeout for external links must be more than 0".into()));
     }
     let headers = Headers::read(&options.headers)?;
     let user_agent = user_agent(options)?;
     let mut notes = Vec::new();
     let mut cache = Cache::open(options, &mut notes);
     let mut pages = group_by_page(urls, options);
-    for page in pages.iter_mut().filter(|page| !headers.are_set_for(&page.question.url)) {
-        page.outcome = cache.get(&page.question);
+    for page in pages.iter_mut().filter(|page| !headers.are_set_for(&page.request.url)) {
+        page.outcome = cache.get(&page.request);
     }
     let (cached, mut uncached): (Vec<_>, Vec<_>) =
         pages.iter_mut().partition(|page| page.outcome.is_some());
@@ -101,10 +101,10 @@ fn ask_through(
     if !uncached.is_empty() {
         let network = Network::new(system, options, user_agent)?;
         let requester = Arc::new(Requester::new(network, headers, options.clone()));
-        let questions: Vec<_> = uncached.iter().map(|page| page.question.clone()).collect();
-        lanes::ask_all(&requester, questions.into_iter().enumerate(), |number, outcome| {
+        let requests: Vec<_> = uncached.iter().map(|page| page.request.clone()).collect();
+        workers::fetch_all(&requester, requests.into_iter().enumerate(), |number, outcome| {
             let page = &mut uncached[number];
-            cache.record(&page.question, &outcome);
+            cache.record(&page.request, &outcome);
             page.outcome = Some(outcome);
             page.links.iter().for_each(|_| progress());
         })
@@ -116,7 +116,9 @@ fn ask_through(
     let mut verdicts = vec![Verdict::Alive; urls.len()];
     for page in &pages {
         let outcome = page.outcome.as_ref().ok_or_else(|| cannot_check("a request was lost"))?;
-        page.links.iter().for_each(|&link| verdicts[link] = judge(outcome, urls[link].fragment()));
+        page.links
+            .iter()
+            .for_each(|&link| verdicts[link] = status_of(outcome, urls[link].fragment()));
     }
     Ok(Answers { verdicts, notes })
 }
@@ -128,17 +130,17 @@ fn user_agent(options: &ExternalOptions) -> Result<HeaderValue, Error> {
         .map_err(|_| cannot_check("the user agent holds a line break or a control character"))
 }
 
-fn group_by_page(urls: &[Url], options: &ExternalOptions) -> Vec<Page> {
+fn group_by_page(urls: &[Url], options: &ExternalOptions) -> Vec<PageLinks> {
     let mut pages = BTreeMap::new();
     for (link, url) in urls.iter().enumerate() {
         let page = pages.entry(&url[..Position::AfterQuery]).or_insert_with(|| {
-            let mut question = Question { url: url.clone(), fragments: Default::default() };
-            question.url.set_fragment(None);
-            Page { question, links: Vec::new(), outcome: None }
+            let mut request = PageRequest { url: url.clone(), fragments: Default::default() };
+            request.url.set_fragment(None);
+            PageLinks { request, links: Vec::new(), outcome: None }
         });
         page.links.push(link);
         let fragment = url.fragment().filter(|name| options.anchors && anchors::needs_page(name));
-        page.question.fragments.extend(fragment.map(str::to_owned));
+        page.request.fragments.extend(fragment.map(str::to_owned));
     }
     pages.into_values().collect()
 }
@@ -147,12 +149,12 @@ fn group_by_page(urls: &[Url], options: &ExternalOptions) -> Vec<Page> {
 /// resolvers say "no such host" of every name, so that counts only once some host has answered.
 fn ensure_trustworthy(
     requester: &Arc<Requester>,
-    asked: &[&mut Page],
-    cached: &[&mut Page],
+    asked: &[&mut PageLinks],
+    cached: &[&mut PageLinks],
 ) -> Result<(), Error> {
     let mut failures = asked
         .iter()
-        .filter_map(|page| Some((&page.question.url, page.outcome.as_ref()?.failure()?)))
+        .filter_map(|page| Some((&page.request.url, page.outcome.as_ref()?.failure()?)))
         .filter(|(_, failure)| !matches!(failure, Failure::Private | Failure::Unrequestable));
     if failures.clone().any(|(_, failure)| failure == Failure::OutOfDescriptors) {
         return Err(cannot_check("too many open files; raise the limit with `ulimit -n`"));
@@ -166,7 +168,7 @@ fn ensure_trustworthy(
                 && (is_widespread || !requester.has_reached_a_host())
         };
         if is_suspect() {
-            ask_witnesses(requester, cached)?;
+            test_network(requester, cached)?;
         }
         if is_suspect() {
             return Err(cannot_check(format_args!(
@@ -178,7 +180,7 @@ fn ensure_trustworthy(
     }
     let Some((url, failure)) = failures.next() else { return Ok(()) };
     if !requester.has_reached_a_host() {
-        ask_witnesses(requester, cached)?;
+        test_network(requester, cached)?;
     }
     if requester.has_reached_a_host() {
         return Ok(());
@@ -192,29 +194,29 @@ fn ensure_trustworthy(
 
 /// Tests the network on a few URLs that are known to be good. With a warm cache only the bad links
 /// are requested, and they prove nothing either way.
-fn ask_witnesses(requester: &Arc<Requester>, cached: &[&mut Page]) -> Result<(), Error> {
-    let mut urls: Vec<_> = cached.iter().map(|page| &page.question.url).collect();
+fn test_network(requester: &Arc<Requester>, cached: &[&mut PageLinks]) -> Result<(), Error> {
+    let mut urls: Vec<_> = cached.iter().map(|page| &page.request.url).collect();
     // HTTPS tests the certificate store too.
     urls.sort_by_key(|url| url.scheme() != "https");
     let mut hosts = HashSet::new();
-    let witnesses = urls.into_iter().filter(|url| hosts.insert(host_of(url))).take(WITNESSES);
-    let questions =
-        witnesses.map(|url| Question { url: url.clone(), fragments: Default::default() });
-    lanes::ask_all(requester, questions.enumerate(), |_, _| {}).map_err(cannot_check)
+    let known_good = urls.into_iter().filter(|url| hosts.insert(host_of(url))).take(NETWORK_TESTS);
+    let requests =
+        known_good.map(|url| PageRequest { url: url.clone(), fragments: Default::default() });
+    workers::fetch_all(requester, requests.enumerate(), |_, _| {}).map_err(cannot_check)
 }
 
 fn cannot_check(cause: impl std::fmt::Display) -> Error {
-    Error::Usage(format!("cannot check outside links: {cause}"))
+    Error::Usage(format!("cannot check external links: {cause}"))
 }
 
-fn judge(outcome: &Outcome, fragment: Option<&str>) -> Verdict {
+fn status_of(outcome: &PageResult, fragment: Option<&str>) -> Verdict {
     let mut moved_to = outcome.moved_to.clone();
     if let Some(url) = moved_to.as_mut().filter(|url| url.fragment().is_none()) {
         url.set_fragment(fragment);
     }
     match &outcome.result {
-        Ok(unserved) if fragment.is_some_and(|name| unserved.fragments.contains(name)) => {
-            if !unserved.is_in_doubt {
+        Ok(missing) if fragment.is_some_and(|name| missing.fragments.contains(name)) => {
+            if !missing.is_unverified {
                 return Verdict::MissingAnchor;
             }
             let cause = "the page could not be read in full to look for the anchor".to_owned();

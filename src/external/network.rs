@@ -49,7 +49,7 @@ pub(super) struct Network {
     /// Follows no redirect, so that each hop can be judged first.
     pub client: Client,
     pub backoff: Duration,
-    names: Names,
+    resolver: Resolver,
     has_proxy: bool,
 }
 
@@ -62,7 +62,7 @@ impl Network {
         // This fails only where the program has chosen a provider, which then serves as well.
         #[expect(deprecated, reason = "ring lacks post-quantum key exchange, but builds anywhere")]
         let _ = rustls::crypto::ring::default_provider().install_default();
-        let names = Names {
+        let resolver = Resolver {
             lookup: system.lookup,
             known: Arc::default(),
             timeout: options.timeout,
@@ -71,7 +71,7 @@ impl Network {
         };
         let client = system
             .client
-            .dns_resolver(names.clone())
+            .dns_resolver(resolver.clone())
             .redirect(redirect::Policy::none())
             .default_headers(HeaderMap::from_iter([
                 // Some sites answer 404 to a client that does not ask for HTML.
@@ -93,11 +93,11 @@ impl Network {
             .map_err(|error| {
                 let cause = std::error::Error::source(&error).unwrap_or(&error);
                 Error::Usage(format!(
-                    "cannot check outside links: {cause}; install the system's CA certificates, \
+                    "cannot check external links: {cause}; install the system's CA certificates, \
                      or name a file of them in SSL_CERT_FILE"
                 ))
             })?;
-        Ok(Self { client, backoff: system.backoff, names, has_proxy: system.has_proxy })
+        Ok(Self { client, backoff: system.backoff, resolver, has_proxy: system.has_proxy })
     }
 
     /// Whether a request for `url` could go to a private address.
@@ -106,7 +106,7 @@ impl Network {
             Some(Host::Ipv4(address)) => guard::is_private_address(address.into()),
             Some(Host::Ipv6(address)) => guard::is_private_address(address.into()),
             Some(Host::Domain(name)) if guard::is_private_name(name) => true,
-            Some(Host::Domain(name)) => match self.names.addresses(name).await {
+            Some(Host::Domain(name)) => match self.resolver.addresses(name).await {
                 Ok(addresses) => addresses.into_iter().any(guard::is_private_address),
                 // A direct request now fails in the same way. A proxy may know the name, and
                 // takes one without a dot to be on its own network.
@@ -120,7 +120,7 @@ impl Network {
 /// Settles each name once a run. The client connects to the very addresses that the guard judged,
 /// so a name cannot be rebound in between.
 #[derive(Clone)]
-struct Names {
+struct Resolver {
     lookup: Lookup,
     known: Arc<Mutex<HashMap<String, Arc<OnceCell<Addresses>>>>>,
     timeout: Duration,
@@ -128,10 +128,10 @@ struct Names {
     pause: Duration,
 }
 
-impl Names {
+impl Resolver {
     async fn addresses(&self, name: &str) -> Addresses {
-        let settled = self.known.lock().await.entry(name.to_owned()).or_default().clone();
-        settled.get_or_init(|| self.look_up_with_retries(name)).await.clone()
+        let cell = self.known.lock().await.entry(name.to_owned()).or_default().clone();
+        cell.get_or_init(|| self.look_up_with_retries(name)).await.clone()
     }
 
     async fn look_up_with_retries(&self, name: &str) -> Addresses {
@@ -157,11 +157,11 @@ impl Names {
     }
 }
 
-impl Resolve for Names {
+impl Resolve for Resolver {
     fn resolve(&self, name: Name) -> Resolving {
-        let names = self.clone();
+        let resolver = self.clone();
         Box::pin(async move {
-            let addresses = names.addresses(name.as_str()).await?.into_iter();
+            let addresses = resolver.addresses(name.as_str()).await?.into_iter();
             Ok(Box::new(addresses.map(|address| SocketAddr::new(address, 0))) as Addrs)
         })
     }

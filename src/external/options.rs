@@ -1,4 +1,4 @@
-//! How outside links are checked.
+//! How external links are checked.
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use super::headers::ExternalHeaders;
 
-/// How outside links are checked.
+/// How external links are checked.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct ExternalOptions {

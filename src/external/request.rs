@@ -13,7 +13,7 @@ use tokio::sync::{Mutex, Semaphore};
 use tokio::{task, time};
 use url::{Origin, Position, Url};
 
-use super::anchors::{Body, Unserved};
+use super::anchors::{Body, MissingAnchors};
 use super::failure::Failure;
 use super::headers::Headers;
 use super::network::Network;
@@ -27,30 +27,30 @@ const DESCRIPTOR_WAITS: u32 = 100;
 
 /// One URL to ask for.
 #[derive(Clone)]
-pub(super) struct Question {
+pub(super) struct PageRequest {
     /// Without a fragment.
     pub url: Url,
     /// What to look for on the page.
     pub fragments: BTreeSet<String>,
 }
 
-/// What came of a question.
-pub(super) struct Outcome {
-    pub result: Result<Unserved, Failure>,
+/// What came of a request.
+pub(super) struct PageResult {
+    pub result: Result<MissingAnchors, Failure>,
     /// Where the redirects ended, if all were permanent. It has a fragment if one of them gave it.
     pub moved_to: Option<Url>,
     /// Whether a user name, a password or a configured header had a part in it.
     pub used_credentials: bool,
 }
 
-impl Outcome {
+impl PageResult {
     pub fn failure(&self) -> Option<Failure> {
         self.result.as_ref().err().copied()
     }
 }
 
 /// The redirects followed so far.
-struct Trail {
+struct RedirectChain {
     url: Url,
     redirects: usize,
     is_permanent: bool,
@@ -62,7 +62,7 @@ struct Trail {
     time_left: Duration,
 }
 
-impl Trail {
+impl RedirectChain {
     fn follow(&mut self, response: &Response, location: &[u8]) -> Result<(), Failure> {
         let location = percent_encode(location, CONTROLS).to_string();
         let mut next = self.url.join(&location).map_err(|_| Failure::Unrequestable)?;
@@ -122,16 +122,16 @@ impl Requester {
 
     /// Asks until the answer is final or the retries are spent. Only a connection to `keep_open`
     /// is kept for later, since an idle one still holds a descriptor.
-    pub async fn ask(
+    pub async fn fetch(
         &self,
-        question: &Question,
+        request: &PageRequest,
         retries: u32,
         keep_open: Option<&Origin>,
-    ) -> Outcome {
-        let mut method = if question.fragments.is_empty() { Method::HEAD } else { Method::GET };
+    ) -> PageResult {
+        let mut method = if request.fragments.is_empty() { Method::HEAD } else { Method::GET };
         let (mut retried, mut descriptor_waits) = (0, 0);
         loop {
-            let outcome = self.attempt(question, &method, keep_open).await;
+            let outcome = self.attempt(request, &method, keep_open).await;
             let Some(failure) = outcome.failure() else { return outcome };
             if failure == Failure::OutOfDescriptors && descriptor_waits < DESCRIPTOR_WAITS {
                 descriptor_waits += 1;
@@ -161,12 +161,12 @@ impl Requester {
 
     async fn attempt(
         &self,
-        question: &Question,
+        request: &PageRequest,
         method: &Method,
         keep_open: Option<&Origin>,
-    ) -> Outcome {
-        let mut trail = Trail {
-            url: question.url.clone(),
+    ) -> PageResult {
+        let mut chain = RedirectChain {
+            url: request.url.clone(),
             redirects: 0,
             is_permanent: true,
             was_downgraded: false,
@@ -174,55 +174,58 @@ impl Requester {
             cookies: Jar::default(),
             time_left: self.options.timeout,
         };
-        let result = self.walk(&mut trail, &question.fragments, method, keep_open).await;
+        let result = self.follow_redirects(&mut chain, &request.fragments, method, keep_open).await;
         let failure = result.as_ref().err();
-        if trail.redirects > 0 || failure.is_none_or(|failure| failure.came_from_host()) {
+        if chain.redirects > 0 || failure.is_none_or(|failure| failure.came_from_host()) {
             self.reached_a_host.store(true, Relaxed);
         }
         // A redirect that only sets a cookie ends where it began.
-        let has_moved = trail.url[..Position::AfterQuery] != question.url[..Position::AfterQuery]
-            && trail.is_permanent
+        let has_moved = chain.url[..Position::AfterQuery] != request.url[..Position::AfterQuery]
+            && chain.is_permanent
             && !matches!(failure, Some(Failure::TooManyRedirects | Failure::Unrequestable))
-            && !(trail.used_credentials && self.headers.are_echoed_in(&trail.url));
-        let moved_to = has_moved.then_some(trail.url);
-        Outcome { result, moved_to, used_credentials: trail.used_credentials }
+            && !(chain.used_credentials && self.headers.are_echoed_in(&chain.url));
+        let moved_to = has_moved.then_some(chain.url);
+        PageResult { result, moved_to, used_credentials: chain.used_credentials }
     }
 
-    async fn walk(
+    async fn follow_redirects(
         &self,
-        trail: &mut Trail,
+        chain: &mut RedirectChain,
         fragments: &BTreeSet<String>,
         method: &Method,
         keep_open: Option<&Origin>,
-    ) -> Result<Unserved, Failure> {
+    ) -> Result<MissingAnchors, Failure> {
         loop {
-            let slots = self.slots(&trail.url).await;
+            let slots = self.slots(&chain.url).await;
             let _slot = slots.acquire().await;
-            self.pauses.wait(&trail.url).await?;
+            self.pauses.wait(&chain.url).await?;
             let start = Instant::now();
-            let response = self.send(trail, method, keep_open).await?;
-            trail.time_left = trail.time_left.saturating_sub(start.elapsed());
-            if trail.url.scheme() == "https" {
+            let response = self.send(chain, method, keep_open).await?;
+            chain.time_left = chain.time_left.saturating_sub(start.elapsed());
+            if chain.url.scheme() == "https" {
                 self.trusted_a_certificate.store(true, Relaxed);
             }
             if Failure::is_challenge(&response) {
                 return Err(Failure::Challenge);
             }
             match (response.status().as_u16(), response.headers().get(LOCATION)) {
-                (301..=303 | 307 | 308, Some(to)) => trail.follow(&response, to.as_bytes())?,
+                (301..=303 | 307 | 308, Some(to)) => chain.follow(&response, to.as_bytes())?,
                 // A redirect's own fragment takes the place of the link's.
-                (200..=299, _) if fragments.is_empty() || trail.url.fragment().is_some() => {
-                    return Ok(Unserved::default());
+                (200..=299, _) if fragments.is_empty() || chain.url.fragment().is_some() => {
+                    return Ok(MissingAnchors::default());
                 }
                 (200, _) => return look_for(fragments.clone(), response).await,
                 // The body of any other success is not the page, or not all of it.
                 (201..=299, _) => {
-                    return Ok(Unserved { fragments: fragments.clone(), is_in_doubt: true });
+                    return Ok(MissingAnchors {
+                        fragments: fragments.clone(),
+                        is_unverified: true,
+                    });
                 }
                 _ => {
                     let failure = Failure::of_response(&response);
                     if let Some(length) = failure.retry_after() {
-                        self.pauses.begin(&trail.url, length).await;
+                        self.pauses.begin(&chain.url, length).await;
                     }
                     return Err(failure);
                 }
@@ -240,11 +243,11 @@ impl Requester {
     /// The one place where a request is sent, so none gets past the guard.
     async fn send(
         &self,
-        trail: &mut Trail,
+        chain: &mut RedirectChain,
         method: &Method,
         keep_open: Option<&Origin>,
     ) -> Result<Response, Failure> {
-        let url = &trail.url;
+        let url = &chain.url;
         if !matches!(url.scheme(), "http" | "https") {
             return Err(Failure::Unrequestable);
         }
@@ -252,15 +255,15 @@ impl Requester {
         if is_private && !self.options.allow_private_hosts {
             return Err(Failure::Private);
         }
-        trail.used_credentials |=
+        chain.used_credentials |=
             !url.username().is_empty() || url.password().is_some() || self.headers.are_set_for(url);
         let mut headers = HeaderMap::new();
-        if !trail.was_downgraded {
+        if !chain.was_downgraded {
             headers = self.headers.to_send(url, is_private);
         }
-        trail.add_cookies(&mut headers);
+        chain.add_cookies(&mut headers);
         let request = self.network.client.request(method.clone(), url.clone());
-        let mut request = request.headers(headers).timeout(trail.time_left);
+        let mut request = request.headers(headers).timeout(chain.time_left);
         if keep_open != Some(&url.origin()) {
             request = request.header(CONNECTION, "close");
         }
@@ -273,9 +276,12 @@ pub(super) fn host_of(url: &Url) -> &str {
     url.host_str().unwrap_or_default().trim_end_matches('.')
 }
 
-async fn look_for(fragments: BTreeSet<String>, response: Response) -> Result<Unserved, Failure> {
-    let Some(body) = Body::read(response).await? else { return Ok(Unserved::default()) };
+async fn look_for(
+    fragments: BTreeSet<String>,
+    response: Response,
+) -> Result<MissingAnchors, Failure> {
+    let Some(body) = Body::read(response).await? else { return Ok(MissingAnchors::default()) };
     // Off the thread that serves the sockets, lest other requests time out meanwhile.
-    let search = task::spawn_blocking(move || body.unserved(fragments));
+    let search = task::spawn_blocking(move || body.missing_anchors(fragments));
     search.await.map_err(|_| Failure::BrokenAnswer)
 }

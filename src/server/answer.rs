@@ -5,7 +5,7 @@ use url::Url;
 use crate::tree::FileId;
 
 /// Browsers follow this many redirects, and no more.
-pub(super) const MOST_HOPS: usize = 20;
+pub(super) const MOST_REDIRECTS: usize = 20;
 
 /// How a request ends.
 #[derive(Debug)]

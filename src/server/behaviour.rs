@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::omissions::Omission;
+use super::unpublished::UnpublishedFiles;
 
 pub(super) type Names = Arc<[String]>;
 
@@ -15,7 +15,7 @@ macro_rules! settings {
         #[derive(Clone, Debug, PartialEq)]
         pub(super) struct Behaviour {
             $($(#[$doc])* pub $field: $type,)*
-            pub omissions: &'static [Omission],
+            pub unpublished: &'static [UnpublishedFiles],
             /// Whether a configuration that is not in the site may name further error pages.
             pub may_have_other_error_pages: bool,
         }
@@ -43,18 +43,18 @@ settings! {
     /// What is added to a path that names no file, best first, each with its dot.
     extensions: Names,
     /// `/d` for `d/index.html`.
-    directory_without_slash: Reply,
+    directory_without_slash: Handling,
     /// `/a/` for `a.html`.
-    page_with_slash: Reply,
+    page_with_slash: Handling,
     /// `/a.html/` for `a.html`.
-    file_with_slash: Reply,
+    file_with_slash: Handling,
     prefer: Prefer,
     strip_html: StripHtml,
     trailing_slash: TrailingSlash,
     /// `/a//b` for `a/b`.
-    doubled_slash: Reply,
+    doubled_slash: Handling,
     /// `/a%2Fb` for `a/b`.
-    encoded_slash: Reply,
+    encoded_slash: Handling,
     case: Sensitivity,
     /// Whether NFC and NFD are told apart.
     normalization: Sensitivity,
@@ -71,7 +71,7 @@ settings! {
 /// What a server does with a URL that is not quite a file's own.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum Reply {
+pub(super) enum Handling {
     Serve,
     Redirect,
     Missing,

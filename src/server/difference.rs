@@ -3,28 +3,28 @@
 use url::Url;
 
 use super::answer::Outcome;
-use super::behaviour::{Behaviour, Names, Plus, Prefer, Reply, Sensitivity, StripHtml};
+use super::behaviour::{Behaviour, Handling, Names, Plus, Prefer, Sensitivity, StripHtml};
 use super::lookup::Lookup;
 use super::model::Server;
 use super::route::Router;
 
 /// Two servers, of which one finds a file.
-struct Contrast<'a> {
-    finder: &'a str,
-    misser: &'a str,
+struct ServerPair<'a> {
+    with_file: &'a str,
+    without_file: &'a str,
     finding: &'a Behaviour,
     missing: &'a Behaviour,
     /// The tree path of the file.
     file: &'a [u8],
 }
 
-impl Contrast<'_> {
-    fn only_finder(&self, does: &str) -> String {
-        format!("{} {does}; {} does not", self.finder, self.misser)
+impl ServerPair<'_> {
+    fn only_with_file(&self, does: &str) -> String {
+        format!("{} {does}; {} does not", self.with_file, self.without_file)
     }
 
-    fn misser(&self, does: &str) -> String {
-        format!("{} {does}", self.misser)
+    fn without_file(&self, does: &str) -> String {
+        format!("{} {does}", self.without_file)
     }
 
     /// The one of `names` that the file's path ends in.
@@ -34,7 +34,7 @@ impl Contrast<'_> {
 }
 
 /// One setting: how to copy it, and what to say if it is the one that matters.
-type Setting = (fn(&mut Behaviour, &Behaviour), fn(&Contrast<'_>) -> String);
+type Setting = (fn(&mut Behaviour, &Behaviour), fn(&ServerPair<'_>) -> String);
 
 macro_rules! copy {
     ($($field:ident),+) => {
@@ -44,36 +44,36 @@ macro_rules! copy {
 
 const SETTINGS: [Setting; 14] = [
     (copy!(strip_html, trailing_slash), |c| match c.finding.strip_html {
-        StripHtml::Always => c.only_finder("redirects to the URL without .html"),
-        _ => c.misser("redirects it to another spelling"),
+        StripHtml::Always => c.only_with_file("redirects to the URL without .html"),
+        _ => c.without_file("redirects it to another spelling"),
     }),
-    (copy!(extensions), |c| c.only_finder(&format!("adds {}", c.ending(&c.finding.extensions)))),
+    (copy!(extensions), |c| c.only_with_file(&format!("adds {}", c.ending(&c.finding.extensions)))),
     (copy!(index), |c| {
-        c.only_finder(&format!("serves {} for a directory", c.ending(&c.finding.index)))
+        c.only_with_file(&format!("serves {} for a directory", c.ending(&c.finding.index)))
     }),
     (copy!(case), |c| match c.finding.case {
-        Sensitivity::Insensitive => c.only_finder("ignores letter case"),
-        Sensitivity::Sensitive => c.misser("keeps one of two names that differ only in case"),
+        Sensitivity::Insensitive => c.only_with_file("ignores letter case"),
+        Sensitivity::Sensitive => c.without_file("keeps one of two names that differ only in case"),
     }),
-    (copy!(normalization), |c| c.only_finder("ignores Unicode normalisation")),
+    (copy!(normalization), |c| c.only_with_file("ignores Unicode normalisation")),
     (copy!(plus), |c| match c.finding.plus {
-        Plus::Space => c.only_finder("reads + as a space"),
-        Plus::Literal => c.misser("reads + as a space"),
+        Plus::Space => c.only_with_file("reads + as a space"),
+        Plus::Literal => c.without_file("reads + as a space"),
     }),
-    (copy!(doubled_slash), |c| c.only_finder("collapses doubled slashes")),
-    (copy!(encoded_slash), |c| c.only_finder("reads %2F as a slash")),
-    (copy!(directory_without_slash), |c| c.only_finder("finds a directory without its slash")),
+    (copy!(doubled_slash), |c| c.only_with_file("collapses doubled slashes")),
+    (copy!(encoded_slash), |c| c.only_with_file("reads %2F as a slash")),
+    (copy!(directory_without_slash), |c| c.only_with_file("finds a directory without its slash")),
     (copy!(page_with_slash), |c| match c.finding.page_with_slash {
-        Reply::Missing => c.misser("takes it for the page of that name"),
-        _ => c.only_finder("allows a slash after a page"),
+        Handling::Missing => c.without_file("takes it for the page of that name"),
+        _ => c.only_with_file("allows a slash after a page"),
     }),
-    (copy!(file_with_slash), |c| c.only_finder("allows a slash after a file")),
+    (copy!(file_with_slash), |c| c.only_with_file("allows a slash after a file")),
     (copy!(prefer), |c| match c.missing.prefer {
-        Prefer::Page => c.misser("prefers a page to the directory of the same name"),
-        _ => c.misser("prefers a directory to the page of the same name"),
+        Prefer::Page => c.without_file("prefers a page to the directory of the same name"),
+        _ => c.without_file("prefers a directory to the page of the same name"),
     }),
-    (copy!(omissions), |c| c.only_finder("publishes this file")),
-    (copy!(dynamic_paths), |c| c.only_finder("answers this path itself")),
+    (copy!(unpublished), |c| c.only_with_file("publishes this file")),
+    (copy!(dynamic_paths), |c| c.only_with_file("answers this path itself")),
 ];
 
 impl Server<'_> {
@@ -84,9 +84,9 @@ impl Server<'_> {
         if found.is_failure() || self.answer(url).outcome == found {
             return None;
         }
-        let contrast = Contrast {
-            finder: other.profile.name(),
-            misser: self.profile.name(),
+        let pair = ServerPair {
+            with_file: other.profile.name(),
+            without_file: self.profile.name(),
             finding: &other.behaviour,
             missing: &self.behaviour,
             file: match found {
@@ -96,7 +96,7 @@ impl Server<'_> {
         };
         if other.router().follow(other_url).outcome != found {
             let is_fallback = matches!(found, Outcome::Fallback(_));
-            return is_fallback.then(|| contrast.only_finder("falls back to index.html"));
+            return is_fallback.then(|| pair.only_with_file("falls back to index.html"));
         }
         // Turn the other server into this one, a setting at a time, to see which loses the file.
         let mut behaviour = other.behaviour.clone();
@@ -112,7 +112,7 @@ impl Server<'_> {
             culprit = is_lost.then(|| culprit.unwrap_or(describe));
         }
         if let Some(describe) = culprit {
-            return Some(describe(&contrast));
+            return Some(describe(&pair));
         } else if self.behaviour.redirects == other.behaviour.redirects {
             return None;
         }

@@ -2,76 +2,76 @@
 
 use super::behaviour::Sensitivity::{Insensitive, Sensitive};
 use super::behaviour::{
-    Behaviour, Plus, Prefer, Redirects, Reply, StripHtml, TrailingSlash, names,
+    Behaviour, Handling, Plus, Prefer, Redirects, StripHtml, TrailingSlash, names,
 };
-use super::omissions;
+use super::unpublished;
 
 pub(super) struct Host {
     pub name: &'static str,
     pub behaviour: fn() -> Behaviour,
-    pub doubts: &'static [Doubt],
+    pub unverified: &'static [Unverified],
 }
 
 /// A way in which a host may be more forgiving than its profile says.
 #[derive(Debug)]
-pub(super) struct Doubt {
+pub(super) struct Unverified {
     pub text: &'static str,
-    pub suppose: fn(&mut Behaviour),
+    pub apply: fn(&mut Behaviour),
 }
 
-impl PartialEq for Doubt {
+impl PartialEq for Unverified {
     fn eq(&self, other: &Self) -> bool {
         self.text == other.text
     }
 }
 
-pub(super) const PLAIN: Host = Host { name: "plain", behaviour: plain, doubts: &[] };
-pub(super) const FILE: Host = Host { name: "file", behaviour: file, doubts: &[] };
+pub(super) const PLAIN: Host = Host { name: "plain", behaviour: plain, unverified: &[] };
+pub(super) const FILE: Host = Host { name: "file", behaviour: file, unverified: &[] };
 
 pub(super) const HOSTS: [Host; 10] = [
     PLAIN,
-    Host { name: "nginx", behaviour: nginx, doubts: &[] },
-    Host { name: "apache", behaviour: apache, doubts: &[] },
-    Host { name: "s3", behaviour: s3, doubts: &[DOUBLED_SLASH] },
+    Host { name: "nginx", behaviour: nginx, unverified: &[] },
+    Host { name: "apache", behaviour: apache, unverified: &[] },
+    Host { name: "s3", behaviour: s3, unverified: &[DOUBLED_SLASH] },
     Host {
         name: "github-pages",
         behaviour: github_pages,
-        doubts: &[OTHER_INDEX, ENCODED_SLASH, NORMALIZATION],
+        unverified: &[OTHER_INDEX, ENCODED_SLASH, NORMALIZATION],
     },
-    Host { name: "gitlab-pages", behaviour: gitlab_pages, doubts: &[] },
+    Host { name: "gitlab-pages", behaviour: gitlab_pages, unverified: &[] },
     Host {
         name: "netlify",
         behaviour: netlify,
-        doubts: &[DOUBLED_SLASH, ENCODED_SLASH, NORMALIZATION],
+        unverified: &[DOUBLED_SLASH, ENCODED_SLASH, NORMALIZATION],
     },
     Host {
         name: "cloudflare-pages",
         behaviour: cloudflare_pages,
-        doubts: &[DOUBLED_SLASH, NORMALIZATION, CASE],
+        unverified: &[DOUBLED_SLASH, NORMALIZATION, CASE],
     },
-    Host { name: "vercel", behaviour: vercel, doubts: &[ENCODED_SLASH, NORMALIZATION] },
+    Host { name: "vercel", behaviour: vercel, unverified: &[ENCODED_SLASH, NORMALIZATION] },
     FILE,
 ];
 
-const DOUBLED_SLASH: Doubt = Doubt {
+const DOUBLED_SLASH: Unverified = Unverified {
     text: "whether this host collapses doubled slashes is not verified",
-    suppose: |host| host.doubled_slash = Reply::Serve,
+    apply: |host| host.doubled_slash = Handling::Serve,
 };
-const ENCODED_SLASH: Doubt = Doubt {
+const ENCODED_SLASH: Unverified = Unverified {
     text: "whether this host reads %2F as a slash is not verified",
-    suppose: |host| host.encoded_slash = Reply::Serve,
+    apply: |host| host.encoded_slash = Handling::Serve,
 };
-const NORMALIZATION: Doubt = Doubt {
+const NORMALIZATION: Unverified = Unverified {
     text: "whether this host tells Unicode normalisation forms apart is not verified",
-    suppose: |host| host.normalization = Insensitive,
+    apply: |host| host.normalization = Insensitive,
 };
-const CASE: Doubt = Doubt {
+const CASE: Unverified = Unverified {
     text: "whether this host tells letter case apart is not verified",
-    suppose: |host| host.case = Insensitive,
+    apply: |host| host.case = Insensitive,
 };
-const OTHER_INDEX: Doubt = Doubt {
+const OTHER_INDEX: Unverified = Unverified {
     text: "whether this host takes index.htm or index.xml for an index is not verified",
-    suppose: |host| host.index = names(&["index.htm", "index.xml"]),
+    apply: |host| host.index = names(&["index.htm", "index.xml"]),
 };
 
 /// What the profiles have in common.
@@ -79,14 +79,14 @@ fn common() -> Behaviour {
     Behaviour {
         index: names(&["index.html"]),
         extensions: names(&[]),
-        directory_without_slash: Reply::Redirect,
-        page_with_slash: Reply::Missing,
-        file_with_slash: Reply::Missing,
+        directory_without_slash: Handling::Redirect,
+        page_with_slash: Handling::Missing,
+        file_with_slash: Handling::Missing,
         prefer: Prefer::AsSpelled,
         strip_html: StripHtml::Never,
         trailing_slash: TrailingSlash::Keep,
-        doubled_slash: Reply::Serve,
-        encoded_slash: Reply::Serve,
+        doubled_slash: Handling::Serve,
+        encoded_slash: Handling::Serve,
         case: Sensitive,
         normalization: Sensitive,
         plus: Plus::Literal,
@@ -94,7 +94,7 @@ fn common() -> Behaviour {
         spa_fallback: false,
         error_pages: names(&["/404.html"]),
         redirects: Redirects::None,
-        omissions: &[],
+        unpublished: &[],
         may_have_other_error_pages: false,
     }
 }
@@ -119,16 +119,16 @@ fn nginx() -> Behaviour {
 
 fn apache() -> Behaviour {
     Behaviour {
-        encoded_slash: Reply::Missing,
+        encoded_slash: Handling::Missing,
         may_have_other_error_pages: true,
-        omissions: omissions::APACHE,
+        unpublished: unpublished::APACHE,
         ..common()
     }
 }
 
 fn s3() -> Behaviour {
     Behaviour {
-        doubled_slash: Reply::Missing,
+        doubled_slash: Handling::Missing,
         plus: Plus::Space,
         may_have_other_error_pages: true,
         ..common()
@@ -139,8 +139,8 @@ fn github_pages() -> Behaviour {
     Behaviour {
         index: names(&["index.html", "index.json"]),
         extensions: names(&[".html"]),
-        encoded_slash: Reply::Missing,
-        omissions: omissions::GITHUB_PAGES,
+        encoded_slash: Handling::Missing,
+        unpublished: unpublished::GITHUB_PAGES,
         ..common()
     }
 }
@@ -148,11 +148,11 @@ fn github_pages() -> Behaviour {
 fn gitlab_pages() -> Behaviour {
     Behaviour {
         extensions: names(&[".html"]),
-        page_with_slash: Reply::Serve,
-        file_with_slash: Reply::Serve,
+        page_with_slash: Handling::Serve,
+        file_with_slash: Handling::Serve,
         prefer: Prefer::Directory,
         redirects: Redirects::GitlabPages,
-        omissions: omissions::GITLAB_PAGES,
+        unpublished: unpublished::GITLAB_PAGES,
         ..common()
     }
 }
@@ -161,15 +161,15 @@ fn netlify() -> Behaviour {
     Behaviour {
         index: names(&["index.html", "index.htm"]),
         extensions: names(&[".html", ".htm"]),
-        page_with_slash: Reply::Redirect,
-        file_with_slash: Reply::Redirect,
+        page_with_slash: Handling::Redirect,
+        file_with_slash: Handling::Redirect,
         prefer: Prefer::Page,
-        doubled_slash: Reply::Missing,
-        encoded_slash: Reply::Missing,
+        doubled_slash: Handling::Missing,
+        encoded_slash: Handling::Missing,
         case: Insensitive,
         dynamic_paths: names(&["/.netlify/"]),
         redirects: Redirects::Netlify,
-        omissions: omissions::NETLIFY,
+        unpublished: unpublished::NETLIFY,
         ..common()
     }
 }
@@ -177,14 +177,14 @@ fn netlify() -> Behaviour {
 fn cloudflare_pages() -> Behaviour {
     Behaviour {
         extensions: names(&[".html"]),
-        page_with_slash: Reply::Redirect,
+        page_with_slash: Handling::Redirect,
         strip_html: StripHtml::IfFound,
-        doubled_slash: Reply::Missing,
+        doubled_slash: Handling::Missing,
         dynamic_paths: names(&["/cdn-cgi/"]),
         spa_fallback: true,
         error_pages: names(&["404.html"]),
         redirects: Redirects::CloudflarePages,
-        omissions: omissions::CLOUDFLARE_PAGES,
+        unpublished: unpublished::CLOUDFLARE_PAGES,
         ..common()
     }
 }
@@ -192,15 +192,15 @@ fn cloudflare_pages() -> Behaviour {
 fn vercel() -> Behaviour {
     Behaviour {
         index: names(&["index.html", "index.htm", "index.xhtml", "index.json", "index.xml"]),
-        directory_without_slash: Reply::Serve,
-        page_with_slash: Reply::Serve,
-        file_with_slash: Reply::Serve,
+        directory_without_slash: Handling::Serve,
+        page_with_slash: Handling::Serve,
+        file_with_slash: Handling::Serve,
         prefer: Prefer::Page,
-        doubled_slash: Reply::Redirect,
-        encoded_slash: Reply::Missing,
+        doubled_slash: Handling::Redirect,
+        encoded_slash: Handling::Missing,
         dynamic_paths: names(&["/_vercel/"]),
         redirects: Redirects::Vercel,
-        omissions: omissions::VERCEL,
+        unpublished: unpublished::VERCEL,
         ..common()
     }
 }
@@ -208,7 +208,7 @@ fn vercel() -> Behaviour {
 fn file() -> Behaviour {
     Behaviour {
         index: names(&[]),
-        encoded_slash: Reply::Missing,
+        encoded_slash: Handling::Missing,
         error_pages: names(&[]),
         ..common()
     }

@@ -10,13 +10,13 @@ use url::Url;
 
 use super::answer::MissReason;
 use super::behaviour::Sensitivity::{Insensitive, Sensitive};
-use super::behaviour::{Behaviour, Plus, Prefer, Reply, StripHtml, TrailingSlash};
-use super::omissions::Omission;
+use super::behaviour::{Behaviour, Handling, Plus, Prefer, StripHtml, TrailingSlash};
+use super::unpublished::UnpublishedFiles;
 use crate::resolve::Address;
 use crate::tree::{Entry, FileId, Tree, child_path, split_path};
 
 /// More redirects than it takes to reach a file from any other spelling of its path.
-const MOST_RESPELLINGS: usize = 4;
+const MOST_CANONICAL_REDIRECTS: usize = 4;
 
 /// A tree, an address and a behaviour.
 #[derive(Clone, Copy)]
@@ -33,7 +33,7 @@ pub(super) struct Request<'u> {
     pub path: Cow<'u, [u8]>,
     pub has_slash: bool,
     /// The reply to a doubled or encoded slash in it.
-    odd_slashes: Reply,
+    odd_slashes: Handling,
 }
 
 pub(super) enum Step {
@@ -48,7 +48,7 @@ pub(super) enum Absence {
     DanglingSymlink,
     NoIndex,
     /// The file is there, but is not sent, for this reason.
-    Withheld(&'static str),
+    Unpublished(&'static str),
 }
 
 impl Absence {
@@ -57,18 +57,18 @@ impl Absence {
             Self::NoFile => MissReason::NoFile,
             Self::DanglingSymlink => MissReason::DanglingSymlink,
             Self::NoIndex => MissReason::NoIndex,
-            Self::Withheld(why) => MissReason::Unpublished(why),
+            Self::Unpublished(why) => MissReason::Unpublished(why),
         }
     }
 }
 
 impl<'u> Request<'u> {
     pub fn new(path: impl Into<Cow<'u, [u8]>>, has_slash: bool) -> Self {
-        Self { path: path.into(), has_slash, odd_slashes: Reply::Serve }
+        Self { path: path.into(), has_slash, odd_slashes: Handling::Serve }
     }
 
     /// The tree path, with the final slash unless it is the top.
-    pub fn spelling(&self) -> Vec<u8> {
+    pub fn path_with_slash(&self) -> Vec<u8> {
         if self.has_slash { child_path(&self.path, b"") } else { self.path.to_vec() }
     }
 }
@@ -101,12 +101,12 @@ impl Lookup<'_> {
             (written.contains("%2F") || written.contains("%2f"))
                 .then_some(self.behaviour.encoded_slash),
         ];
-        if replies.contains(&Some(Reply::Missing)) {
+        if replies.contains(&Some(Handling::Missing)) {
             let path = written.as_bytes()[1..].to_vec();
-            return Request { odd_slashes: Reply::Missing, ..Request::new(path, false) };
+            return Request { odd_slashes: Handling::Missing, ..Request::new(path, false) };
         }
-        let is_redirected = replies.contains(&Some(Reply::Redirect));
-        let mut odd_slashes = if is_redirected { Reply::Redirect } else { Reply::Serve };
+        let is_redirected = replies.contains(&Some(Handling::Redirect));
+        let mut odd_slashes = if is_redirected { Handling::Redirect } else { Handling::Serve };
         // An encoded slash can hide dot segments from the URL parser.
         let mut names = Vec::new();
         let mut has_slash = false;
@@ -115,7 +115,7 @@ impl Lookup<'_> {
             if !has_slash {
                 names.push(name);
             } else if name == b".." && names.pop().is_none() {
-                odd_slashes = Reply::Missing;
+                odd_slashes = Handling::Missing;
             }
         }
         Request { odd_slashes, ..Request::new(names.join(&b'/'), has_slash) }
@@ -124,7 +124,7 @@ impl Lookup<'_> {
     /// The URL that the server reads as `request`.
     pub fn url(&self, request: &Request<'_>) -> Url {
         let mut url = match request.has_slash {
-            true => self.address.url_of(&request.spelling()),
+            true => self.address.url_of(&request.path_with_slash()),
             false => self.address.url_of(&request.path),
         };
         if request.path.is_empty() && !request.has_slash {
@@ -137,12 +137,12 @@ impl Lookup<'_> {
     }
 
     /// The redirect that the path's shape alone causes, ahead of files and rules.
-    pub fn tidied(&self, request: &Request<'_>) -> Option<Request<'static>> {
+    pub fn early_redirect(&self, request: &Request<'_>) -> Option<Request<'static>> {
         let Request { path, has_slash, odd_slashes } = request;
         match odd_slashes {
-            Reply::Serve => {}
-            Reply::Redirect => return Some(Request::new(path.to_vec(), *has_slash)),
-            Reply::Missing => return None,
+            Handling::Serve => {}
+            Handling::Redirect => return Some(Request::new(path.to_vec(), *has_slash)),
+            Handling::Missing => return None,
         }
         if self.behaviour.strip_html == StripHtml::Always
             && let Some(short) = self.without_html(path)
@@ -166,7 +166,7 @@ impl Lookup<'_> {
     fn without_html(&self, path: &[u8]) -> Option<Request<'static>> {
         match split_path(path) {
             (directory, b"index" | b"index.html") => {
-                let has_slash = self.behaviour.directory_without_slash != Reply::Serve;
+                let has_slash = self.behaviour.directory_without_slash != Handling::Serve;
                 Some(Request::new(directory.to_vec(), has_slash || directory.is_empty()))
             }
             (_, b".html") => None,
@@ -176,14 +176,14 @@ impl Lookup<'_> {
 
     pub fn find(&self, request: &Request<'_>) -> Step {
         let Request { path, has_slash, odd_slashes } = request;
-        if *odd_slashes == Reply::Missing {
+        if *odd_slashes == Handling::Missing {
             return Step::Miss(Absence::NoFile);
         }
         let behaviour = self.behaviour;
         let reply = |reply, file| match reply {
-            Reply::Serve => Some(Step::Serve(file)),
-            Reply::Redirect => Some(Step::Redirect(Request::new(path.to_vec(), !has_slash))),
-            Reply::Missing => None,
+            Handling::Serve => Some(Step::Serve(file)),
+            Handling::Redirect => Some(Step::Redirect(Request::new(path.to_vec(), !has_slash))),
+            Handling::Missing => None,
         };
         let entry = self.entry(path);
         let mut absence = Absence::NoFile;
@@ -209,7 +209,10 @@ impl Lookup<'_> {
             let names = behaviour.index.iter().map(|name| child_path(path, name.as_bytes()));
             let file = self.first(names, absence)?;
             *absence = Absence::NoFile;
-            reply(if *has_slash { Reply::Serve } else { behaviour.directory_without_slash }, file)
+            reply(
+                if *has_slash { Handling::Serve } else { behaviour.directory_without_slash },
+                file,
+            )
         };
         let found = match behaviour.prefer {
             _ if entry != Some(Entry::Directory) => page(&mut absence),
@@ -232,9 +235,9 @@ impl Lookup<'_> {
     }
 
     /// Like [`Self::find`], but follows the redirects between spellings of one path.
-    pub fn settle(&self, request: &Request<'_>) -> Result<FileId, Absence> {
+    pub fn find_final(&self, request: &Request<'_>) -> Result<FileId, Absence> {
         let mut step = self.find(request);
-        for _ in 0..MOST_RESPELLINGS {
+        for _ in 0..MOST_CANONICAL_REDIRECTS {
             if let Step::Redirect(next) = &step {
                 step = self.find(next);
             }
@@ -247,9 +250,10 @@ impl Lookup<'_> {
     }
 
     /// Where `request` is redirected to in the end, unless another file than `file` is there.
-    pub fn landing<'u>(&self, mut request: Request<'u>, file: FileId) -> Option<Request<'u>> {
-        for _ in 0..MOST_RESPELLINGS {
-            match self.tidied(&request).map_or_else(|| self.find(&request), Step::Redirect) {
+    pub fn final_request<'u>(&self, mut request: Request<'u>, file: FileId) -> Option<Request<'u>> {
+        for _ in 0..MOST_CANONICAL_REDIRECTS {
+            match self.early_redirect(&request).map_or_else(|| self.find(&request), Step::Redirect)
+            {
                 Step::Redirect(next) => request = next,
                 Step::Serve(found) => return (found == file).then_some(request),
                 // A file that is not published still has the URL that it would have.
@@ -272,8 +276,8 @@ impl Lookup<'_> {
         *absence = match entry? {
             Entry::Directory => return None,
             Entry::DanglingSymlink => Absence::DanglingSymlink,
-            Entry::File(file) => match self.omission(file) {
-                Some(omission) => Absence::Withheld(omission.why),
+            Entry::File(file) => match self.never_published(file) {
+                Some(kind) => Absence::Unpublished(kind.why),
                 None => return Some(file),
             },
         };
@@ -281,8 +285,8 @@ impl Lookup<'_> {
     }
 
     /// Why no way of deploying publishes `file`.
-    pub fn omission(&self, file: FileId) -> Option<&'static Omission> {
-        let mut certain = self.behaviour.omissions.iter().filter(|kind| kind.is_certain);
+    pub fn never_published(&self, file: FileId) -> Option<&'static UnpublishedFiles> {
+        let mut certain = self.behaviour.unpublished.iter().filter(|kind| kind.is_certain);
         certain.find(|kind| kind.applies(self.tree, self.tree.path(file)))
     }
 
@@ -315,7 +319,7 @@ impl Lookup<'_> {
     pub fn other_case(&self, request: &Request<'_>) -> Option<Vec<u8>> {
         let forgiving =
             Behaviour { case: Insensitive, normalization: Insensitive, ..self.behaviour.clone() };
-        let file = Lookup { behaviour: &forgiving, ..*self }.settle(request).ok()?;
+        let file = Lookup { behaviour: &forgiving, ..*self }.find_final(request).ok()?;
         let real = self.tree.path(file);
         // Leave off the extension or index name that the server adds, if it would add this one.
         let depth = |path: &[u8]| path.split_str("/").filter(|name| !name.is_empty()).count();
@@ -328,8 +332,8 @@ impl Lookup<'_> {
             None
         };
         let short = short.map(|path| Request::new(path, request.has_slash));
-        let short = short.filter(|short| self.settle(short).is_ok_and(|found| found == file));
-        Some(short.map_or_else(|| real.to_vec(), |short| short.spelling()))
+        let short = short.filter(|short| self.find_final(short).is_ok_and(|found| found == file));
+        Some(short.map_or_else(|| real.to_vec(), |short| short.path_with_slash()))
     }
 }
 

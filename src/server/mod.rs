@@ -9,12 +9,12 @@ mod hosts;
 pub(crate) mod invariants;
 mod lookup;
 mod model;
-mod omissions;
 mod profile;
 mod route;
 mod rules;
 #[cfg(test)]
 mod tests;
+mod unpublished;
 
 pub(crate) use self::answer::{Miss, MissReason, Outcome};
 pub(crate) use self::model::Server;

@@ -25,7 +25,7 @@ pub(crate) struct Server<'t> {
     pub(super) profile: Profile,
     /// The profile's, as the host's configuration file changes it.
     pub(super) behaviour: Behaviour,
-    /// For each of the profile's doubts, the behaviour if it goes the other way.
+    /// For each of the profile's unverified, the behaviour if it goes the other way.
     alternatives: Vec<(&'static str, Behaviour)>,
     pub(super) rule_files: Vec<RuleFile>,
     pub(super) rules: Option<Rules>,
@@ -43,10 +43,10 @@ impl<'t> Server<'t> {
         let mut behaviour = Behaviour::clone(&profile.behaviour);
         let config_file = profile.config_file.as_deref();
         let (rule_files, rules) = rules::load(tree, &address, config_file, &mut behaviour, errors);
-        let alternatives = profile.doubts.iter().map(|doubt| {
+        let alternatives = profile.unverified.iter().map(|unverified| {
             let mut alternative = behaviour.clone();
-            (doubt.suppose)(&mut alternative);
-            (doubt.text, alternative)
+            (unverified.apply)(&mut alternative);
+            (unverified.text, alternative)
         });
         Self {
             alternatives: alternatives.collect(),
@@ -116,7 +116,7 @@ impl<'t> Server<'t> {
     pub fn file_at_home(&self, path_in_tree: &str) -> Option<FileId> {
         let (lookup, request) = (self.lookup(), self.lookup().request_for(path_in_tree));
         if self.rules.as_ref().is_some_and(Rules::may_beat_files)
-            || lookup.tidied(&request).is_some()
+            || lookup.early_redirect(&request).is_some()
         {
             return None;
         }
@@ -156,7 +156,7 @@ impl<'t> Server<'t> {
             return as_named;
         }
         let mut requests = as_index.into_iter().chain([as_named.clone()]);
-        requests.find_map(|request| self.lookup().landing(request, file)).unwrap_or(as_named)
+        requests.find_map(|request| self.lookup().final_request(request, file)).unwrap_or(as_named)
     }
 
     /// The requests that may reach `file`, best first.
@@ -208,10 +208,10 @@ impl<'t> Server<'t> {
     /// The files that rules, or the host's own fallback, send at URLs that no link has to name:
     /// the page of a catch-all, for example.
     pub fn files_sent_by_rules(&self) -> impl Iterator<Item = FileId> {
-        let targets = self.rules.iter().flat_map(Rules::fixed_contents);
+        let targets = self.rules.iter().flat_map(Rules::fixed_rewrite_targets);
         let fixed = targets.filter_map(|target| {
             let url = self.address.url().join(target).ok()?;
-            self.lookup().settle(&self.lookup().request(&url)?).ok()
+            self.lookup().find_final(&self.lookup().request(&url)?).ok()
         });
         let falls_back = self.behaviour.spa_fallback && self.tree.file(b"404.html").is_none();
         let fallback = if falls_back { self.tree.file(b"index.html") } else { None };
@@ -228,7 +228,8 @@ impl<'t> Server<'t> {
         let is_target = |&file: &FileId| {
             self.requests_for(file).any(|request| {
                 let url = self.lookup().url(&request);
-                targets.is_match(url.path()) && self.lookup().settle(&request).ok() == Some(file)
+                targets.is_match(url.path())
+                    && self.lookup().find_final(&request).ok() == Some(file)
             })
         };
         self.tree.files().filter(is_page).filter(is_target).collect()
@@ -241,7 +242,7 @@ impl<'t> Server<'t> {
 
     /// Whether the host publishes this file at all. True if some way of deploying does.
     pub fn publishes(&self, file: FileId) -> bool {
-        self.lookup().omission(file).is_none()
+        self.lookup().never_published(file).is_none()
     }
 
     /// The request for the directory of `path`, if that is named like an index.

@@ -9,7 +9,7 @@ use serde::de::{self, Deserialize, Deserializer, MapAccess, Visitor};
 
 use super::behaviour::{Behaviour, Description, StripHtml};
 use super::error_pages;
-use super::hosts::{Doubt, FILE, HOSTS, Host, PLAIN};
+use super::hosts::{FILE, HOSTS, Host, PLAIN, Unverified};
 use crate::error::Error;
 
 /// How a server maps URLs to files.
@@ -21,7 +21,7 @@ pub struct Profile {
     name: String,
     is_disk: bool,
     pub(super) behaviour: Box<Behaviour>,
-    pub(super) doubts: &'static [Doubt],
+    pub(super) unverified: &'static [Unverified],
     pub(super) config_file: Option<PathBuf>,
 }
 
@@ -57,7 +57,7 @@ impl Profile {
             name: host.name.to_owned(),
             is_disk: host.name == FILE.name,
             behaviour: Box::new((host.behaviour)()),
-            doubts: host.doubts,
+            unverified: host.unverified,
             config_file: None,
         }
     }
@@ -68,7 +68,7 @@ impl Profile {
         let behaviour = Box::new(description.over(*base.behaviour));
         validate(&behaviour).map_err(Error::Usage)?;
         // Users know their own server, so nothing that they describe is in doubt.
-        Ok(Self { name, behaviour, doubts: &[], ..base })
+        Ok(Self { name, behaviour, unverified: &[], ..base })
     }
 }
 

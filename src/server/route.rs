@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::answer::{Answer, MOST_HOPS, Miss, MissReason, Outcome};
+use super::answer::{Answer, MOST_REDIRECTS, Miss, MissReason, Outcome};
 use super::lookup::{Absence, Lookup, Request, Step};
 use super::rules::{Action, Dialect, Match, Rules};
 
@@ -37,11 +37,11 @@ impl Router<'_> {
 
     fn follow_from(&self, url: &Url, mut assumed: Option<Match<'_>>) -> Answer {
         let mut redirected_to: Option<Url> = None;
-        let mut is_caught = false;
-        for _ in 0..=MOST_HOPS {
+        let mut used_catch_all = false;
+        for _ in 0..=MOST_REDIRECTS {
             let current = redirected_to.as_ref().unwrap_or(url);
-            match self.hop(current, assumed.take(), &mut is_caught) {
-                Hop::End(Outcome::File(file), doubt) if is_caught => {
+            match self.hop(current, assumed.take(), &mut used_catch_all) {
+                Hop::End(Outcome::File(file), doubt) if used_catch_all => {
                     return Answer { outcome: Outcome::Fallback(file), redirected_to, doubt };
                 }
                 Hop::End(outcome, doubt) => return Answer { outcome, redirected_to, doubt },
@@ -56,11 +56,11 @@ impl Router<'_> {
         Answer { outcome: Outcome::Loop, redirected_to, doubt: None }
     }
 
-    /// Sets `is_caught` if a rule answers that would give the same file for any path.
-    fn hop(&self, url: &Url, assumed: Option<Match<'_>>, is_caught: &mut bool) -> Hop {
+    /// Sets `used_catch_all` if a rule answers that would give the same file for any path.
+    fn hop(&self, url: &Url, assumed: Option<Match<'_>>, used_catch_all: &mut bool) -> Hop {
         let Some(request) = self.lookup.request(url) else { return ELSEWHERE };
-        if let Some(tidied) = self.lookup.tidied(&request) {
-            return self.take(Step::Redirect(tidied), url, &request);
+        if let Some(next) = self.lookup.early_redirect(&request) {
+            return self.take(Step::Redirect(next), url, &request);
         }
         let step = self.lookup.find(&request);
         let Some(rules) = self.rules else { return self.take(step, url, &request) };
@@ -74,12 +74,16 @@ impl Router<'_> {
         let Some(target) = found.target(url) else { return ELSEWHERE };
         match (found.rule.action, step) {
             (Action::Redirect, _) => {
-                *is_caught |= found.rule.is_site_wide() && found.rule.is_catch_all();
+                *used_catch_all |= found.rule.is_site_wide() && found.rule.is_catch_all();
                 Hop::Redirect(target)
             }
-            (Action::Rewrite, _) => self.rewrite(rules, found, target, is_caught),
+            (Action::Rewrite, _) => self.rewrite(rules, found, target, used_catch_all),
             (Action::Refuse, Step::Serve(_) | Step::Redirect(_)) if target.path() != url.path() => {
-                self.miss(url, &request, Absence::Withheld("a forced rule answers with an error"))
+                self.miss(
+                    url,
+                    &request,
+                    Absence::Unpublished("a forced rule answers with an error"),
+                )
             }
             (Action::Refuse, step) => self.take(step, url, &request),
         }
@@ -90,20 +94,20 @@ impl Router<'_> {
         rules: &'r Rules,
         mut found: Match<'r>,
         mut target: Url,
-        is_caught: &mut bool,
+        used_catch_all: &mut bool,
     ) -> Hop {
-        for _ in 0..MOST_HOPS {
-            *is_caught |= found.rule.is_catch_all();
+        for _ in 0..MOST_REDIRECTS {
+            *used_catch_all |= found.rule.is_catch_all();
             let Some(request) = self.lookup.request(&target) else { return ELSEWHERE };
             if rules.dialect.runs_programs_at(target.path()) {
-                let file = self.lookup.settle(&request);
+                let file = self.lookup.find_final(&request);
                 return file.map_or(ELSEWHERE, |file| Hop::End(Outcome::File(file), None));
             }
             let step = match rules.dialect {
                 // These hosts send the visitor the redirect that the lookup gives.
                 Dialect::Cloudflare | Dialect::Gitlab => self.lookup.find(&request),
                 Dialect::Netlify | Dialect::Vercel => {
-                    self.lookup.settle(&request).map_or_else(Step::Miss, Step::Serve)
+                    self.lookup.find_final(&request).map_or_else(Step::Miss, Step::Serve)
                 }
             };
             if rules.dialect != Dialect::Vercel || !matches!(step, Step::Miss(_)) {
@@ -139,10 +143,10 @@ impl Router<'_> {
         }
         let other_case = match absence {
             Absence::NoFile | Absence::NoIndex => self.lookup.other_case(request),
-            Absence::DanglingSymlink | Absence::Withheld(_) => None,
+            Absence::DanglingSymlink | Absence::Unpublished(_) => None,
         };
         let reason = other_case.map_or_else(|| absence.reason(), MissReason::OtherCase);
-        Hop::End(Outcome::Missing(Miss { path: request.spelling(), reason }), None)
+        Hop::End(Outcome::Missing(Miss { path: request.path_with_slash(), reason }), None)
     }
 
     /// Goes on as if no rule matched, where matching took too long. A failure is then unverified.

@@ -1,4 +1,4 @@
-//! Anchors on outside pages.
+//! Anchors on external pages.
 
 use super::Verdict::{Alive, MissingAnchor};
 use super::*;

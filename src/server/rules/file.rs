@@ -4,7 +4,7 @@ use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
-use super::reading::{Reading, Settings};
+use super::parsed::{ParsedRules, Settings};
 use super::rule::Rule;
 use super::set::Rules;
 use super::{netlify_toml, probe, redirects, vercel_json};
@@ -68,7 +68,7 @@ impl Kind {
         extensions.is_some_and(|(usual, given)| usual.eq_ignore_ascii_case(given))
     }
 
-    fn read(self, text: &str) -> Result<Reading<'_>, Malformed> {
+    fn read(self, text: &str) -> Result<ParsedRules<'_>, Malformed> {
         match self {
             Self::Redirects(dialect) => Ok(redirects::read(text, dialect)),
             Self::NetlifyToml => netlify_toml::read(text),
@@ -93,7 +93,7 @@ impl RuleFile {
             )
         } else {
             match self.kind.read(text) {
-                Ok(reading) => (reading.document, reading.offsets),
+                Ok(parsed) => (parsed.document, parsed.offsets),
                 Err(fault) => return Document { malformed: vec![fault], ..Document::default() },
             }
         };
@@ -149,7 +149,7 @@ impl Loader {
         behaviour: &mut Behaviour,
     ) -> Result<(), Error> {
         let text = Source::decode(&bytes, Format::Rules).text;
-        let Reading { dialect, rules, settings, document, offsets } =
+        let ParsedRules { dialect, rules, settings, document, offsets } =
             kind.read(&text).map_err(|fault| {
                 let line = Locator::new(&text).locate(fault.offset as usize).line;
                 Error::Malformed { path, line, cause: fault.cause }

@@ -12,10 +12,10 @@ use super::dialect::Dialect;
 use super::pattern::{Pattern, Tail, Undecided, segments, split_segment};
 use super::rule::{Rule, Subject};
 
-type Key = u64;
+type NodeId = u64;
 
-const ROOT: Key = 0;
-const WHOLE_PATHS: Key = 1;
+const ROOT: NodeId = 0;
+const WHOLE_PATHS: NodeId = 1;
 const NO_RULE: u32 = u32::MAX;
 /// A splat's prefix is indexed by at most this many bytes, so that the lengths fit in a mask.
 const PREFIX_BYTES: usize = 63;
@@ -47,7 +47,7 @@ const LEAF: Node =
 #[derive(Default)]
 pub(super) struct Index {
     hasher: RandomState,
-    nodes: HashMap<Key, Node>,
+    nodes: HashMap<NodeId, Node>,
     /// For each rule, the next that ends at the same node.
     next: Vec<u32>,
 }
@@ -85,7 +85,7 @@ impl Index {
     }
 
     /// Adds the way to the node for `source`.
-    fn source_key(&mut self, source: &Pattern, dialect: Dialect) -> Key {
+    fn source_key(&mut self, source: &Pattern, dialect: Dialect) -> NodeId {
         if source.is_literal() {
             return self.whole(&source.head, dialect);
         }
@@ -112,11 +112,11 @@ impl Index {
         key
     }
 
-    fn node(&mut self, key: Key) -> &mut Node {
+    fn node(&mut self, key: NodeId) -> &mut Node {
         self.nodes.entry(key).or_insert(LEAF)
     }
 
-    fn child(&self, parent: Key, edge: Edge<'_>) -> Key {
+    fn child(&self, parent: NodeId, edge: Edge<'_>) -> NodeId {
         self.hasher.hash_one((parent, edge))
     }
 
@@ -124,11 +124,11 @@ impl Index {
         Edge::Query(pairs.map(|pair| self.hasher.hash_one(pair)).fold(0, u64::wrapping_add))
     }
 
-    fn whole(&self, path: &str, dialect: Dialect) -> Key {
+    fn whole(&self, path: &str, dialect: Dialect) -> NodeId {
         self.literal(WHOLE_PATHS, path.strip_suffix('/').unwrap_or(path), dialect)
     }
 
-    fn literal(&self, parent: Key, segment: &str, dialect: Dialect) -> Key {
+    fn literal(&self, parent: NodeId, segment: &str, dialect: Dialect) -> NodeId {
         match dialect.ignores_case() {
             true => self.child(parent, Edge::Literal(segment.to_ascii_lowercase().as_bytes())),
             false => self.child(parent, Edge::Literal(segment.as_bytes())),
@@ -188,7 +188,7 @@ impl<F: FnMut(usize) -> Result<bool, Undecided>> Search<'_, F> {
         Ok(())
     }
 
-    fn try_rules_at(&mut self, key: Key) -> Result<(), Undecided> {
+    fn try_rules_at(&mut self, key: NodeId) -> Result<(), Undecided> {
         let index = self.index;
         let Some(node) = index.nodes.get(&key) else { return Ok(()) };
         let mut number = node.first;

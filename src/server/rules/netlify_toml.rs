@@ -4,8 +4,8 @@ use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
 use super::dialect::Dialect;
-use super::reading::{Reading, Written};
-use super::redirects::{may_omit_target, netlify_action, onto_itself};
+use super::parsed::{ParsedRules, RawTarget};
+use super::redirects::{implied_target, may_omit_target, netlify_action};
 use super::rule::{Parameter, Rule};
 use super::splat;
 use crate::extract::{Holder, Layer, Malformed, Span, Syntax};
@@ -14,27 +14,27 @@ const HOLDER: Holder = Holder { element: Some("redirects"), attribute: Some("to"
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-pub(super) fn read(text: &str) -> Result<Reading<'_>, Malformed> {
+pub(super) fn read(text: &str) -> Result<ParsedRules<'_>, Malformed> {
     let top = DeTable::parse(text).map_err(|error| Malformed {
         offset: error.span().map_or(0, |span| span.start as u32),
         cause: error.message().to_owned(),
     })?;
-    let mut reading = Reading::new(Dialect::Netlify);
-    let Some(redirects) = top.get_ref().get("redirects") else { return Ok(reading) };
+    let mut parsed = ParsedRules::new(Dialect::Netlify);
+    let Some(redirects) = top.get_ref().get("redirects") else { return Ok(parsed) };
     let entries = redirects.get_ref().as_array().ok_or_else(|| Malformed {
         offset: redirects.span().start as u32,
         cause: "redirects must be an array of tables, written [[redirects]]".to_owned(),
     })?;
     for entry in entries.iter() {
         match rule(entry, text) {
-            Ok((rule, target)) => reading.add(rule, target),
-            Err(cause) => reading.drop_rule(entry.span().start, cause),
+            Ok((rule, target)) => parsed.add(rule, target),
+            Err(cause) => parsed.drop_rule(entry.span().start, cause),
         }
     }
-    Ok(reading)
+    Ok(parsed)
 }
 
-fn rule<'a>(entry: &Value<'a>, text: &str) -> Result<(Rule, Written<'a>), &'static str> {
+fn rule<'a>(entry: &Value<'a>, text: &str) -> Result<(Rule, RawTarget<'a>), &'static str> {
     let table = entry.get_ref().as_table().ok_or("it is not a table")?;
     // The later names are older ones that Netlify still takes.
     let field = |names: &[&str]| names.iter().find_map(|&name| table.get(name));
@@ -48,7 +48,7 @@ fn rule<'a>(entry: &Value<'a>, text: &str) -> Result<(Rule, Written<'a>), &'stat
     let action = netlify_action(status.unwrap_or(0))?;
     let target = match field(&["to", "destination"]) {
         Some(to) => written(to, text).ok_or("its to is not a string")?,
-        None if may_omit_target(source, action) => onto_itself(source, entry.span().start),
+        None if may_omit_target(source, action) => implied_target(source, entry.span().start),
         None => return Err("it has no to"),
     };
     let parameters = field(&["query", "params", "parameters"]).map_or(Some(Vec::new()), parameters);
@@ -69,7 +69,7 @@ fn parameters(query: &Value<'_>) -> Option<Vec<Parameter>> {
     pairs.collect()
 }
 
-fn written<'a>(value: &Value<'a>, text: &str) -> Option<Written<'a>> {
+fn written<'a>(value: &Value<'a>, text: &str) -> Option<RawTarget<'a>> {
     let DeValue::String(target) = value.get_ref() else { return None };
     let quoted = text.get(value.span())?;
     let is_multiline = quoted.starts_with("\"\"\"") || quoted.starts_with("'''");
@@ -78,7 +78,7 @@ fn written<'a>(value: &Value<'a>, text: &str) -> Option<Written<'a>> {
         true => Layer::TomlBasicString,
         false => Layer::TomlLiteralString,
     };
-    Some(Written {
+    Some(RawTarget {
         text: target.clone(),
         span: Span::new(value.span().start + quotes..value.span().end - quotes),
         syntax: Some(Syntax::of(layer)),

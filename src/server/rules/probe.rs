@@ -9,9 +9,9 @@ use std::cell::OnceCell;
 use memchr::memchr2;
 use percent_encoding::percent_decode_str;
 
-use super::rule::{Action, Rule, Subject, slots};
+use super::rule::{Action, Rule, Subject, placeholders};
 use super::set::Rules;
-use crate::server::answer::MOST_HOPS;
+use crate::server::answer::MOST_REDIRECTS;
 use crate::server::lookup::{Lookup, Request};
 
 /// Each ancestor of a directory is searched for, so a longer one is not judged.
@@ -81,7 +81,7 @@ impl<'a> Probe<'a> {
     fn loops(&mut self, rule: &Rule) -> bool {
         let mut url = rule.target.to_string();
         let (mut are_forced, mut has_returned) = (true, false);
-        for _ in 0..MOST_HOPS {
+        for _ in 0..MOST_REDIRECTS {
             let Some((next, subject)) = self.next(&url) else { return false };
             // A fixed target may well be a file, and a loop through it is found as a link's.
             if next.action != Action::Redirect || next.has_fixed_target {
@@ -101,13 +101,13 @@ impl<'a> Probe<'a> {
     /// The directory that every target of `rule` lies in, if no file or rule is in it.
     fn absent_directory<'r>(&self, rule: &'r Rule) -> Option<&'r str> {
         let dialect = self.rules.dialect;
-        let fixed = &rule.target[..slots(&rule.target, dialect).next()?.0.start];
+        let fixed = &rule.target[..placeholders(&rule.target, dialect).next()?.0.start];
         let (directory, _) = fixed[..path_length(fixed)].rsplit_once('/')?;
         let inside = self.inside(directory)?;
         let path = Cow::from(percent_decode_str(inside));
         let behaviour = self.lookup.behaviour;
         let is_answered = self.lookup.entry(&path).is_some()
-            || self.lookup.settle(&Request::new(path, true)).is_ok()
+            || self.lookup.find_final(&Request::new(path, true)).is_ok()
             || dialect.runs_programs_at(fixed)
             || behaviour.dynamic_paths.iter().any(|dynamic| fixed.starts_with(dynamic))
             || [directory, &directory[directory.len() - inside.len() - 1..]]

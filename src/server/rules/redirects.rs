@@ -5,7 +5,7 @@ use memchr::memchr2_iter;
 use url::form_urlencoded;
 
 use super::dialect::Dialect;
-use super::reading::{Reading, Written, offset_in};
+use super::parsed::{ParsedRules, RawTarget, offset_in};
 use super::rule::{Action, Parameter, Rule};
 use super::splat::{self, has_name, is_url};
 use crate::extract::{Holder, Layer, Span, Syntax};
@@ -21,11 +21,11 @@ const GITLAB_BYTES: usize = 64 << 10;
 /// A rule and its target, which Netlify lets some rules leave out.
 type Line<'a> = Result<(Rule, Option<&'a str>), &'static str>;
 
-pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
-    let mut reading = Reading::new(dialect);
+pub(super) fn read(text: &str, dialect: Dialect) -> ParsedRules<'_> {
+    let mut parsed = ParsedRules::new(dialect);
     if dialect == Dialect::Gitlab && text.len() > GITLAB_BYTES {
-        reading.warn(0, "GitLab Pages ignores a _redirects file of more than 64 KB");
-        return reading;
+        parsed.warn(0, "GitLab Pages ignores a _redirects file of more than 64 KB");
+        return parsed;
     }
     let mut cloudflare = Cloudflare::default();
     let mut fields = Vec::new();
@@ -41,8 +41,8 @@ pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
         let start = offset_in(text, fields[0]);
         let read = match dialect {
             Dialect::Cloudflare => cloudflare.line(&fields[..uncommented], line.trim().len()),
-            Dialect::Gitlab if reading.rules.len() == GITLAB_RULES => {
-                reading.warn(start, "GitLab Pages reads 1,000 rules, so none from here on");
+            Dialect::Gitlab if parsed.rules.len() == GITLAB_RULES => {
+                parsed.warn(start, "GitLab Pages reads 1,000 rules, so none from here on");
                 break;
             }
             Dialect::Gitlab => gitlab_line(&fields),
@@ -51,7 +51,7 @@ pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
         if cloudflare.dynamic_rules > CLOUDFLARE_DYNAMIC_RULES {
             let cause = "Cloudflare Pages reads 100 rules from the first with * or :name, \
                          so none from here on";
-            reading.warn(start, cause);
+            parsed.warn(start, cause);
             break;
         }
         match read {
@@ -59,14 +59,14 @@ pub(super) fn read(text: &str, dialect: Dialect) -> Reading<'_> {
                 let at = offset_in(text, target);
                 let span = Span::new(at..at + target.len());
                 let syntax = Some(Syntax::of(Layer::SpaceList));
-                reading.add(rule, Written { text: target.into(), span, syntax, holder: &HOLDER });
+                parsed.add(rule, RawTarget { text: target.into(), span, syntax, holder: &HOLDER });
             }
-            Ok((rule, None)) => reading.add(rule, onto_itself(fields[0], start)),
-            Err(cause) => reading.drop_rule(start, cause),
+            Ok((rule, None)) => parsed.add(rule, implied_target(fields[0], start)),
+            Err(cause) => parsed.drop_rule(start, cause),
         }
     }
-    reading.settings.asks_for_fallback = cloudflare.asks_for_fallback;
-    reading
+    parsed.settings.asks_for_fallback = cloudflare.asks_for_fallback;
+    parsed
 }
 
 fn split_fields<'a>(line: &'a str, fields: &mut Vec<&'a str>) {
@@ -86,9 +86,9 @@ pub(super) fn may_omit_target(source: &str, action: Action) -> bool {
 }
 
 /// The target of a rule that has none, whose source stands at `offset`.
-pub(super) fn onto_itself(source: &str, offset: usize) -> Written<'static> {
+pub(super) fn implied_target(source: &str, offset: usize) -> RawTarget<'static> {
     let text = source.replace('*', ":splat").into();
-    Written { text, span: Span::new(offset..offset), syntax: None, holder: &HOLDER }
+    RawTarget { text, span: Span::new(offset..offset), syntax: None, holder: &HOLDER }
 }
 
 pub(super) fn netlify_action(status: u16) -> Result<Action, &'static str> {

@@ -22,7 +22,7 @@ pub(in crate::server) struct Rule {
     pub(super) is_forced: bool,
     /// Whether it depends on who asks: their country, language, cookies or headers.
     pub(super) is_conditional: bool,
-    pub(super) scope: Option<Box<Scope>>,
+    pub(super) constraints: Option<Box<UrlConstraints>>,
 }
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -36,7 +36,7 @@ pub(in crate::server) enum Action {
 
 /// What a rule asks of a URL besides its path.
 #[derive(Default)]
-pub(super) struct Scope {
+pub(super) struct UrlConstraints {
     pub origin: Option<Url>,
     /// The query must have these and no others.
     pub parameters: Vec<Parameter>,
@@ -78,7 +78,7 @@ impl Rule {
             action,
             is_forced: false,
             is_conditional: false,
-            scope: None,
+            constraints: None,
         }
     }
 
@@ -95,9 +95,9 @@ impl Rule {
         }
         let path = self.target.split(['?', '#']).next()?;
         let is_used = |(number, name): (usize, &str)| {
-            slots(path, dialect).any(|(_, slot)| match slot {
-                Slot::Named(used) => used == name,
-                Slot::Numbered(used) => used == number,
+            placeholders(path, dialect).any(|(_, placeholder)| match placeholder {
+                Placeholder::Named(used) => used == name,
+                Placeholder::Numbered(used) => used == number,
             })
         };
         if self.source.names(dialect).enumerate().all(is_used) {
@@ -105,7 +105,7 @@ impl Rule {
         }
         let mut glob = String::new();
         let mut copied = 0;
-        for (range, _) in slots(path, dialect) {
+        for (range, _) in placeholders(path, dialect) {
             glob.push_str(&globset::escape(&path[copied..range.start]));
             glob.push_str("?*");
             copied = range.end;
@@ -128,11 +128,11 @@ impl Rule {
     }
 
     pub(super) fn parameters(&self) -> &[Parameter] {
-        self.scope.as_ref().map_or(&[], |scope| &scope.parameters)
+        self.constraints.as_ref().map_or(&[], |constraints| &constraints.parameters)
     }
 
     pub(super) fn origin(&self) -> Option<&Url> {
-        self.scope.as_ref()?.origin.as_ref()
+        self.constraints.as_ref()?.origin.as_ref()
     }
 
     /// The names that the source binds, in order.
@@ -182,28 +182,32 @@ impl Rule {
 
 /// A placeholder in a target.
 #[derive(Clone, Copy)]
-pub(super) enum Slot<'a> {
+pub(super) enum Placeholder<'a> {
     Named(&'a str),
     /// Vercel's `$1`, counted from 0.
     Numbered(usize),
 }
 
 /// The placeholders of a target, each with the bytes that it takes up.
-pub(super) fn slots(
+pub(super) fn placeholders(
     target: &str,
     dialect: Dialect,
-) -> impl Iterator<Item = (std::ops::Range<usize>, Slot<'_>)> {
+) -> impl Iterator<Item = (std::ops::Range<usize>, Placeholder<'_>)> {
     memchr2_iter(b':', b'$', target.as_bytes()).filter_map(move |start| {
         let rest = &target[start + 1..];
         let is_vercel = dialect == Dialect::Vercel;
         if target.as_bytes()[start] == b'$' {
             let digits = rest.bytes().take_while(u8::is_ascii_digit).count();
             let number = rest[..digits].parse::<usize>().ok().filter(|_| is_vercel)?;
-            return Some((start..start + 1 + digits, Slot::Numbered(number.checked_sub(1)?)));
+            return Some((
+                start..start + 1 + digits,
+                Placeholder::Numbered(number.checked_sub(1)?),
+            ));
         }
         let (name, after) = rest.split_at(dialect.name_length(rest));
         let modifier = usize::from(is_vercel && (after.starts_with(['*', '+']) || after == "?"));
-        (!name.is_empty()).then(|| (start..start + 1 + name.len() + modifier, Slot::Named(name)))
+        (!name.is_empty())
+            .then(|| (start..start + 1 + name.len() + modifier, Placeholder::Named(name)))
     })
 }
 
@@ -214,10 +218,10 @@ const LONGEST_TARGET: usize = 16 << 10;
 fn fill(target: &str, dialect: Dialect, bound: &[(&str, Cow<'_, str>)]) -> Option<String> {
     let mut filled = String::with_capacity(target.len() + 32);
     let mut copied = 0;
-    for (range, slot) in slots(target, dialect) {
-        let value = match slot {
-            Slot::Named(name) => bound.iter().find(|(bound, _)| *bound == name),
-            Slot::Numbered(number) => bound.get(number),
+    for (range, placeholder) in placeholders(target, dialect) {
+        let value = match placeholder {
+            Placeholder::Named(name) => bound.iter().find(|(bound, _)| *bound == name),
+            Placeholder::Numbered(number) => bound.get(number),
         };
         let value = match value {
             Some((_, value)) => &**value,

@@ -55,7 +55,7 @@ impl Rules {
     }
 
     /// The targets that rules send at the URL that was asked for, where a rule has only one.
-    pub fn fixed_contents(&self) -> impl Iterator<Item = &str> {
+    pub fn fixed_rewrite_targets(&self) -> impl Iterator<Item = &str> {
         let sends = self
             .list
             .iter()

@@ -7,9 +7,9 @@ use percent_encoding::utf8_percent_encode;
 use url::Url;
 
 use super::dialect::{DECODED_PATH, Dialect, PATH};
+use super::parsed::LONGEST_FIELD;
 use super::pattern::{ExpressionBuilder, Extent, Pattern, Tail, segments};
-use super::reading::LONGEST_FIELD;
-use super::rule::{Action, Parameter, Rule, Scope};
+use super::rule::{Action, Parameter, Rule, UrlConstraints};
 
 /// More than any real rule has. Matching takes time quadratic in their number.
 const MOST_PARAMETERS: usize = 32;
@@ -54,10 +54,10 @@ pub(super) fn rule(
         _ => {}
     }
     let path = if is_usual { path.into() } else { normalise(path, dialect) };
-    let has_scope = origin.is_some() || !parameters.is_empty();
+    let has_constraints = origin.is_some() || !parameters.is_empty();
     Ok(Rule {
         is_forced: dialect == Dialect::Cloudflare,
-        scope: has_scope.then(|| Box::new(Scope { origin, parameters })),
+        constraints: has_constraints.then(|| Box::new(UrlConstraints { origin, parameters })),
         ..Rule::new(pattern(&path, dialect)?, action)
     })
 }

@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 use url::Url;
 
 use super::dialect::Dialect;
-use super::reading::{Reading, Written, offset_in};
-use super::rule::{Action, Rule, Scope, Slot, slots};
+use super::parsed::{ParsedRules, RawTarget, offset_in};
+use super::rule::{Action, Placeholder, Rule, UrlConstraints, placeholders};
 use super::vercel_source;
 use crate::extract::{Holder, Layer, Malformed, Span, Syntax};
 
@@ -33,7 +33,7 @@ struct Config<'a> {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "an object")]
-struct Entry<'a> {
+struct JsonRule<'a> {
     #[serde(borrow)]
     source: Cow<'a, str>,
     #[serde(borrow)]
@@ -46,33 +46,33 @@ struct Entry<'a> {
     missing: Vec<IgnoredAny>,
 }
 
-pub(super) fn read(text: &str) -> Result<Reading<'_>, Malformed> {
+pub(super) fn read(text: &str) -> Result<ParsedRules<'_>, Malformed> {
     let config: Config<'_> = serde_json::from_str(text).map_err(|error| {
         let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
         Malformed { offset: lines_before.map(str::len).sum::<usize>() as u32, cause: cause(&error) }
     })?;
-    let mut reading = Reading::new(Dialect::Vercel);
-    reading.settings.clean_urls = config.clean_urls.unwrap_or(false);
-    reading.settings.trailing_slash = config.trailing_slash;
+    let mut parsed = ParsedRules::new(Dialect::Vercel);
+    parsed.settings.clean_urls = config.clean_urls.unwrap_or(false);
+    parsed.settings.trailing_slash = config.trailing_slash;
     if let Some(routes) = config.routes {
         let cause = "routes is not read, so links that rely on it are reported as missing";
-        reading.warn(offset_in(text, routes.get()), cause);
+        parsed.warn(offset_in(text, routes.get()), cause);
     }
     let lists = [(config.redirects, Action::Redirect), (config.rewrites, Action::Rewrite)];
     for (entries, action) in lists {
         for (number, entry) in entries.into_iter().flatten().enumerate() {
             let start = offset_in(text, entry.get());
             if number == MOST_ENTRIES {
-                reading.warn(start, "Vercel takes 2,048 rules in a list, so none from here on");
+                parsed.warn(start, "Vercel takes 2,048 rules in a list, so none from here on");
                 break;
             }
-            match rule(entry, action, text, &reading) {
-                Ok((rule, target)) => reading.add(rule, target),
-                Err(cause) => reading.drop_rule(start, &cause),
+            match rule(entry, action, text, &parsed) {
+                Ok((rule, target)) => parsed.add(rule, target),
+                Err(cause) => parsed.drop_rule(start, &cause),
             }
         }
     }
-    Ok(reading)
+    Ok(parsed)
 }
 
 /// The message without its position, which is given apart.
@@ -85,9 +85,9 @@ fn rule<'a>(
     entry: &'a RawValue,
     action: Action,
     text: &str,
-    reading: &Reading<'_>,
-) -> Result<(Rule, Written<'a>), String> {
-    let entry: Entry<'_> = serde_json::from_str(entry.get()).map_err(|error| cause(&error))?;
+    parsed: &ParsedRules<'_>,
+) -> Result<(Rule, RawTarget<'a>), String> {
+    let entry: JsonRule<'_> = serde_json::from_str(entry.get()).map_err(|error| cause(&error))?;
     let quoted = entry.destination.get();
     let target: String =
         serde_json::from_str(quoted).map_err(|_| "its destination is not a string")?;
@@ -95,7 +95,7 @@ fn rule<'a>(
         return Err("it has both permanent and statusCode".to_owned());
     }
     let source = vercel_source::parse(&entry.source)?;
-    let settings = reading.settings;
+    let settings = parsed.settings;
     if settings.clean_urls && entry.source.ends_with(".html") {
         return Err("cleanUrls takes .html off before any rule is tried".to_owned());
     } else if settings.clean_urls && action == Action::Rewrite && is_local_html(&target) {
@@ -110,18 +110,20 @@ fn rule<'a>(
     let rule = Rule {
         is_forced: action == Action::Redirect,
         is_conditional: !entry.missing.is_empty() || !entry.has.is_empty() && origin.is_none(),
-        scope: origin.map(|origin| Box::new(Scope { origin: Some(origin), ..Scope::default() })),
+        constraints: origin.map(|origin| {
+            Box::new(UrlConstraints { origin: Some(origin), ..UrlConstraints::default() })
+        }),
         ..Rule::new(source, if entry.status_code >= Some(400) { Action::Refuse } else { action })
     };
-    let unbound = slots(&target, Dialect::Vercel).find(|(range, slot)| {
-        matches!(slot, Slot::Named(name) if !rule.binds(name, Dialect::Vercel))
+    let unbound = placeholders(&target, Dialect::Vercel).find(|(range, placeholder)| {
+        matches!(placeholder, Placeholder::Named(name) if !rule.binds(name, Dialect::Vercel))
             && target[..range.start].ends_with('/')
     });
     if let Some((range, _)) = unbound.filter(|_| entry.has.is_empty()) {
         return Err(format!("its source has no {}", &target[range]));
     }
     let start = offset_in(text, quoted);
-    let target = Written {
+    let target = RawTarget {
         text: target.into(),
         span: Span::new(start + 1..start + quoted.len() - 1),
         syntax: Some(Syntax::of(Layer::JsonString)),

@@ -1,8 +1,8 @@
 //! Vercel's sources, which are in the syntax of path-to-regexp 6.
 
 use super::dialect::Dialect;
+use super::parsed::LONGEST_FIELD;
 use super::pattern::{ExpressionBuilder, Extent, Pattern, Tail, segments};
-use super::reading::LONGEST_FIELD;
 
 const DIALECT: Dialect = Dialect::Vercel;
 

@@ -252,8 +252,9 @@ fn a_search_that_takes_too_long_is_given_up() {
 
 #[test]
 fn an_oversized_rule_is_dropped() {
-    let (long, slots, pairs) = ("a".repeat(4096), ":a".repeat(65), "a=b ".repeat(33));
-    let site = site(&format!("/{long} /new/\n/a /{long}\n/:a /{slots}\n/a {pairs}/new/\n/b /new/"));
+    let (long, placeholders, pairs) = ("a".repeat(4096), ":a".repeat(65), "a=b ".repeat(33));
+    let site =
+        site(&format!("/{long} /new/\n/a /{long}\n/:a /{placeholders}\n/a {pairs}/new/\n/b /new/"));
     assert_eq!(
         site.on("plain").targets_and_warnings(),
         (vec!["/new/".to_owned()], vec![1, 2, 3, 4])

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::dialect::Dialect;
-use super::rule::{Rule, Slot, slots};
+use super::rule::{Placeholder, Rule, placeholders};
 use crate::extract::{Document, Holder, Link, Malformed, Purpose, Span, Syntax};
 
 /// Longer than any host takes. It bounds the work that one rule can cause.
@@ -12,7 +12,7 @@ pub(super) const LONGEST_FIELD: usize = 4096;
 /// Each is looked for in the source, so their number multiplies that work.
 const MOST_PLACEHOLDERS: usize = 64;
 
-pub(super) struct Reading<'a> {
+pub(super) struct ParsedRules<'a> {
     pub dialect: Dialect,
     pub rules: Vec<Rule>,
     /// Where each rule's target is written.
@@ -31,7 +31,7 @@ pub(super) struct Settings {
 }
 
 /// A target as it stands in a file.
-pub(super) struct Written<'a> {
+pub(super) struct RawTarget<'a> {
     pub text: Cow<'a, str>,
     pub span: Span,
     /// `None` if the target is implied, not written.
@@ -39,7 +39,7 @@ pub(super) struct Written<'a> {
     pub holder: &'static Holder,
 }
 
-impl<'a> Reading<'a> {
+impl<'a> ParsedRules<'a> {
     pub fn new(dialect: Dialect) -> Self {
         Self {
             dialect,
@@ -51,25 +51,25 @@ impl<'a> Reading<'a> {
     }
 
     /// Adds a rule, which is given its target here.
-    pub fn add(&mut self, mut rule: Rule, target: Written<'a>) {
-        let Written { text, span, syntax, holder } = target;
+    pub fn add(&mut self, mut rule: Rule, target: RawTarget<'a>) {
+        let RawTarget { text, span, syntax, holder } = target;
         let dialect = self.dialect;
         if text.len() > LONGEST_FIELD {
             return self.drop_rule(span.start as usize, "its target is longer than 4,096 bytes");
         } else if text.len() > MOST_PLACEHOLDERS
-            && slots(&text, dialect).nth(MOST_PLACEHOLDERS).is_some()
+            && placeholders(&text, dialect).nth(MOST_PLACEHOLDERS).is_some()
         {
             return self.drop_rule(span.start as usize, "its target has more than 64 placeholders");
         }
-        let is_filled = |(range, slot): (Range<usize>, _)| match slot {
-            Slot::Numbered(_) => true,
-            Slot::Named(name) => match dialect {
+        let is_filled = |(range, placeholder): (Range<usize>, _)| match placeholder {
+            Placeholder::Numbered(_) => true,
+            Placeholder::Named(name) => match dialect {
                 Dialect::Gitlab => true,
                 Dialect::Vercel if text[..range.start].ends_with('/') => true,
                 _ => rule.binds(name, dialect),
             },
         };
-        let has_fixed_target = !slots(&text, dialect).any(is_filled);
+        let has_fixed_target = !placeholders(&text, dialect).any(is_filled);
         rule.has_fixed_target = has_fixed_target;
         rule.target = text.as_ref().into();
         if rule.is_conditional {

@@ -6,16 +6,16 @@ use crate::tree::{Tree, split_path};
 
 /// A kind of file that a host leaves out.
 #[derive(Debug)]
-pub(super) struct Omission {
+pub(super) struct UnpublishedFiles {
     covers: fn(&[u8]) -> bool,
-    /// A file at the top of the tree that turns the omission off.
+    /// A file at the top of the tree that has them published after all.
     unless: Option<&'static str>,
     pub why: &'static str,
     /// False if it depends on how the site is deployed. Such a file is taken to be served.
     pub is_certain: bool,
 }
 
-impl Omission {
+impl UnpublishedFiles {
     const fn always(covers: fn(&[u8]) -> bool, why: &'static str) -> Self {
         Self { covers, unless: None, why, is_certain: true }
     }
@@ -29,7 +29,7 @@ impl Omission {
     }
 }
 
-impl PartialEq for Omission {
+impl PartialEq for UnpublishedFiles {
     fn eq(&self, other: &Self) -> bool {
         self.why == other.why
     }
@@ -47,15 +47,15 @@ fn is_under(path: &[u8], directories: &[&str]) -> bool {
     path.split_once_str("/").is_some_and(|(top, _)| is_one_of(top, directories))
 }
 
-pub(super) const APACHE: &[Omission] = &[Omission::always(
+pub(super) const APACHE: &[UnpublishedFiles] = &[UnpublishedFiles::always(
     |path| split_path(path).1.starts_with(b".ht"),
     "Apache denies names that start with .ht",
 )];
 
-pub(super) const GITHUB_PAGES: &[Omission] = &[
-    Omission {
+pub(super) const GITHUB_PAGES: &[UnpublishedFiles] = &[
+    UnpublishedFiles {
         unless: Some(".nojekyll"),
-        ..Omission::on_some_deploys(
+        ..UnpublishedFiles::on_some_deploys(
             |path| {
                 is_under(path, &["node_modules", "vendor"])
                     || parts(path).any(|name| matches!(name, [b'_' | b'#' | b'~', ..] | [.., b'~']))
@@ -64,21 +64,23 @@ pub(super) const GITHUB_PAGES: &[Omission] = &[
              a .nojekyll file",
         )
     },
-    Omission::on_some_deploys(
+    UnpublishedFiles::on_some_deploys(
         |path| parts(path).any(|name| name.starts_with(b".")),
         "Jekyll and upload-pages-artifact, from v4 on, leave out names that start with a dot",
     ),
 ];
 
-pub(super) const GITLAB_PAGES: &[Omission] =
-    &[Omission::always(|path| path == b"_redirects", "GitLab Pages reads it as configuration")];
+pub(super) const GITLAB_PAGES: &[UnpublishedFiles] = &[UnpublishedFiles::always(
+    |path| path == b"_redirects",
+    "GitLab Pages reads it as configuration",
+)];
 
-pub(super) const NETLIFY: &[Omission] = &[
-    Omission::always(
+pub(super) const NETLIFY: &[UnpublishedFiles] = &[
+    UnpublishedFiles::always(
         |path| is_one_of(path, &["_redirects", "_headers"]),
         "Netlify reads it as configuration",
     ),
-    Omission::on_some_deploys(
+    UnpublishedFiles::on_some_deploys(
         |path| {
             parts(path).any(|name| {
                 name.starts_with(b".") && name != b".well-known" || name.starts_with(b"__MACOSX")
@@ -88,15 +90,15 @@ pub(super) const NETLIFY: &[Omission] = &[
     ),
 ];
 
-pub(super) const CLOUDFLARE_PAGES: &[Omission] = &[
-    Omission::always(
+pub(super) const CLOUDFLARE_PAGES: &[UnpublishedFiles] = &[
+    UnpublishedFiles::always(
         |path| {
             is_one_of(path, &["_redirects", "_headers", "_routes.json", "_worker.js"])
                 || is_under(path, &["_worker.js"])
         },
         "Cloudflare Pages reads it as configuration",
     ),
-    Omission::on_some_deploys(
+    UnpublishedFiles::on_some_deploys(
         |path| {
             is_under(path, &["functions"])
                 || parts(path).any(|name| is_one_of(name, &["node_modules", ".DS_Store"]))
@@ -105,7 +107,7 @@ pub(super) const CLOUDFLARE_PAGES: &[Omission] = &[
     ),
 ];
 
-pub(super) const VERCEL: &[Omission] = &[Omission::on_some_deploys(
+pub(super) const VERCEL: &[UnpublishedFiles] = &[UnpublishedFiles::on_some_deploys(
     |path| {
         const IGNORED: &[&str] = &[
             ".gitignore",

@@ -1,7 +1,7 @@
 //! Asking for many URLs at a time, within the limits.
 //!
-//! A lane works through one host's questions, one after another, on one connection. A host has up
-//! to `per_host` lanes, and a bounded number of lanes run at a time.
+//! A worker works through one host's requests, one after another, on one connection. A host has up
+//! to `per_host` workers, and a bounded number of workers run at a time.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, VecDeque};
@@ -14,11 +14,11 @@ use tokio::task::JoinSet;
 
 use super::descriptors;
 use super::failure::Failure;
-use super::request::{Outcome, Question, Requester, host_of};
+use super::request::{PageRequest, PageResult, Requester, host_of};
 
-const MOST_LANES: usize = 256;
+const MOST_WORKERS: usize = 256;
 /// Each of these may hold a whole page in memory.
-const MOST_LANES_WITH_ANCHORS: usize = 64;
+const MOST_WORKERS_WITH_ANCHORS: usize = 64;
 /// Pairs of descriptors left to the runtime and the rest of the process.
 const SPARE_PAIRS: usize = 6;
 /// After this many URLs in a row fail despite retries, a host gets no more retries.
@@ -26,17 +26,17 @@ const FAILURES_TO_END_RETRIES: usize = 10;
 /// After this many URLs in a row time out or are rate-limited, a host is left alone.
 const OVERLOADS_TO_GIVE_UP: usize = 20;
 
-/// A question, and the number by which the caller knows it.
-type Job = (usize, Question);
+/// A request, and the number by which the caller knows it.
+type Job = (usize, PageRequest);
 
 #[derive(Default)]
-struct Host {
+struct HostQueue {
     waiting: VecDeque<Job>,
     failures_in_a_row: usize,
     overloads_in_a_row: usize,
 }
 
-impl Host {
+impl HostQueue {
     fn record(&mut self, failure: Option<Failure>) {
         let extend = |streak: usize, goes_on| if goes_on { streak + 1 } else { 0 };
         self.failures_in_a_row =
@@ -46,25 +46,25 @@ impl Host {
     }
 }
 
-/// Asks every question, and hands each outcome to `on_outcome` on the calling thread.
-pub(super) fn ask_all(
+/// Asks every request, and hands each outcome to `on_outcome` on the calling thread.
+pub(super) fn fetch_all(
     requester: &Arc<Requester>,
     jobs: impl IntoIterator<Item = Job>,
-    mut on_outcome: impl FnMut(usize, Outcome),
+    mut on_outcome: impl FnMut(usize, PageResult),
 ) -> io::Result<()> {
-    let lanes = plan(jobs, requester.options.per_host.get());
-    let most = if requester.options.anchors { MOST_LANES_WITH_ANCHORS } else { MOST_LANES };
-    // A lane may hold two sockets: one idle and one for a redirect, or one for each IP version.
-    let free_pairs = descriptors::free_pairs(lanes.len().min(most) + SPARE_PAIRS);
+    let workers = plan(jobs, requester.options.per_host.get());
+    let most = if requester.options.anchors { MOST_WORKERS_WITH_ANCHORS } else { MOST_WORKERS };
+    // A worker may hold two sockets: one idle and one for a redirect, or one for each IP version.
+    let free_pairs = descriptors::free_pairs(workers.len().min(most) + SPARE_PAIRS);
     let at_a_time = free_pairs.saturating_sub(SPARE_PAIRS).max(1);
     let (sender, outcomes) = mpsc::channel();
-    let run_lanes = async move {
+    let run_workers = async move {
         let mut running = JoinSet::new();
-        for host in lanes {
+        for host in workers {
             if running.len() >= at_a_time {
                 running.join_next().await;
             }
-            running.spawn(run_lane(requester.clone(), host, sender.clone()));
+            running.spawn(run_worker(requester.clone(), host, sender.clone()));
         }
         while running.join_next().await.is_some() {}
     };
@@ -72,7 +72,7 @@ pub(super) fn ask_all(
     thread::scope(|scope| {
         let worker = thread::Builder::new().spawn_scoped(scope, || {
             let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
-            runtime.block_on(run_lanes);
+            runtime.block_on(run_workers);
             // A lookup that has timed out cannot be cancelled, and is not worth waiting for.
             runtime.shutdown_background();
             Ok(())
@@ -82,41 +82,41 @@ pub(super) fn ask_all(
     })
 }
 
-/// The host of each lane. Those with the most to do come first, as they decide when the run ends.
-fn plan(jobs: impl IntoIterator<Item = Job>, per_host: usize) -> Vec<Arc<Mutex<Host>>> {
-    let mut by_name = BTreeMap::<String, Host>::new();
+/// The host of each worker. Those with the most to do come first, as they decide when the run ends.
+fn plan(jobs: impl IntoIterator<Item = Job>, per_host: usize) -> Vec<Arc<Mutex<HostQueue>>> {
+    let mut by_name = BTreeMap::<String, HostQueue>::new();
     for job in jobs {
         by_name.entry(host_of(&job.1.url).to_owned()).or_default().waiting.push_back(job);
     }
-    let mut lanes = Vec::new();
+    let mut workers = Vec::new();
     for host in by_name.into_values() {
-        let questions = host.waiting.len();
+        let requests = host.waiting.len();
         let host = Arc::new(Mutex::new(host));
-        lanes.extend((1..=questions.min(per_host)).map(|nth| (questions / nth, host.clone())));
+        workers.extend((1..=requests.min(per_host)).map(|nth| (requests / nth, host.clone())));
     }
-    lanes.sort_by_key(|&(share, _)| Reverse(share));
-    lanes.into_iter().map(|(_, host)| host).collect()
+    workers.sort_by_key(|&(share, _)| Reverse(share));
+    workers.into_iter().map(|(_, host)| host).collect()
 }
 
-async fn run_lane(
+async fn run_worker(
     requester: Arc<Requester>,
-    host: Arc<Mutex<Host>>,
-    outcomes: mpsc::Sender<(usize, Outcome)>,
+    host: Arc<Mutex<HostQueue>>,
+    outcomes: mpsc::Sender<(usize, PageResult)>,
 ) {
     loop {
         let mut state = host.lock().await;
-        let Some((number, question)) = state.waiting.pop_front() else { return };
+        let Some((number, request)) = state.waiting.pop_front() else { return };
         let outcome = if state.overloads_in_a_row >= OVERLOADS_TO_GIVE_UP {
             let result = Err(Failure::HostOverloaded);
-            Outcome { result, moved_to: None, used_credentials: false }
+            PageResult { result, moved_to: None, used_credentials: false }
         } else {
             let is_failing = state.failures_in_a_row >= FAILURES_TO_END_RETRIES;
             let retries = if is_failing { 0 } else { requester.options.retries };
-            // The other lanes may take the questions before this one, and leave us none.
+            // The other workers may take the requests before this one, and leave us none.
             let surely_left = state.waiting.get(requester.options.per_host.get() - 1);
             let keep_open = surely_left.map(|(_, later)| later.url.origin());
             drop(state);
-            let outcome = requester.ask(&question, retries, keep_open.as_ref()).await;
+            let outcome = requester.fetch(&request, retries, keep_open.as_ref()).await;
             host.lock().await.record(outcome.failure());
             outcome
         };
