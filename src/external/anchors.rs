@@ -45,7 +45,7 @@ pub(super) struct Body {
 }
 
 impl Body {
-    /// `None` if it is not HTML: other types give fragments meanings of their own.
+    /// Returns `None` if it is not HTML, since other types give fragments meanings of their own.
     pub async fn read(mut response: Response) -> Result<Option<Self>, Failure> {
         let Some((format, encoding)) = html_type(response.headers()) else { return Ok(None) };
         let compression = response.headers().get(CONTENT_ENCODING);

@@ -16,7 +16,8 @@ use crate::error::Error;
 use crate::files::{parent_of, replace_file};
 
 const VERSION: u64 = 1;
-/// Answers are kept at least this long, for other sites that share the file and allow a greater age.
+/// Answers are kept at least this long, for other sites that share the file and allow a greater
+/// age.
 const SHORTEST_KEEP: Duration = Duration::from_hours(30 * 24);
 
 #[derive(Deserialize, Serialize)]
@@ -32,7 +33,7 @@ struct Versioned {
 
 #[derive(Deserialize, Serialize)]
 struct CachedPage {
-    /// Seconds since 1970.
+    /// When the page was requested, in seconds since 1970.
     checked: u64,
     /// Whether the run could contact private hosts.
     private: bool,
@@ -45,7 +46,7 @@ struct CachedPage {
 
 pub(super) struct Cache<'a> {
     options: &'a ExternalOptions,
-    /// `None` if nothing is to be written.
+    /// The file to save to, or `None` if nothing is to be written.
     path: Option<PathBuf>,
     answers: BTreeMap<String, CachedPage>,
     now: u64,
@@ -113,14 +114,15 @@ impl<'a> Cache<'a> {
         let keep = self.options.cache_max_age.max(SHORTEST_KEEP);
         self.answers.retain(|_, entry| entry.is_younger_than(keep, self.now));
         if let Err(error) = write(&path, &self.answers) {
-            // The kind alone, as the full text names a temporary file that differs on each run.
+            // Only the kind is shown, as the full text names a temporary file that differs on each
+            // run.
             notes.push(format!("{}: cannot write the cache: {}", path.display(), error.kind()));
         }
     }
 }
 
 impl CachedPage {
-    /// One from the future is not: a wrong clock would make it stand for ever.
+    /// An entry from the future does not count as young, or a wrong clock would keep it for ever.
     fn is_younger_than(&self, age: Duration, now: u64) -> bool {
         now.checked_sub(self.checked).is_some_and(|seconds| seconds < age.as_secs())
     }

@@ -51,7 +51,7 @@ pub(super) enum Failure {
     HostPaused,
     #[error("private address")]
     Private,
-    /// Our own failure, never a link's.
+    /// This is the program's own failure, and never a link's.
     #[error("too many open files")]
     OutOfDescriptors,
 }
@@ -76,7 +76,7 @@ impl Failure {
         {
             return Self::OutOfDescriptors;
         }
-        // Before the rest: a proxy's bad name or certificate says nothing about the link.
+        // This comes first, since a proxy's bad name or certificate says nothing about the link.
         if error.proxy_url().is_some() {
             return Self::Proxy;
         }

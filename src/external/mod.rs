@@ -35,7 +35,7 @@ const NETWORK_TESTS: usize = 3;
 /// What became of the external links.
 #[derive(Debug)]
 pub(crate) struct Answers {
-    /// One for each URL asked for, in the same order.
+    /// There is one for each URL that was given, in the same order.
     pub verdicts: Vec<Verdict>,
     /// What the user should know about the run.
     pub notes: Vec<String>,
@@ -45,7 +45,7 @@ pub(crate) struct Answers {
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) enum Verdict {
     Alive,
-    /// Alive, after only permanent redirects.
+    /// The link works, after redirects that were all permanent.
     Moved(Url),
     Dead {
         cause: String,
@@ -63,12 +63,12 @@ pub(crate) enum Verdict {
 /// The links that differ only in their fragments.
 struct PageLinks {
     request: PageRequest,
-    /// Indices of the URLs asked for.
+    /// The positions of the links among the URLs that were given.
     links: Vec<usize>,
     outcome: Option<PageResult>,
 }
 
-/// Asks for each distinct URL once, and calls `progress` for each of `urls` as it is settled.
+/// Requests each distinct URL once, and calls `progress` for each of `urls` as it is done.
 pub(crate) fn ask(
     urls: &[Url],
     options: &ExternalOptions,

@@ -24,7 +24,7 @@ type Addresses = Result<Vec<IpAddr>, Failure>;
 /// What is taken from the machine. Tests bring their own, and so contact nothing else.
 pub(super) struct System {
     pub lookup: Lookup,
-    /// Knows the proxies and the certificates to trust.
+    /// The builder knows the proxies, and the certificates to trust.
     pub client: ClientBuilder,
     pub has_proxy: bool,
     /// The wait before a first retry. Other waits are in proportion.
@@ -46,7 +46,7 @@ impl System {
 }
 
 pub(super) struct Network {
-    /// Follows no redirect, so that each hop can be judged first.
+    /// The client follows no redirect, so that the guard sees each hop first.
     pub client: Client,
     pub backoff: Duration,
     resolver: Resolver,
@@ -79,11 +79,12 @@ impl Network {
                 (ACCEPT_ENCODING, HeaderValue::from_static("identity")),
             ]))
             .user_agent(user_agent)
-            // This ends before the request's own timeout, which tells a host that was never reached from one that stalls.
+            // This ends before the request's own timeout, which tells a host that was never reached
+            // from one that stalls.
             .connect_timeout(options.timeout - options.timeout / 10)
             .pool_max_idle_per_host(options.per_host.get())
             .pool_idle_timeout(Duration::from_secs(1))
-            // What browsers put up with.
+            // These settings accept the malformed responses that browsers put up with.
             .http1_title_case_headers()
             .http1_allow_obsolete_multiline_headers_in_responses(true)
             .http1_allow_spaces_after_header_name_in_responses(true)
@@ -117,7 +118,7 @@ impl Network {
     }
 }
 
-/// Settles each name once a run. The client connects to the very addresses that the guard judged,
+/// Looks up each name once a run. The client connects to the very addresses that the guard passed,
 /// so a name cannot be rebound in between.
 #[derive(Clone)]
 struct Resolver {

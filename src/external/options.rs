@@ -56,7 +56,7 @@ pub enum ExternalCache {
     User,
     /// This file.
     File(PathBuf),
-    /// Nowhere.
+    /// No cache is read or written.
     Off,
 }
 

@@ -20,7 +20,7 @@ use super::network::Network;
 use super::options::ExternalOptions;
 use super::pauses::{LONGEST_WAIT, Pauses};
 
-/// As in browsers.
+/// Browsers follow this many redirects, and no more.
 const MOST_REDIRECTS: usize = 20;
 /// How many times a request waits for a descriptor before the run is given up.
 const DESCRIPTOR_WAITS: u32 = 100;
@@ -28,9 +28,9 @@ const DESCRIPTOR_WAITS: u32 = 100;
 /// One URL to ask for.
 #[derive(Clone)]
 pub(super) struct PageRequest {
-    /// Without a fragment.
+    /// The URL, without a fragment.
     pub url: Url,
-    /// What to look for on the page.
+    /// The fragments whose anchors are looked for on the page.
     pub fragments: BTreeSet<String>,
 }
 
@@ -152,7 +152,7 @@ impl Requester {
         }
     }
 
-    /// `None` if a retry is of no use, or the host wants none within the longest wait.
+    /// Returns `None` if a retry is of no use, or the host wants none within the longest wait.
     fn wait_before_retry(&self, failure: Failure, retried: u32) -> Option<Duration> {
         let backoff = self.network.backoff.saturating_mul(2_u32.saturating_pow(retried));
         let wait = backoff.min(LONGEST_WAIT).max(failure.retry_after().unwrap_or_default());
@@ -281,7 +281,7 @@ async fn look_for(
     response: Response,
 ) -> Result<MissingAnchors, Failure> {
     let Some(body) = Body::read(response).await? else { return Ok(MissingAnchors::default()) };
-    // Off the thread that serves the sockets, lest other requests time out meanwhile.
+    // The search leaves the thread that serves the sockets, or other requests could time out.
     let search = task::spawn_blocking(move || body.missing_anchors(fragments));
     search.await.map_err(|_| Failure::BrokenAnswer)
 }

@@ -1,6 +1,6 @@
 //! Asking for many URLs at a time, within the limits.
 //!
-//! A worker works through one host's requests, one after another, on one connection. A host has up
+//! A worker sends one host's requests, one after another, on one connection. A host has up
 //! to `per_host` workers, and a bounded number of workers run at a time.
 
 use std::cmp::Reverse;
@@ -17,9 +17,9 @@ use super::failure::Failure;
 use super::request::{PageRequest, PageResult, Requester, host_of};
 
 const MOST_WORKERS: usize = 256;
-/// Each of these may hold a whole page in memory.
+/// There are fewer workers when each may hold a whole page in memory.
 const MOST_WORKERS_WITH_ANCHORS: usize = 64;
-/// Pairs of descriptors left to the runtime and the rest of the process.
+/// This many pairs of descriptors are left to the runtime and the rest of the process.
 const SPARE_PAIRS: usize = 6;
 /// After this many URLs in a row fail despite retries, a host gets no more retries.
 const FAILURES_TO_END_RETRIES: usize = 10;
@@ -46,7 +46,7 @@ impl HostQueue {
     }
 }
 
-/// Asks every request, and hands each outcome to `on_outcome` on the calling thread.
+/// Sends every request, and hands each result to `on_outcome` on the calling thread.
 pub(super) fn fetch_all(
     requester: &Arc<Requester>,
     jobs: impl IntoIterator<Item = Job>,
@@ -68,7 +68,7 @@ pub(super) fn fetch_all(
         }
         while running.join_next().await.is_some() {}
     };
-    // On a thread of its own, as the caller's may belong to another runtime.
+    // The runtime gets a thread of its own, as the caller's thread may belong to another runtime.
     thread::scope(|scope| {
         let worker = thread::Builder::new().spawn_scoped(scope, || {
             let runtime = runtime::Builder::new_current_thread().enable_all().build()?;
@@ -82,7 +82,7 @@ pub(super) fn fetch_all(
     })
 }
 
-/// The host of each worker. Those with the most to do come first, as they decide when the run ends.
+/// Gives each worker its queue. The busiest come first, as they decide when the run ends.
 fn plan(jobs: impl IntoIterator<Item = Job>, per_host: usize) -> Vec<Arc<Mutex<HostQueue>>> {
     let mut by_name = BTreeMap::<String, HostQueue>::new();
     for job in jobs {

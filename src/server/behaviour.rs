@@ -42,18 +42,18 @@ settings! {
     index: Names,
     /// What is added to a path that names no file, best first, each with its dot.
     extensions: Names,
-    /// `/d` for `d/index.html`.
+    /// How a request for `/d` is handled where `d/index.html` exists.
     directory_without_slash: Handling,
-    /// `/a/` for `a.html`.
+    /// How a request for `/a/` is handled where `a.html` exists.
     page_with_slash: Handling,
-    /// `/a.html/` for `a.html`.
+    /// How a request for `/a.html/` is handled where `a.html` exists.
     file_with_slash: Handling,
     prefer: Prefer,
     strip_html: StripHtml,
     trailing_slash: TrailingSlash,
-    /// `/a//b` for `a/b`.
+    /// How a request for `/a//b` is handled where `a/b` exists.
     doubled_slash: Handling,
-    /// `/a%2Fb` for `a/b`.
+    /// How a request for `/a%2Fb` is handled where `a/b` exists.
     encoded_slash: Handling,
     case: Sensitivity,
     /// Whether NFC and NFD are told apart.
@@ -81,10 +81,10 @@ pub(super) enum Handling {
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum Prefer {
-    /// The page for `/a`, the directory for `/a/`.
+    /// The page answers `/a`, and the directory answers `/a/`.
     AsSpelled,
     Page,
-    /// The directory, even if it has no index.
+    /// The directory answers, even if it has no index.
     Directory,
 }
 
@@ -94,7 +94,7 @@ pub(super) enum Prefer {
 pub(super) enum StripHtml {
     Never,
     IfFound,
-    /// Before any file or rule is looked at.
+    /// The redirect comes before any file or rule is looked at.
     Always,
 }
 
@@ -103,7 +103,7 @@ pub(super) enum StripHtml {
 #[serde(rename_all = "kebab-case")]
 pub(super) enum TrailingSlash {
     Keep,
-    /// Added after a name with no dot, and removed after one with an extension.
+    /// A slash is added after a name with no dot, and removed after one with an extension.
     Add,
     Remove,
 }

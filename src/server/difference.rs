@@ -33,7 +33,7 @@ impl ServerPair<'_> {
     }
 }
 
-/// One setting: how to copy it, and what to say if it is the one that matters.
+/// How to copy one setting, and what to say if that setting is the one that matters.
 type Setting = (fn(&mut Behaviour, &Behaviour), fn(&ServerPair<'_>) -> String);
 
 macro_rules! copy {

@@ -15,10 +15,10 @@ use super::unpublished::UnpublishedFiles;
 use crate::resolve::Address;
 use crate::tree::{Entry, FileId, Tree, child_path, split_path};
 
-/// More redirects than it takes to reach a file from any other spelling of its path.
+/// No form of a file's path takes this many redirects to reach the file.
 const MOST_CANONICAL_REDIRECTS: usize = 4;
 
-/// A tree, an address and a behaviour.
+/// Finds the files of a tree that is served at an address, in the way that a behaviour describes.
 #[derive(Clone, Copy)]
 pub(super) struct Lookup<'a> {
     pub tree: &'a Tree,
@@ -29,10 +29,10 @@ pub(super) struct Lookup<'a> {
 /// A URL's path as the server reads it.
 #[derive(Clone)]
 pub(super) struct Request<'u> {
-    /// A tree path.
+    /// The decoded path from the top of the tree, with no slash at either end.
     pub path: Cow<'u, [u8]>,
     pub has_slash: bool,
-    /// The reply to a doubled or encoded slash in it.
+    /// How the server handles the doubled or encoded slashes that the path had.
     odd_slashes: Handling,
 }
 
@@ -74,12 +74,12 @@ impl<'u> Request<'u> {
 }
 
 impl Lookup<'_> {
-    /// `None` if `url` lies outside the tree.
+    /// Reads `url` as the server does. Returns `None` if it lies outside the tree.
     pub fn request<'u>(&self, url: &'u Url) -> Option<Request<'u>> {
         Some(self.request_for(self.address.path_in_tree(url)?))
     }
 
-    /// For the part of a URL's path that [lies in the tree](Address::path_in_tree).
+    /// Reads the part of a URL's path that [lies in the tree](Address::path_in_tree).
     pub fn request_for<'u>(&self, written: &'u str) -> Request<'u> {
         let bytes = written.as_bytes();
         let has_doubled_slash = (bytes.iter().zip(bytes.iter().skip(1)))
@@ -162,7 +162,7 @@ impl Lookup<'_> {
         (wants_slash != *has_slash).then(|| Request::new(path.to_vec(), wants_slash))
     }
 
-    /// `a` for `a.html`, and the directory for its `index` or `index.html`.
+    /// Turns `a.html` into `a`, and `d/index` or `d/index.html` into the directory `d`.
     fn without_html(&self, path: &[u8]) -> Option<Request<'static>> {
         match split_path(path) {
             (directory, b"index" | b"index.html") => {
@@ -234,7 +234,7 @@ impl Lookup<'_> {
         Step::Serve(file)
     }
 
-    /// Like [`Self::find`], but follows the redirects between spellings of one path.
+    /// Calls [`Self::find`], and follows its redirects between the forms of one path.
     pub fn find_final(&self, request: &Request<'_>) -> Result<FileId, Absence> {
         let mut step = self.find(request);
         for _ in 0..MOST_CANONICAL_REDIRECTS {
@@ -315,7 +315,7 @@ impl Lookup<'_> {
         }
     }
 
-    /// The spelling of `request` that would succeed, if only case or normalisation is wrong.
+    /// The path that would succeed, if only the case or normalisation of `request` is wrong.
     pub fn other_case(&self, request: &Request<'_>) -> Option<Vec<u8>> {
         let forgiving =
             Behaviour { case: Insensitive, normalization: Insensitive, ..self.behaviour.clone() };

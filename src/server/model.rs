@@ -23,9 +23,9 @@ pub(crate) struct Server<'t> {
     pub(super) tree: &'t Tree,
     pub(super) address: Address,
     pub(super) profile: Profile,
-    /// The profile's, as the host's configuration file changes it.
+    /// The profile's behaviour, as the host's configuration file changes it.
     pub(super) behaviour: Behaviour,
-    /// For each of the profile's unverified, the behaviour if it goes the other way.
+    /// For each unverified point of the profile, the behaviour if the host is more forgiving.
     alternatives: Vec<(&'static str, Behaviour)>,
     pub(super) rule_files: Vec<RuleFile>,
     pub(super) rules: Option<Rules>,
@@ -138,7 +138,8 @@ impl<'t> Server<'t> {
         }
     }
 
-    /// The tree path of the directory that [`Self::url_of`] is in, or `None` if it is above the top.
+    /// The tree path of the directory that [`Self::url_of`] is in, or `None` if it is above the
+    /// top.
     pub fn home_directory(&self, file: FileId) -> Option<Cow<'t, [u8]>> {
         match self.home(file) {
             Request { has_slash: true, path, .. } => Some(path),

@@ -67,7 +67,7 @@ impl Profile {
         let name = description.name.take().unwrap_or_else(|| "your server".to_owned());
         let behaviour = Box::new(description.over(*base.behaviour));
         validate(&behaviour).map_err(Error::Usage)?;
-        // Users know their own server, so nothing that they describe is in doubt.
+        // Users know their own server, so nothing that they describe counts as unverified.
         Ok(Self { name, behaviour, unverified: &[], ..base })
     }
 }

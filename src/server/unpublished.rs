@@ -8,10 +8,10 @@ use crate::tree::{Tree, split_path};
 #[derive(Debug)]
 pub(super) struct UnpublishedFiles {
     covers: fn(&[u8]) -> bool,
-    /// A file at the top of the tree that has them published after all.
+    /// If the top of the tree has a file of this name, the host publishes them after all.
     unless: Option<&'static str>,
     pub why: &'static str,
-    /// False if it depends on how the site is deployed. Such a file is taken to be served.
+    /// This is false if it depends on how the site is deployed. Such a file is taken to be served.
     pub is_certain: bool,
 }
 

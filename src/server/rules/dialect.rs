@@ -8,7 +8,7 @@ use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 /// What the URL parser escapes in a path.
 pub(super) const PATH: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'{').add(b'}').add(b'^');
-/// The same, for a path that has been decoded.
+/// What must be escaped again in a path that has been decoded.
 pub(super) const DECODED_PATH: &AsciiSet = &PATH.add(b'%').add(b'#').add(b'?').add(b'\\');
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]

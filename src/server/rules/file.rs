@@ -20,7 +20,7 @@ use crate::tree::{FileId, Tree, read_whole};
 pub(crate) struct RuleFile {
     /// What findings call it: its path from the top of the tree.
     pub name: String,
-    /// `None` if it lies outside the tree.
+    /// The file in the tree, or `None` if it lies outside the tree.
     pub file: Option<FileId>,
     pub bytes: Vec<u8>,
     kind: Kind,

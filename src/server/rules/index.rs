@@ -1,7 +1,8 @@
 //! Finding the few rules that can match a URL.
 //!
 //! A literal source is found by its whole path, and the rest in a trie of segments. Nodes are named
-//! by hashes, so the index holds no text. A collision only adds a candidate, which the rule itself then turns down.
+//! by hashes, so the index holds no text. A collision only adds a candidate, which the rule itself
+//! then turns down.
 
 use std::hash::{BuildHasher, Hash};
 

@@ -7,9 +7,9 @@ use super::dialect::Dialect;
 use super::rule::{Placeholder, Rule, placeholders};
 use crate::extract::{Document, Holder, Link, Malformed, Purpose, Span, Syntax};
 
-/// Longer than any host takes. It bounds the work that one rule can cause.
+/// No host takes a longer source or target. The limit bounds the work that one rule can cause.
 pub(super) const LONGEST_FIELD: usize = 4096;
-/// Each is looked for in the source, so their number multiplies that work.
+/// Each placeholder is looked for in the source, so their number multiplies that work.
 const MOST_PLACEHOLDERS: usize = 64;
 
 pub(super) struct ParsedRules<'a> {
@@ -34,7 +34,7 @@ pub(super) struct Settings {
 pub(super) struct RawTarget<'a> {
     pub text: Cow<'a, str>,
     pub span: Span,
-    /// `None` if the target is implied, not written.
+    /// How the target is escaped, or `None` if it is implied and not written.
     pub syntax: Option<Syntax>,
     pub holder: &'static Holder,
 }

@@ -13,7 +13,7 @@ const BACKTRACK_LIMIT: usize = 10_000;
 const COMPILED_BYTES: usize = 1 << 20;
 
 pub(super) struct Pattern {
-    /// Whole segments, each after its `/` and each literal or one `:name`.
+    /// The leading whole segments. Each follows a `/`, and is either literal or one `:name`.
     pub head: Box<str>,
     pub tail: Tail,
 }

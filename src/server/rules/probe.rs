@@ -14,12 +14,12 @@ use super::set::Rules;
 use crate::server::answer::MOST_REDIRECTS;
 use crate::server::lookup::{Lookup, Request};
 
-/// Each ancestor of a directory is searched for, so a longer one is not judged.
+/// Each ancestor of a directory is searched for, so a longer directory is taken to exist.
 const LONGEST_DIRECTORY: usize = 256;
 
 /// The numbers of the rules that lead nowhere, each with the cause.
 pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> {
-    // One budget for all, so that no set of rules makes this quadratic.
+    // All rules share one budget, so that no set of rules makes this quadratic.
     let mut probe =
         Probe { rules, lookup, heads: OnceCell::new(), budget: 100_000 + 20 * rules.list.len() };
     let mut fault = |rule: &Rule| {

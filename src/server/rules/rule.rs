@@ -14,7 +14,7 @@ const VALUE: &AsciiSet = &DECODED_PATH.add(b'&').add(b'+');
 
 pub(in crate::server) struct Rule {
     pub(super) source: Pattern,
-    /// With its placeholders still in it.
+    /// The target as it is written, with its placeholders still in it.
     pub(super) target: Box<str>,
     pub(super) has_fixed_target: bool,
     pub action: Action,
@@ -38,13 +38,13 @@ pub(in crate::server) enum Action {
 #[derive(Default)]
 pub(super) struct UrlConstraints {
     pub origin: Option<Url>,
-    /// The query must have these and no others.
+    /// The query must have these parameters and no others.
     pub parameters: Vec<Parameter>,
 }
 
 pub(super) struct Parameter {
     pub name: String,
-    /// A value, or `:name` for any.
+    /// The value that is required, or `:name` to accept any value.
     pub value: String,
 }
 
@@ -69,7 +69,7 @@ impl<'a> Subject<'a> {
 }
 
 impl Rule {
-    /// A rule that is yet to be given its target.
+    /// Makes a rule that is yet to be given its target.
     pub(super) fn new(source: Pattern, action: Action) -> Self {
         Self {
             source,
@@ -226,7 +226,7 @@ fn fill(target: &str, dialect: Dialect, bound: &[(&str, Cow<'_, str>)]) -> Optio
         let value = match value {
             Some((_, value)) => &**value,
             None if dialect == Dialect::Gitlab => "",
-            // It is bound by a header or a cookie.
+            // A header or a cookie binds this placeholder, so its value is not known.
             None if dialect == Dialect::Vercel && target[..range.start].ends_with('/') => {
                 return None;
             }

@@ -16,7 +16,7 @@ pub(in crate::server) struct Rules {
     pub(super) list: Vec<Rule>,
     pub(super) certain: Index,
     conditional: Index,
-    /// The forced ones of the certain rules, unless that is all of them.
+    /// The unconditional rules that beat a file, or `None` if all rules do.
     forced: Option<Index>,
     /// The number of segments in the address's path, if sources may leave that off.
     optional_depth: Option<usize>,

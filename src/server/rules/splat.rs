@@ -11,7 +11,7 @@ use super::parsed::LONGEST_FIELD;
 use super::pattern::{ExpressionBuilder, Extent, Pattern, Tail, segments};
 use super::rule::{Action, Parameter, Rule, UrlConstraints};
 
-/// More than any real rule has. Matching takes time quadratic in their number.
+/// No real rule has more parameters. Matching takes time quadratic in their number.
 const MOST_PARAMETERS: usize = 32;
 
 /// The bytes that no dialect escapes or decodes in a path.

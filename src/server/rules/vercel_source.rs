@@ -24,7 +24,7 @@ pub(super) fn parse(source: &str) -> Result<Pattern, String> {
     }
 }
 
-/// Whole segments, and perhaps `(.*)`, `:name(.*)` or `:name*` as the last.
+/// Parses a source of whole segments, of which the last may be `(.*)`, `:name(.*)` or `:name*`.
 fn simple(source: &str) -> Option<Pattern> {
     let is_whole =
         |segment: &str| !segment.contains(is_special) || DIALECT.placeholder(segment).is_some();
