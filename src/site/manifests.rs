@@ -5,16 +5,23 @@ use std::sync::Mutex;
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
-use super::{Bases, Site};
-use crate::extract::{Format, Purpose, Source, Wanted};
+use super::bases::Bases;
+use crate::extract::{Format, Purpose, Source, Wanted, extract};
 use crate::resolve::join;
-use crate::tree::{FileId, Reader, split_path};
+use crate::server::Server;
+use crate::tree::{FileId, Reader, Tree, split_path};
 
 /// Pages are searched only if some file could be such a manifest, and only until each is found.
 /// Files that cannot be read are passed over here; the job that needs them reports them.
-pub(super) fn named_by_pages(site: &Site<'_>, pages: &[FileId]) -> Vec<FileId> {
-    let new_reader = || Reader::new(site.tree);
-    let by_name = site.tree.table(|file| could_be_by_name(site, file).then_some(file));
+pub(super) fn named_by_pages(
+    tree: &Tree,
+    server: &Server<'_>,
+    formats: &[Option<Format>],
+    pages: &[FileId],
+) -> Vec<FileId> {
+    let new_reader = || Reader::new(tree);
+    let by_name =
+        tree.table(|file| could_be_by_name(tree.path(file), formats[file.index()]).then_some(file));
     let by_name: Vec<_> = by_name.into_iter().flatten().collect();
     let candidates: Vec<_> = (by_name.into_par_iter())
         .map_init(new_reader, |reader, file| {
@@ -27,7 +34,7 @@ pub(super) fn named_by_pages(site: &Site<'_>, pages: &[FileId]) -> Vec<FileId> {
     }
     let named = Mutex::new(Vec::new());
     pages.par_iter().try_for_each_init(new_reader, |reader, &page| {
-        let found = manifests_of(site, reader, page).unwrap_or_default();
+        let found = manifests_of(server, reader, page, formats[page.index()]?).unwrap_or_default();
         let mut named = named.lock().ok()?;
         for file in found {
             if candidates.binary_search(&file).is_ok() && !named.contains(&file) {
@@ -39,9 +46,9 @@ pub(super) fn named_by_pages(site: &Site<'_>, pages: &[FileId]) -> Vec<FileId> {
     named.into_inner().unwrap_or_default()
 }
 
-fn could_be_by_name(site: &Site<'_>, file: FileId) -> bool {
-    let name = || split_path(site.tree.path(file)).1;
-    match site.format(file) {
+fn could_be_by_name(path: &[u8], format: Option<Format>) -> bool {
+    let name = || split_path(path).1;
+    match format {
         Some(Format::Script) => {
             name().last_chunk::<5>().is_some_and(|end| end.eq_ignore_ascii_case(b".json"))
         }
@@ -60,16 +67,21 @@ fn has_link_member(bytes: &[u8]) -> bool {
         || (has("\"icons\"") || has("\"screenshots\"")) && has("\"src\"")
 }
 
-fn manifests_of(site: &Site<'_>, reader: &mut Reader<'_>, page: FileId) -> Option<Vec<FileId>> {
-    let source = Source::decode(reader.read(page).ok()?, site.format(page)?);
-    let links = site.extract(page, &source, Wanted::default()).ok()?.links;
-    let mut bases = Bases::new(site.server.url_of(page));
+fn manifests_of(
+    server: &Server<'_>,
+    reader: &mut Reader<'_>,
+    page: FileId,
+    format: Format,
+) -> Option<Vec<FileId>> {
+    let source = Source::decode(reader.read(page).ok()?, format);
+    let links = extract(&source, Wanted::default()).ok()?.links;
+    let mut bases = Bases::new(server.url_of(page));
     let manifests =
         links.iter().filter(|link| link.purpose == Purpose::Manifest).filter_map(|link| {
             let url =
                 join(bases.url_for(link, &links, source.encoding), &link.text, source.encoding)
                     .ok()?;
-            site.server.file_at(&url)
+            server.file_at(&url)
         });
     Some(manifests.collect())
 }

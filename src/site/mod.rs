@@ -58,12 +58,12 @@ impl<'t> Site<'t> {
         let (address, address_source) = match &options.base_url {
             _ if options.server.is_disk() => (Address::disk(), AddressSource::Disk),
             Some(given) => (given.clone(), AddressSource::Given),
-            None => stated::address(tree, &formats, &pages),
+            None => stated::address(tree, &formats, &pages, &options.server),
         };
         let server = Server::new(tree, address, options.server.clone(), errors);
         let excludes = GlobSet::new(&options.exclude);
         let mut site = Self { tree, server, address_source, options, formats, excludes };
-        for manifest in manifests::named_by_pages(&site, &pages) {
+        for manifest in manifests::named_by_pages(tree, &site.server, &site.formats, &pages) {
             site.formats[manifest.index()] = Some(Format::Manifest);
         }
         for file in site.server.rule_files().iter().filter_map(|rules| rules.file) {

@@ -9,9 +9,9 @@ use percent_encoding::percent_decode_str;
 use rayon::prelude::*;
 use url::{Position, Url};
 
-use super::ERROR_PAGE;
 use crate::extract::{Format, Purpose, Source, Wanted, extract};
 use crate::resolve::{Address, is_loopback};
+use crate::server::Profile;
 use crate::tree::{FileId, Tree, child_path, read_whole};
 
 const SAMPLE_SIZE: usize = 16;
@@ -61,10 +61,11 @@ pub(super) fn address(
     tree: &Tree,
     formats: &[Option<Format>],
     pages: &[FileId],
+    profile: &Profile,
 ) -> (Address, AddressSource) {
     let mut sampled: Vec<_> =
         tree.file(b"index.html").into_iter().chain(sample(pages).copied()).collect();
-    sampled.retain(|&page| tree.path(page) != ERROR_PAGE);
+    sampled.retain(|&page| !profile.is_error_page(tree.path(page)));
     sampled.sort_unstable();
     sampled.dedup();
     let is_sitemap = |&file: &FileId| {
