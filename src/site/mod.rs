@@ -3,23 +3,23 @@
 mod bases;
 pub(crate) mod fragment;
 mod glob;
+mod inferred;
 mod manifests;
 mod memo;
 mod options;
 mod runs;
 mod scripts;
-mod stated;
 
 use std::path::Path;
 
 pub(crate) use self::bases::{Bases, base_url};
 pub use self::glob::Glob;
 pub(crate) use self::glob::GlobSet;
+pub use self::inferred::AddressSource;
 pub(crate) use self::memo::{Contexts, Key, Memo, Recent, Seed};
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;
-pub use self::stated::AddressSource;
 use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{Document, Format, Precedent, Source, Wanted, extract, extract_after};
 use crate::limits::Limit;
@@ -58,7 +58,7 @@ impl<'t> Site<'t> {
         let (address, address_source) = match &options.base_url {
             _ if options.server.is_disk() => (Address::disk(), AddressSource::Disk),
             Some(given) => (given.clone(), AddressSource::Given),
-            None => stated::address(tree, &formats, &pages, &options.server),
+            None => inferred::address(tree, &formats, &pages, &options.server),
         };
         let server = Server::new(tree, address, options.server.clone(), errors);
         let excludes = GlobSet::new(&options.exclude);

@@ -8,7 +8,7 @@ use url::Position;
 use crate::extract::Span;
 use crate::resolve::Address;
 
-/// With and without the host, each with plain and escaped slashes.
+/// The address is looked for with and without its host, each with plain and escaped slashes.
 const MOST_NEEDLES: usize = 4;
 
 /// Finds the texts that a move makes stale.

@@ -1,4 +1,4 @@
-//! The address that a tree states about itself.
+//! Inferring a site's base URL from the URLs that it gives for its own pages.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,7 +15,7 @@ use crate::server::Profile;
 use crate::tree::{FileId, Tree, child_path, read_whole};
 
 const SAMPLE_SIZE: usize = 16;
-/// Far enough to get past the style sheets that some generators inline before their metadata.
+/// This much gets past the style sheets that some generators inline before their metadata.
 const SAMPLED_BYTES: u64 = 512 << 10;
 
 /// How a tree's address is known.
@@ -51,7 +51,7 @@ impl fmt::Display for AddressSource {
 }
 
 /// One URL that the tree gives for a page of its own.
-struct Statement {
+struct Evidence {
     purpose: Purpose,
     /// The addresses under which the URL is that page's.
     addresses: Vec<String>,
@@ -73,18 +73,19 @@ pub(super) fn address(
     };
     sampled.extend(tree.files().filter(is_sitemap).take(3));
     let by_file: Vec<_> =
-        sampled.par_iter().filter_map(|&file| Some((file, statements(tree, file)?))).collect();
+        sampled.par_iter().filter_map(|&file| Some((file, evidence_in(tree, file)?))).collect();
     let is_widespread = |purpose| {
-        let states = |statements: &[Statement]| statements.iter().any(|it| it.purpose == purpose);
-        let stating: Vec<_> = by_file.iter().filter(|(_, statements)| states(statements)).collect();
+        let has_evidence = |evidence: &[Evidence]| evidence.iter().any(|it| it.purpose == purpose);
+        let with_evidence: Vec<_> =
+            by_file.iter().filter(|(_, evidence)| has_evidence(evidence)).collect();
         // A few posts that name their copies on another site say nothing of this one.
         purpose == Purpose::SitemapEntry
-            || stating.len() * 2 >= by_file.len()
-            || stating.iter().any(|(file, _)| tree.path(*file) == b"index.html")
+            || with_evidence.len() * 2 >= by_file.len()
+            || with_evidence.iter().any(|(file, _)| tree.path(*file) == b"index.html")
     };
     let agreed = |(purpose, source)| {
-        let all = by_file.iter().flat_map(|(_, statements)| statements);
-        let address = majority(all.filter(|statement| statement.purpose == purpose))?;
+        let all = by_file.iter().flat_map(|(_, evidence)| evidence);
+        let address = majority(all.filter(|item| item.purpose == purpose))?;
         is_widespread(purpose).then_some((address, source))
     };
     let kinds = [
@@ -100,12 +101,12 @@ fn sample<T>(items: &[T]) -> impl Iterator<Item = &T> {
 }
 
 /// Of addresses with equal support the shortest wins, since it explains more of each URL.
-fn majority<'a>(statements: impl Iterator<Item = &'a Statement>) -> Option<Address> {
+fn majority<'a>(evidence: impl Iterator<Item = &'a Evidence>) -> Option<Address> {
     let mut votes = BTreeMap::<&str, usize>::new();
     let mut voters = 0;
-    for statement in statements {
+    for item in evidence {
         voters += 1;
-        for address in &statement.addresses {
+        for address in &item.addresses {
             *votes.entry(address).or_default() += 1;
         }
     }
@@ -113,21 +114,22 @@ fn majority<'a>(statements: impl Iterator<Item = &'a Statement>) -> Option<Addre
     address.parse().ok().filter(|_| count * 2 > voters)
 }
 
-/// `None` for a file that has no say. If it cannot be read, the job that needs it reports that.
-fn statements(tree: &Tree, file: FileId) -> Option<Vec<Statement>> {
+/// Returns `None` for a file that has no say. If it cannot be read, the job that needs it reports
+/// that.
+fn evidence_in(tree: &Tree, file: FileId) -> Option<Vec<Evidence>> {
     let path = tree.os_path(file);
     let bytes =
         read_whole(File::open(&path).map(|opened| opened.take(SAMPLED_BYTES)), &path).ok()?;
     let source = Source::decode(&bytes, Format::of(tree.path(file))?);
     let mut links = extract(&source, Wanted::default()).ok()?.links;
-    // A stub's canonical link names the page that it leads to.
+    // A redirect page's canonical link names the page that it leads to.
     if links.is_empty() || links.iter().any(|link| link.purpose.is_refresh()) {
         return None;
     }
     links.retain(|link| {
         matches!(link.purpose, Purpose::Canonical | Purpose::OpenGraphUrl | Purpose::SitemapEntry)
     });
-    let statements = sample(&links).filter_map(|link| {
+    let evidence = sample(&links).filter_map(|link| {
         let url = Url::parse(&link.text)
             .ok()
             .filter(|url| matches!(url.scheme(), "http" | "https") && !is_loopback(url))?;
@@ -140,10 +142,9 @@ fn statements(tree: &Tree, file: FileId) -> Option<Vec<Statement>> {
             .into_iter()
             .filter(|&(_, page)| is_entry || page == file)
             .map(|(address, _)| address);
-        (!names_another)
-            .then(|| Statement { purpose: link.purpose, addresses: addresses.collect() })
+        (!names_another).then(|| Evidence { purpose: link.purpose, addresses: addresses.collect() })
     });
-    Some(statements.collect())
+    Some(evidence.collect())
 }
 
 /// Each way to split `url` into an address and the path of a page, the shortest address first.
