@@ -46,13 +46,40 @@ pub enum Error {
     /// The directory holds no HTML page, so a pass would mean nothing.
     #[error("{}: no HTML page found; name the directory that holds the built site", .0.display())]
     NoPages(PathBuf),
-    /// The files are laid out so that the job cannot be done safely. Nothing has been written.
+    /// Writing to a path could lose something. Nothing has been written.
     #[error("{}: {cause}", path.display())]
-    Unsafe {
-        /// The file that stands in the way.
+    Destination {
+        /// The path that was named for the result.
         path: PathBuf,
-        /// Why, and the remedy.
-        cause: String,
+        /// What is wrong with it.
+        cause: DestinationError,
+    },
+    /// One file is at two paths that need different links, so it cannot be rewritten where it is.
+    /// Nothing has been written.
+    #[error(
+        "{}: through a symbolic link this is also {other}, and the two need different links, so \
+         nothing was written",
+        path.display()
+    )]
+    SymlinkConflict {
+        /// The path that goes through the symbolic link.
+        path: PathBuf,
+        /// The real file's path in the site.
+        other: String,
+    },
+    /// Another program changed a file during a rewrite in place. The file keeps that change.
+    #[error(
+        "{}: this file changed during the rewrite, and is left as it is; run again to finish",
+        .0.display()
+    )]
+    ChangedMeanwhile(PathBuf),
+    /// The job needs a cargo feature that this build lacks.
+    #[error("{job} needs the cargo feature `{feature}`, which this build lacks")]
+    MissingFeature {
+        /// The name of the feature.
+        feature: &'static str,
+        /// What it is needed for.
+        job: String,
     },
     /// A text cannot be the URL that a site or a document is served at.
     #[error(transparent)]
@@ -66,6 +93,32 @@ pub enum Error {
     /// The options cannot work. The text gives the remedy.
     #[error("{0}")]
     Usage(String),
+}
+
+/// Why a copy of a site, or a baseline, cannot be written to a path.
+#[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum DestinationError {
+    /// The copy would be written through a symbolic link.
+    #[error(
+        "this is a symbolic link, and nothing is written through one; name a new or empty directory"
+    )]
+    Symlink,
+    /// The path has a `..` after a directory that does not exist.
+    #[error("this path climbs out of a directory that does not exist; name it without `..`")]
+    MissingParent,
+    /// The copy would be inside the site.
+    #[error("the copy cannot go inside the site; name a directory outside it")]
+    InsideSite,
+    /// The copy would replace the current directory.
+    #[error("the finished copy would replace the current directory; name a new one in it")]
+    CurrentDirectory,
+    /// The copy would replace a file, or a directory that holds something.
+    #[error("this exists and is not an empty directory; remove it, or name another")]
+    NotEmpty,
+    /// Another program put something there while the copy was made.
+    #[error("another program filled this directory during the rewrite, and it is left as it is")]
+    FilledMeanwhile,
 }
 
 /// Why a text cannot be the URL that a site or a document is served at.

@@ -12,6 +12,7 @@ mod files;
 pub mod fuzzing;
 mod limits;
 mod list;
+mod password;
 mod position;
 mod report;
 mod resolve;
@@ -25,7 +26,7 @@ pub use check::{
     Baseline, CheckOptions, Explanation, Finding, Ignore, Level, Report, Rule, Severity,
     SourceLine, Summary, check,
 };
-pub use error::{Error, Guess, OptionsError, UrlError};
+pub use error::{DestinationError, Error, Guess, OptionsError, UrlError};
 #[cfg(feature = "external")]
 pub use external::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
 pub use extract::Role;

@@ -6,6 +6,7 @@ use std::io::{self, Write};
 use serde::Serialize;
 
 use crate::check::{Finding, Report, Rule, Severity, SourceLine, Summary};
+use crate::password::mask_passwords;
 
 #[derive(Serialize)]
 struct Totals<'a> {
@@ -27,7 +28,7 @@ struct Entry<'a> {
     move_to: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     resolved_after_move: Option<Cow<'a, str>>,
-    message: &'a str,
+    message: Cow<'a, str>,
     suggestion: Option<Cow<'a, str>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     source: Option<&'a SourceLine>,
@@ -41,14 +42,21 @@ impl<'a> From<&'a Finding> for Entry<'a> {
             file: finding.file(),
             line: finding.line(),
             column: finding.column(),
-            link: finding.link(),
-            resolved: finding.resolved(),
+            link: masked(finding.link()),
+            resolved: finding.resolved().map(masked),
             move_to: finding.move_to(),
-            resolved_after_move: finding.resolved_after_move(),
-            message: finding.message(),
-            suggestion: finding.suggestion(),
+            resolved_after_move: finding.resolved_after_move().map(masked),
+            message: mask_passwords(finding.message()),
+            suggestion: finding.suggestion().map(masked),
             source: finding.source(),
         }
+    }
+}
+
+fn masked(url: Cow<'_, str>) -> Cow<'_, str> {
+    match mask_passwords(&url) {
+        Cow::Borrowed(_) => url,
+        Cow::Owned(masked) => masked.into(),
     }
 }
 
@@ -69,7 +77,8 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     ];
     for (name, list) in lists {
         write!(out, ",\n\"{name}\": ")?;
-        serde_json::to_writer(&mut *out, list)?;
+        let texts: Vec<_> = list.iter().map(|text| mask_passwords(text)).collect();
+        serde_json::to_writer(&mut *out, &texts)?;
     }
     out.write_all(b",\n\"findings\": [")?;
     for (index, finding) in report.findings.iter().enumerate() {

@@ -6,8 +6,8 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
-use super::ReportOptions;
 use super::groups::Group;
+use super::options::ReportOptions;
 use super::places::{Place, Places};
 use super::sentences::{after_the_move, and_more, asides, frequency, link_of, totals, verdict};
 use super::words::{brief, counted, number};
@@ -61,7 +61,7 @@ impl Markdown<'_> {
             let shown = of_kind.len().min(self.options.cap(ASIDES));
             of_kind[..shown]
                 .iter()
-                .try_for_each(|aside| writeln!(out, "- {}", code(&aside.text)))?;
+                .try_for_each(|aside| writeln!(out, "- {}", code_span(&aside.text)))?;
             more(of_kind.len() - shown, out)?;
         }
         Ok(())
@@ -135,11 +135,14 @@ fn more(count: usize, out: &mut impl Write) -> io::Result<()> {
     and_more(count).map_or(Ok(()), |more| writeln!(out, "- {more}"))
 }
 
-/// A code span that nothing in `text` can end.
 fn code(text: &str) -> String {
-    let text = brief(text);
+    code_span(&brief(text))
+}
+
+/// Puts text that is already printable in a code span, which nothing in it can end.
+fn code_span(text: &str) -> String {
     if !text.is_empty() && !text.contains('`') {
-        return ["`", &text, "`"].concat();
+        return ["`", text, "`"].concat();
     }
     let longest_run = text.split(|c| c != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest_run + 1);

@@ -14,6 +14,7 @@ use super::places::{Place, Places};
 use super::sentences::{AsideKind, asides, describe};
 use super::words::{escaped, number};
 use crate::check::{Finding, Report, Rule};
+use crate::password::mask_passwords;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
 /// GitHub refuses a run with more.
@@ -127,7 +128,9 @@ impl Fingerprints {
     fn next(&mut self, finding: &Finding) -> String {
         let moved = if finding.move_to().is_some() { "moved" } else { "" };
         let mut digest = Sha256::new();
-        for part in [finding.file(), finding.rule().name(), moved, &finding.link()] {
+        // A password could be guessed from a hash of it.
+        let link = finding.link();
+        for part in [finding.file(), finding.rule().name(), moved, &mask_passwords(&link)] {
             digest.update(part);
             digest.update([0]);
         }

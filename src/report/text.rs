@@ -5,13 +5,14 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
-use super::ReportOptions;
 use super::groups::Group;
+use super::options::ReportOptions;
 use super::sentences::{
     after_the_move, and_more, clause, extent, frequency, left_out, link_of, severity_counts,
 };
 use super::words::{brief, counted, number, printable};
 use crate::check::{Finding, Report, Severity};
+use crate::files::path_from_here;
 
 const SAMPLES: usize = 3;
 const ERROR_GROUPS: usize = 30;
@@ -120,7 +121,7 @@ impl<W: Write> Text<'_, W> {
 
     fn finding(&mut self, finding: &Finding) -> io::Result<()> {
         let Palette { place, faint, good, .. } = self.palette;
-        let path = self.report.path_of(finding);
+        let path = path_from_here(&self.report.dir, finding.file());
         write!(
             self.out,
             "  {place}{}:{}:{}{place:#}",

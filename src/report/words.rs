@@ -2,13 +2,23 @@
 
 use std::borrow::Cow;
 
-/// Text with control characters, and those that reorder a line, written as escapes, so that what
-/// comes from a page or a file name cannot steer a terminal.
+use crate::password::mask_passwords;
+
+/// Makes text from a page or a file name safe to show. Control characters, and those that reorder a
+/// line, become escapes, so that they cannot steer a terminal. Passwords in URLs are masked.
 ///
 /// ```
 /// assert_eq!(linkshift::printable("a\x1b[2J\n"), r"a\u{1b}[2J\n");
+/// assert_eq!(linkshift::printable("ftp://sam:secret@example.org/"), "ftp://sam:***@example.org/");
 /// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
+    match mask_passwords(text) {
+        Cow::Borrowed(text) => escape_controls(text),
+        Cow::Owned(masked) => escape_controls(&masked).into_owned().into(),
+    }
+}
+
+fn escape_controls(text: &str) -> Cow<'_, str> {
     let is_unsafe = |c: char| {
         c.is_control()
             || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
@@ -25,14 +35,16 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     escaped.into()
 }
 
-/// [`printable`], and cut short if it would fill the screen.
+/// Like [`printable`], but cuts short a text that would fill the screen.
 pub(super) fn brief(text: &str) -> Cow<'_, str> {
     const LONGEST: usize = 400;
     if text.len() <= LONGEST {
         return printable(text);
     }
-    match text.char_indices().nth(LONGEST) {
-        Some((cut, _)) => format!("{}…", printable(&text[..cut])).into(),
+    // Masking comes first, since a cut could take away the `@` that marks a password.
+    let masked = mask_passwords(text);
+    match masked.char_indices().nth(LONGEST) {
+        Some((cut, _)) => format!("{}…", escape_controls(&masked[..cut])).into(),
         None => printable(text),
     }
 }

@@ -10,6 +10,7 @@ use url::{ParseError, Position, Url};
 
 use super::{Address, DocumentUrl, Form, join};
 use crate::error::Error;
+use crate::password::mask_passwords;
 
 /// Resolves references against `base` as a browser does.
 ///
@@ -66,6 +67,17 @@ pub struct Mailbox {
 impl Resolved {
     pub(crate) fn new(base: &Url, link: &str, encoding: &'static Encoding) -> Self {
         Self { link: link.to_owned(), url: join(base, link, encoding) }
+    }
+
+    /// A copy with its passwords masked, or `None` if it holds none.
+    pub(crate) fn masked(&self) -> Option<Self> {
+        let link = mask_passwords(&self.link);
+        let url = match self.parsed().map(|url| mask_passwords(url.as_str())) {
+            Some(Cow::Owned(masked)) => Url::parse(&masked),
+            _ if link == self.link => return None,
+            _ => self.url.clone(),
+        };
+        Some(Self { link: link.into_owned(), url })
     }
 
     pub(crate) fn parsed(&self) -> Option<&Url> {

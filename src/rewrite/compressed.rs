@@ -1,6 +1,21 @@
 //! The precompressed copies that some generators ship beside a file.
 
+#[cfg(feature = "precompressed")]
 use std::io::{self, Read, Write};
+use std::path::Path;
+
+use crate::error::Error;
+
+/// What becomes of a compressed file when the file that it is named after changes.
+#[cfg_attr(not(feature = "precompressed"), expect(dead_code, reason = "no copy can be read"))]
+pub(super) enum Update {
+    /// It held the old content, and these are its new bytes.
+    Repacked(Vec<u8>),
+    /// It already holds the new content, since an interrupted run has written it.
+    UpToDate,
+    /// It holds something else.
+    NotACopy,
+}
 
 #[derive(Clone, Copy)]
 pub(super) enum Compression {
@@ -10,7 +25,7 @@ pub(super) enum Compression {
 }
 
 impl Compression {
-    /// The compression that a tree path's ending names, and the path of the file it would be of.
+    /// Returns the compression that a path's extension names, and the path without that extension.
     pub fn of(path: &[u8]) -> Option<(Self, &[u8])> {
         let endings = [(".gz", Self::Gzip), (".br", Self::Brotli), (".zst", Self::Zstandard)];
         endings.into_iter().find_map(|(ending, compression)| {
@@ -18,8 +33,36 @@ impl Compression {
         })
     }
 
-    /// The first `most` bytes of the content, so that a file that unpacks without end does no harm.
-    pub fn unpack(self, packed: &[u8], most: usize) -> io::Result<Vec<u8>> {
+    /// A build that cannot update the copy must not leave it stale, since servers prefer it.
+    #[cfg(not(feature = "precompressed"))]
+    pub fn update(self, path: &Path, _: &[u8], _: &[u8], _: &[u8]) -> Result<Update, Error> {
+        let job = format!("updating the precompressed copy {}", path.display());
+        Err(Error::MissingFeature { feature: "precompressed", job })
+    }
+}
+
+#[cfg(feature = "precompressed")]
+impl Compression {
+    /// Brings `packed`, the bytes of the file at `path`, from the `old` content to the `new`.
+    pub fn update(
+        self,
+        path: &Path,
+        packed: &[u8],
+        old: &[u8],
+        new: &[u8],
+    ) -> Result<Update, Error> {
+        match self.unpack(packed, old.len().max(new.len()) + 1) {
+            Ok(content) if content == new => Ok(Update::UpToDate),
+            Ok(content) if content == old => self
+                .pack(new)
+                .map(Update::Repacked)
+                .map_err(|cause| Error::Write { path: path.to_owned(), cause }),
+            _ => Ok(Update::NotACopy),
+        }
+    }
+
+    /// Unpacks at most `most` bytes, so that a file that unpacks without end does no harm.
+    fn unpack(self, packed: &[u8], most: usize) -> io::Result<Vec<u8>> {
         let reader: Box<dyn Read> = match self {
             Self::Gzip => Box::new(flate2::read::MultiGzDecoder::new(packed)),
             Self::Brotli => Box::new(brotli::Decompressor::new(packed, 1 << 16)),
@@ -30,7 +73,7 @@ impl Compression {
     }
 
     /// The same content always gives the same bytes. The levels are the last that are not slow.
-    pub fn pack(self, content: &[u8]) -> io::Result<Vec<u8>> {
+    fn pack(self, content: &[u8]) -> io::Result<Vec<u8>> {
         match self {
             Self::Gzip => {
                 let mut encoder =

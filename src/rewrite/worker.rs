@@ -1,6 +1,6 @@
 //! One thread's means to work out the new content of files.
 
-use super::compressed::Compression;
+use super::compressed::{Compression, Update};
 use super::contents::{Contents, Goal};
 use super::draft::Draft;
 use super::restyle::Restyler;
@@ -130,15 +130,13 @@ impl<'w> Worker<'w> {
         };
         let Some(Revision { old, new }) = self.revision(original)? else { return Ok(None) };
         let old = old.to_vec();
-        match compression.unpack(self.reader.read(file)?, old.len().max(new.len()) + 1) {
-            // A run that was cut short has written it.
-            Ok(content) if content == new => Ok(None),
-            Ok(content) if content == old => {
+        match compression.update(&site.tree.os_path(file), self.reader.read(file)?, &old, &new)? {
+            Update::UpToDate => Ok(None),
+            Update::Repacked(packed) => {
                 summary.count(Note::CopyUpdated, 1);
-                let failure = |cause| Error::Write { path: site.tree.os_path(file), cause };
-                compression.pack(&new).map(Some).map_err(failure)
+                Ok(Some(packed))
             }
-            _ => {
+            Update::NotACopy => {
                 summary.remark_on_file(&site.tree.name(file), Note::NotACopy);
                 Ok(None)
             }

@@ -89,19 +89,26 @@ fn a_kill_at_any_point_in_place_loses_nothing() {
     assert!(half_done > 0, "no kill landed between the first write and the last");
 }
 
+/// Whether a running `--out` has written `path` to its staging directory.
+fn is_staged(scratch: &Scratch, path: &str) -> bool {
+    let names = names_in(&scratch.path(""));
+    let mut stages = names.iter().filter(|name| name.starts_with(".linkshift-tmp-"));
+    stages.any(|stage| scratch.path(stage).join(path).exists())
+}
+
 #[test]
 fn a_killed_copy_does_not_appear() {
     let [_, new] = old_and_new();
     let mut half_done = 0;
     for path in new.keys().step_by(13) {
         let scratch = site();
-        kill_when(&scratch, "--out out", || scratch.path(".linkshift-tmp-out").join(path).exists());
+        kill_when(&scratch, "--out out", || is_staged(&scratch, path));
         if !scratch.path("out").exists() {
             half_done += 1;
             expect(0, &scratch, &format!("{REWRITE} --out out"));
+            assert_eq!(names_in(&scratch.path("")), ["out", "site"]);
         }
         assert!(contents_of(&scratch.path("out")) == new);
-        assert_eq!(names_in(&scratch.path("")), ["out", "site"]);
     }
     assert!(half_done > 0, "no kill landed before the copy was complete");
 }

@@ -1,7 +1,10 @@
 //! `--out` and `--in-place`.
 
 use std::fs;
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, SystemTime};
+
+use linkshift::{Error, Output, Progress, RewriteOptions, SiteOptions, Style};
 
 use crate::common::{Scratch, run_in};
 use crate::{contents_of, expect, expect_refusal, names_in, paths_under};
@@ -38,8 +41,8 @@ fn a_copy_goes_only_to_a_vacant_place_outside_the_tree() {
     for (out, cause) in [
         ("full", "not an empty directory"),
         ("full/precious", "not an empty directory"),
-        ("site", "inside the tree"),
-        ("full/../site/new/out", "inside the tree"),
+        ("site", "inside the site"),
+        ("full/../site/new/out", "inside the site"),
         ("absent/../site/out", "does not exist"),
         ("full/precious/out", "full/precious/out"),
     ] {
@@ -88,6 +91,109 @@ fn permissions_are_kept() {
             );
         }
     }
+}
+
+#[cfg(unix)]
+#[test]
+fn owner_group_and_extended_attributes_are_kept() {
+    use std::os::unix::fs::{MetadataExt, chown};
+    let scratch = site();
+    let paths = ["d/a.html", "b.html", "d"];
+    let attributes = |dir: &str| {
+        paths.map(|path| {
+            let path = scratch.path(dir).join(path);
+            let metadata = fs::metadata(&path).unwrap();
+            (metadata.uid(), metadata.gid(), xattr::get(&path, "user.origin").ok())
+        })
+    };
+    for path in paths.map(|path| scratch.path("site").join(path)) {
+        // Only root can give a file away, and not every file system has extended attributes.
+        let _ = xattr::set(&path, "user.origin", b"build 17");
+        let _ = chown(&path, Some(33), Some(34));
+    }
+    let before = attributes("site");
+    for (output, dir) in [("--out out", "out"), ("--in-place", "site")] {
+        expect(0, &scratch, &format!("rewrite site --style relative {output}"));
+        assert_eq!(attributes(dir), before, "{output}");
+    }
+}
+
+type Action = Box<dyn FnOnce() + Send>;
+
+/// Runs an action in the middle of a rewrite, once the first file of a task is done.
+struct Interruption {
+    task: &'static str,
+    running: Mutex<&'static str>,
+    action: Mutex<Option<Action>>,
+}
+
+impl Progress for Interruption {
+    fn begin(&self, task: &'static str, _: usize) {
+        *self.running.lock().unwrap() = task;
+    }
+
+    fn step(&self) {
+        if *self.running.lock().unwrap() == self.task
+            && let Some(action) = self.action.lock().unwrap().take()
+        {
+            action();
+        }
+    }
+}
+
+/// Makes the links relative on one thread, so that the order of the files is certain.
+fn rewrite_interrupted(
+    scratch: &Scratch,
+    out: Option<&str>,
+    task: &'static str,
+    action: impl FnOnce() + Send + 'static,
+) -> Result<(), Error> {
+    let action = Mutex::new(Some(Box::new(action) as Action));
+    let progress = Arc::new(Interruption { task, running: Mutex::new(""), action });
+    let site = SiteOptions { progress: Some(progress), ..Default::default() };
+    let options = RewriteOptions { site, style: Some(Style::Relative), ..Default::default() };
+    let out = out.map(|out| scratch.path(out));
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let output = out.as_deref().map_or(Output::InPlace, Output::Copy);
+        linkshift::rewrite(scratch.path("site"), &options, output).map(drop)
+    })
+}
+
+#[test]
+fn of_two_copies_to_one_place_one_is_published_whole_and_the_other_fails() {
+    let scratch = site();
+    let top = scratch.path("");
+    let second_run = move || {
+        let run = run_in(&top, "rewrite site --style root-relative --out out");
+        assert_eq!(run.status, 0, "{run:?}");
+    };
+    let error = rewrite_interrupted(&scratch, Some("out"), "rewriting", second_run).unwrap_err();
+    assert!(error.to_string().contains("another program filled this directory"), "{error}");
+    assert_eq!(paths_under(&scratch.path("out")), paths_under(&scratch.path("site")));
+    assert_eq!(scratch.read("out/b.html"), "<a href=/d/a.html>");
+    assert_eq!(names_in(&scratch.path("")), ["out", "site"]);
+}
+
+#[test]
+fn a_copy_leaves_the_staging_directory_of_a_running_one_alone() {
+    let scratch = site();
+    let top = scratch.path("");
+    let second_run =
+        move || assert_eq!(run_in(&top, "rewrite site --style relative --out other").status, 0);
+    rewrite_interrupted(&scratch, Some("out"), "rewriting", second_run).unwrap();
+    assert_eq!(contents_of(&scratch.path("out")), contents_of(&scratch.path("other")));
+}
+
+#[test]
+fn a_file_that_is_edited_during_a_rewrite_in_place_keeps_the_edit() {
+    let scratch = Scratch::with(&[("a.html", "<a href=/x>"), ("z.html", "<a href=/x>")]);
+    let page = scratch.path("site/z.html");
+    let edit = move || fs::write(page, "<a href=/x>edited").unwrap();
+    let result = rewrite_interrupted(&scratch, None, "writing", edit);
+    assert!(matches!(result, Err(Error::ChangedMeanwhile(_))), "{result:?}");
+    assert_eq!(scratch.read("site/z.html"), "<a href=/x>edited");
+    expect(0, &scratch, "rewrite site --style relative --in-place");
+    assert_eq!(scratch.read("site/z.html"), "<a href=x>edited");
 }
 
 #[test]

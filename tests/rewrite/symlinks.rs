@@ -99,7 +99,7 @@ fn the_copy_is_not_put_through_a_link() {
     scratch.symlink("out", "empty");
     scratch.symlink("alias", "site");
     expect_refusal(&scratch, "rewrite site --style relative --out out/", "symbolic link");
-    expect_refusal(&scratch, "rewrite site --style relative --out alias/out", "inside the tree");
+    expect_refusal(&scratch, "rewrite site --style relative --out alias/out", "inside the site");
 }
 
 #[test]

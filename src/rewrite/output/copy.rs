@@ -1,14 +1,14 @@
 //! Writing a full copy of the tree, which appears only when it is complete.
 
-use std::ffi::OsString;
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::{fs, io};
 
 use hashbrown::HashSet;
 
-use crate::error::Error;
-use crate::files::{TEMPORARY_PREFIX, parent_of};
+use super::stage::Stage;
+use crate::error::{DestinationError, Error};
+use crate::files::{copy_attributes, parent_of};
 use crate::rewrite::contents::Contents;
 use crate::rewrite::summary::RewriteSummary;
 use crate::tree::{FileId, os_path, split_path};
@@ -20,73 +20,39 @@ pub(super) fn write(
 ) -> Result<(), Error> {
     let failure = |cause| Error::Write { path: out.to_owned(), cause };
     let real_out = vacant_place(out, &contents.symlinks.real_root)?;
-    // Always the same name, so that a run clears what a killed one left.
-    let mut name = OsString::from(TEMPORARY_PREFIX);
-    name.push(real_out.file_name().unwrap_or_default());
-    let stage = real_out.with_file_name(name);
-    if stage.symlink_metadata().is_ok() {
-        remove_stage(&stage).map_err(failure)?;
-    }
-    fs::create_dir_all(&stage).map_err(failure)?;
-    let published =
-        Copy { contents, stage: &stage, out, real_out: &real_out }.fill(summary).and_then(|()| {
-            // Only Unix renames onto an empty directory.
-            if cfg!(not(unix)) && real_out.exists() {
-                fs::remove_dir(&real_out).map_err(failure)?;
-            }
-            fs::rename(&stage, &real_out).map_err(failure)
-        });
-    if published.is_err() {
-        // The first failure is the one to tell, and the next run clears the stage in any case.
-        let _ = remove_stage(&stage);
-    }
-    published
-}
-
-/// The stage takes the permissions of the tree's directories, which may forbid emptying them.
-fn remove_stage(stage: &Path) -> io::Result<()> {
-    #[cfg(unix)]
-    if stage.symlink_metadata()?.is_dir() {
-        fs::set_permissions(stage, std::os::unix::fs::PermissionsExt::from_mode(0o700))?;
-        for entry in fs::read_dir(stage)? {
-            let entry = entry?;
-            if entry.file_type()?.is_dir() {
-                remove_stage(&entry.path())?;
-            }
+    let stage = Stage::beside(&real_out).map_err(failure)?;
+    Copy { contents, stage: stage.path(), out, real_out: &real_out }.fill(summary)?;
+    stage.publish(&real_out).map_err(|cause| match cause.kind() {
+        io::ErrorKind::DirectoryNotEmpty | io::ErrorKind::AlreadyExists => {
+            Error::Destination { path: out.to_owned(), cause: DestinationError::FilledMeanwhile }
         }
-    }
-    fs::remove_dir_all(stage)
+        _ => failure(cause),
+    })
 }
 
-/// The real path of `out`, which must be a new or empty directory outside the tree.
+/// The real path of `out`, which must be a new or empty directory outside the site.
 fn vacant_place(out: &Path, real_root: &Path) -> Result<PathBuf, Error> {
-    let refuse = |cause: &str| Err(Error::Unsafe { path: out.to_owned(), cause: cause.into() });
+    let refuse = |cause| Err(Error::Destination { path: out.to_owned(), cause });
     let failure = |cause| Error::Write { path: out.to_owned(), cause };
     let out: PathBuf = std::path::absolute(out).map_err(failure)?.components().collect();
     let existing = out.ancestors().find(|path| path.symlink_metadata().is_ok()).unwrap_or(&out);
     if existing == out && out.is_symlink() {
-        return refuse(
-            "this is a symbolic link, and nothing is written through one; name a new or empty directory",
-        );
+        return refuse(DestinationError::Symlink);
     }
     let to_make = out.strip_prefix(existing).unwrap_or(&out);
     let real: PathBuf =
         fs::canonicalize(existing).map_err(failure)?.join(to_make).components().collect();
     if to_make.iter().any(|part| part == "..") {
-        return refuse(
-            "this path climbs out of a directory that does not exist; name it without `..`",
-        );
+        return refuse(DestinationError::MissingParent);
     }
     if real.starts_with(real_root) {
-        return refuse("the copy cannot go inside the tree; name a directory outside it");
+        return refuse(DestinationError::InsideSite);
     }
     if fs::canonicalize(".").is_ok_and(|here| here == real) {
-        return refuse(
-            "the finished copy would replace the current directory; name a new one in it",
-        );
+        return refuse(DestinationError::CurrentDirectory);
     }
     if existing == out && !fs::read_dir(&out).is_ok_and(|mut entries| entries.next().is_none()) {
-        return refuse("this exists and is not an empty directory; remove it, or name another");
+        return refuse(DestinationError::NotEmpty);
     }
     Ok(real)
 }
@@ -134,32 +100,32 @@ impl Copy<'_> {
         kept.try_for_each(|link| self.symlink(link))?;
         changes.settle(|file| is_real(tree.path(file)), summary);
 
-        // Last, since a directory may forbid writing in it.
+        // Directories get their permissions last, since one may forbid writing in it.
         let mut directories = linked_directories
             .iter()
             .rev()
             .chain(real_directories.iter().rev())
             .copied()
             .chain([&b""[..]]);
-        directories.try_for_each(|path| {
-            self.at(path, |to| fs::set_permissions(to, self.permissions(path)?))
-        })
+        directories.try_for_each(|path| self.at(path, |to| self.copy_attributes(path, &to)))
     }
 
     fn file(&self, file: FileId, content: Option<&[u8]>) -> Result<(), Error> {
         let tree = self.contents.site.tree;
         let Some(content) = content else {
             let from = tree.os_path(file);
-            return self.at(tree.path(file), |to| fs::copy(&from, to).map(drop)).map_err(|error| {
-                match fs::File::open(&from) {
-                    Ok(_) => error,
-                    Err(cause) => Error::Read { path: from, cause },
-                }
+            let copy = |to: PathBuf| {
+                fs::copy(&from, &to)?;
+                self.copy_attributes(tree.path(file), &to)
+            };
+            return self.at(tree.path(file), copy).map_err(|error| match fs::File::open(&from) {
+                Ok(_) => error,
+                Err(cause) => Error::Read { path: from, cause },
             });
         };
         self.at(tree.path(file), |to| {
-            let mut copy = fs::File::create_new(to)?;
-            copy.set_permissions(self.permissions(tree.path(file))?)?;
+            let mut copy = fs::File::create_new(&to)?;
+            self.copy_attributes(tree.path(file), &to)?;
             copy.write_all(content)
         })
     }
@@ -190,8 +156,10 @@ impl Copy<'_> {
         })
     }
 
-    fn permissions(&self, path: &[u8]) -> io::Result<fs::Permissions> {
-        Ok(fs::metadata(os_path(self.contents.site.tree.root(), path))?.permissions())
+    /// As with `cp -a`, an owner or attribute that this user cannot set is no failure, since the
+    /// original still has it.
+    fn copy_attributes(&self, path: &[u8], to: &Path) -> io::Result<()> {
+        copy_attributes(&os_path(self.contents.site.tree.root(), path), to).map(drop)
     }
 
     /// Does something at a tree path of the copy.

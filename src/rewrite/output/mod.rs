@@ -3,6 +3,7 @@
 mod copy;
 mod diff;
 mod in_place;
+mod stage;
 
 use super::contents::Contents;
 use super::options::Output;
@@ -31,12 +32,8 @@ fn real_changes(
     let changes =
         contents.for_each("proving", &tree.files().collect::<Vec<_>>(), summary, |_, _| Ok(()))?;
     if let Some(&(linked, real)) = contents.diverging(&changes).first() {
-        let cause = format!(
-            "through a symbolic link this is also {}, and the two need different links; \
-             nothing was written, but `rewrite --out` writes two files",
-            tree.name(real)
-        );
-        return Err(Error::Unsafe { path: tree.os_path(linked), cause });
+        let other = tree.name(real).to_string();
+        return Err(Error::SymlinkConflict { path: tree.os_path(linked), other });
     }
     Ok(changes.settle(|file| !contents.symlinks.is_linked(file), summary))
 }
