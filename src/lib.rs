@@ -20,6 +20,7 @@ mod rewrite;
 mod server;
 mod shortcuts;
 mod site;
+mod source_map;
 mod tree;
 
 pub use check::{

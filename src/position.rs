@@ -41,6 +41,18 @@ impl<'a> Locator<'a> {
     }
 }
 
+/// The line of Markdown or reStructuredText that a link came from.
+#[derive(Clone, Debug, Eq, PartialEq, serde::Serialize)]
+#[non_exhaustive]
+pub struct SourceLine {
+    /// The path that opens the file from the current directory, with `/`.
+    pub file: String,
+    /// From 1.
+    pub line: u32,
+    /// In characters, from 1.
+    pub column: u32,
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

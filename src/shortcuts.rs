@@ -8,7 +8,6 @@ macro_rules! shortcuts {
     ($($(#[$doc:meta])* $name:ident,)*) => {
         /// A way to do less work for the same result.
         #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-        #[allow(dead_code)]
         pub(crate) enum Shortcut {
             $($(#[$doc])* $name,)*
         }
@@ -46,7 +45,6 @@ shortcuts! {
 }
 
 #[cfg(not(test))]
-#[allow(dead_code)]
 impl Shortcut {
     #[inline(always)]
     pub fn is_on(self) -> bool {
@@ -58,7 +56,6 @@ impl Shortcut {
 }
 
 #[cfg(test)]
-#[allow(unused_imports)]
 pub(crate) use self::switch::Switch;
 
 #[cfg(test)]

@@ -1,51 +1,31 @@
 //! From links to findings.
 //!
-//! Every document is read once, in parallel. A fragment whose page has not been read yet is taken
-//! to exist, and the few links that were wrong in that are checked again once all anchors are
-//! known. Last come the pages that some link opens at a further URL.
+//! [`engine`] takes each link to the [`rules`], and [`analysis`] looks at what they found as a whole.
 
-mod agenda;
-mod anchors;
-mod assumptions;
-mod baseline;
-mod candidates;
-mod checker;
-mod finding;
-mod harvest;
-mod hints;
-mod judge;
+mod analysis;
+mod engine;
+mod model;
 mod options;
-#[cfg(feature = "external")]
-mod outside;
-mod pass;
-mod policy;
-mod reachable;
-mod references;
-mod report;
-mod rule;
-mod scope;
-mod scopes;
-mod sources;
-mod suggest;
-mod visit;
+mod rules;
+#[cfg(test)]
+mod tests;
 
 use std::path::Path;
 
 use hashbrown::HashSet;
 
-pub use self::baseline::Baseline;
-use self::checker::Checker;
-pub use self::finding::{Finding, SourceLine};
-use self::finding::{Move, settle};
-use self::judge::Judge;
+use self::analysis::{hints, notes, reachability, sources};
+use self::engine::{Engine, Goal};
+pub use self::model::{
+    Baseline, Explanation, Finding, Ignore, Level, Report, Rule, Severity, Summary,
+};
+use self::model::{Policy, sort_and_dedup};
 pub use self::options::CheckOptions;
-pub use self::policy::{Ignore, Level};
-pub use self::report::{Report, Summary};
-pub use self::rule::{Explanation, Rule, Severity};
-use self::suggest::Suggester;
+use self::rules::{Context, Suggester};
 use crate::error::Error;
+pub use crate::position::SourceLine;
 use crate::server::Server;
-use crate::site::{OldAddress, Site};
+use crate::site::Site;
 use crate::tree::{FileId, Tree};
 
 /// Checks every link of the tree under `dir`, in place and under each move.
@@ -71,81 +51,57 @@ use crate::tree::{FileId, Tree};
 /// If `dir` cannot be read or holds no page, or if the options cannot work. A single file that
 /// cannot be read is in [`Report::errors`], and the others are still checked.
 pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Error> {
+    // Open the site, where it is and wherever it moves to.
     let mut errors = Vec::new();
     let tree = Tree::walk(dir.as_ref(), &mut errors)?;
     let site = Site::open(&tree, &options.site, &mut errors)?;
     let moved = moved_servers(&site, options, &mut errors)?;
-    let moves = moved
-        .iter()
-        .zip(1..)
-        .map(|(server, order)| Move { order, to: server.address().to_string().into() });
     let suggester = Suggester::new(&site);
-    let judge = Judge {
-        site: &site,
-        servers: [&site.server].into_iter().chain(&moved).collect(),
-        moves: [None].into_iter().chain(moves.map(Some)).collect(),
-        suggester: &suggester,
+    let context = Context {
         keeps_metadata: options.keep_metadata,
+        checks_external: options.is_online(),
+        ..Context::new(&site, [&site.server].into_iter().chain(&moved), &suggester)
     };
-    let checker = Checker::new(&judge, options);
-    let mut harvest = checker.run();
-    errors.append(&mut harvest.errors);
+    let policy = Policy::new(&options.levels, &options.ignore, &site);
 
-    let mut findings = harvest.take_findings();
-    let settled = findings.len();
-    reachable::soften_unloaded_stylesheets(&site, &checker.policy, &harvest.edges, &mut findings);
-    if options.orphans {
-        // A stub is there for links from elsewhere.
-        let is_stub = |file| checker.pages.get(file).is_some_and(|facts| facts.refresh.is_some());
-        findings.extend(reachable::orphans(&site, &checker.policy, &harvest.edges, is_stub)?);
-    }
+    // Follow every link.
+    let goal = Goal::Findings { policy: &policy, all_edges: options.orphans };
+    let mut engine = Engine::new(&context, goal);
+    let mut output = engine.run();
+    errors.append(&mut output.errors);
+    let mut findings = output.take_findings();
+
+    // Add what takes the whole site, or the network, to see.
     let mut notes = Vec::new();
+    let sorted = findings.len();
+    reachability::soften_unloaded_stylesheets(&site, &policy, &output.edges, &mut findings);
+    if options.orphans {
+        let is_redirect_page = |file| engine.is_redirect_page(file);
+        findings.extend(reachability::orphans(&site, &policy, &output.edges, is_redirect_page)?);
+    }
     #[cfg(feature = "external")]
     if let Some(external) = &options.external {
-        match outside::ask_hosts(
-            &site,
-            &checker.policy,
-            external,
-            harvest.outside_links,
-            &mut notes,
-        ) {
-            Ok(answered) => {
-                findings.extend(answered.findings);
-                harvest.counts.outside -= answered.links;
-            }
+        match analysis::external::ask_hosts(&site, &policy, external, &mut output, &mut notes) {
+            Ok(found) => findings.extend(found),
             Err(error) => errors.push(error),
         }
     }
-    if findings.len() > settled {
-        settle(&mut findings);
+    if findings.len() > sorted {
+        sort_and_dedup(&mut findings);
     }
-    let hints = hints::hints(&site, &mut findings, harvest.counts);
+
+    // Explain the findings.
+    let hints = hints::hints(&site, &mut findings, output.counts);
     if options.deny_warnings {
-        let denied =
-            findings.iter_mut().filter(|finding| checker.policy.level(finding.rule()).is_none());
-        denied.for_each(|finding| finding.severity = Severity::Error);
+        policy.deny_warnings(&mut findings);
     }
-    if let Some(sources) = &options.sources {
-        sources::attach(sources, &tree, &mut findings, &mut errors)?;
+    if let Some(dir) = &options.sources {
+        sources::attach(dir, &tree, &mut findings, &mut errors)?;
     }
-    if moved
-        .iter()
-        .any(|server| OldAddress::has_unsearchable_prefix(site.address(), server.address()))
-    {
-        notes.push(OldAddress::UNSEARCHABLE.to_owned());
-    }
-    notes.extend(
-        checker
-            .policy
-            .unmatched_ignores()
-            .map(|ignore| format!("this ignore matches no finding: {ignore}")),
-    );
-    let unmatched_excludes = options
-        .site
-        .exclude
-        .iter()
-        .filter(|glob| !tree.files().any(|file| glob.matches_source(&tree.name(file))));
-    notes.extend(unmatched_excludes.map(|glob| format!("this exclude matches no file: `{glob}`")));
+    notes.extend(notes::notes(&context, &policy));
+    // Each server reads the host's configuration, and so each meets the same fault in it.
+    errors.sort_by_cached_key(Error::to_string);
+    errors.dedup_by_key(|error| error.to_string());
 
     let summary = Summary {
         base_url: site.address().to_string(),
@@ -153,38 +109,22 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         server: site.server.profile().name().to_owned(),
         move_to: moved.iter().map(|server| server.address().to_string()).collect(),
         move_to_server: moved.first().map(|server| server.profile().name().to_owned()),
-        pages: harvest.counts.pages,
-        links: harvest.counts.links,
-        unchecked_external: harvest.counts.outside,
+        pages: output.counts.pages,
+        links: output.counts.links,
+        unchecked_external: output.counts.external,
         baselined: 0,
     };
-    // Each server reads the host's configuration, and so each meets the same fault in it.
-    errors.sort_by_cached_key(Error::to_string);
-    errors.dedup_by_key(|error| error.to_string());
-    Ok(Report {
-        dir: dir.as_ref().to_owned(),
-        summary,
-        findings,
-        hints,
-        notes,
-        stale_baseline: Vec::new(),
-        errors,
-    })
+    let dir = dir.as_ref().to_owned();
+    Ok(Report { dir, summary, findings, hints, notes, stale_baseline: Vec::new(), errors })
 }
 
-/// The documents that some link opens in another directory than their own, under `server`.
+/// The documents that `server` sends in other directories than their own.
 pub(crate) fn documents_with_further_urls(site: &Site<'_>, server: &Server<'_>) -> HashSet<FileId> {
     let suggester = Suggester::new(site);
-    let judge = Judge {
-        site,
-        servers: vec![server],
-        moves: vec![None],
-        suggester: &suggester,
-        keeps_metadata: false,
-    };
-    let levels = Rule::ALL.iter().map(|&rule| (rule, Level::Allow)).collect();
-    Checker::new(&judge, &CheckOptions { levels, ..CheckOptions::default() })
-        .documents_with_further_urls()
+    let context = Context::new(site, [server], &suggester);
+    let mut engine = Engine::new(&context, Goal::AlternateUrls);
+    engine.run();
+    engine.with_alternate_urls().clone()
 }
 
 fn moved_servers<'t>(

@@ -3,8 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::policy::{Ignore, Level};
-use super::rule::Rule;
+use super::model::{Ignore, Level, Rule};
 #[cfg(feature = "external")]
 use crate::external::ExternalOptions;
 use crate::resolve::Address;

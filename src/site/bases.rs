@@ -18,6 +18,11 @@ impl<T> Bases<T> {
         Self { own, by_link: HashMap::new() }
     }
 
+    /// The `T` of the document itself.
+    pub fn document(&self) -> &T {
+        &self.own
+    }
+
     /// The `T` that `link`, one of `links`, resolves against. `derive` is given a base's own
     /// fallback, and the base with its index.
     #[inline(always)]

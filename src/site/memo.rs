@@ -129,6 +129,11 @@ impl Contexts {
         self.key(self.root, purpose, room)
     }
 
+    /// A key for something that depends on `more` as well.
+    pub fn refine(&self, key: Key, more: impl Hash) -> Key {
+        Key(self.seed.0.hash_one((key.0, more)))
+    }
+
     /// `?q` and `#x` depend on the base's file name, and so does `http:?q`.
     #[inline(always)]
     pub fn is_alike_in_directory(text: &str) -> bool {

@@ -1,0 +1,63 @@
+//! Turning what other hosts answer into findings.
+
+use std::sync::Arc;
+
+use url::{Position, Url};
+
+use crate::check::engine::{ExternalLink, Output};
+use crate::check::model::{Finding, Policy, Problem, Rule, Severity};
+use crate::error::Error;
+use crate::external::{ExternalOptions, Verdict, ask};
+use crate::site::Site;
+
+/// Asks the hosts of the external links in `output`, and takes those off its count of unchecked ones.
+pub(in crate::check) fn ask_hosts(
+    site: &Site<'_>,
+    policy: &Policy<'_>,
+    options: &ExternalOptions,
+    output: &mut Output,
+    notes: &mut Vec<String>,
+) -> Result<Vec<Finding>, Error> {
+    let links = std::mem::take(&mut output.external_links);
+    let urls: Vec<_> = links.iter().map(|link| link.url.clone()).collect();
+    site.begin("asking other hosts", urls.len());
+    let mut answers = ask(&urls, options, &|| site.step())?;
+    notes.append(&mut answers.notes);
+    let private = answers.verdicts.iter().filter(|verdict| **verdict == Verdict::Private).count();
+    if private > 0 {
+        notes.push(format!("links to private or loopback addresses were not followed ({private}); --allow-private-hosts follows them"));
+    }
+    output.counts.external -= urls.len() - private;
+    let findings = links.into_iter().zip(answers.verdicts).filter_map(|(link, verdict)| {
+        let ExternalLink { file, offset, position, text, url } = link;
+        let problem = problem(&url, verdict)?;
+        let problem = Arc::new(Problem { link: text, url: Some(url), ..problem });
+        policy.filter(Finding { position, ..Finding::new(&file, offset, problem, "") })
+    });
+    Ok(findings.collect())
+}
+
+fn problem(url: &Url, verdict: Verdict) -> Option<Problem> {
+    // With no user name or password.
+    let page = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
+    let (rule, severity, cause, moved_to) = match verdict {
+        Verdict::Alive | Verdict::Private => return None,
+        Verdict::Moved(to) => {
+            (Rule::MovedExternal, Severity::Warning, "has moved for good".into(), Some(to))
+        }
+        Verdict::Dead { cause, moved_to } => (Rule::DeadExternal, Severity::Error, cause, moved_to),
+        Verdict::Inconclusive { cause, moved_to } => {
+            (Rule::DeadExternal, Severity::Warning, cause, moved_to)
+        }
+        Verdict::MissingAnchor => (
+            Rule::MissingAnchor,
+            Severity::Error,
+            format!("has no anchor #{}", url.fragment()?),
+            None,
+        ),
+    };
+    Some(
+        Problem::new(rule, severity, format!("{page}: {cause}"))
+            .suggest(moved_to.map(String::from)),
+    )
+}

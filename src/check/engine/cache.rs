@@ -1,0 +1,151 @@
+//! The one cache in front of the rules. Each thread has its own.
+//!
+//! Pages repeat their links, so the rules see few of them. What a key holds decides who shares an
+//! entry. For `../img/a.png#x` in `/docs/guide/p.html`:
+//!
+//! | Entry | Key | Instructions without it |
+//! |---|---|---|
+//! | A whole link that works | `../img/a.png#x` and `/docs/` | +23% on the GTK docs |
+//! | The target of a clean reference | `/docs/img/a.png` | +26% on the Python docs |
+//! | Any other evaluation | The same, or the text and `/docs/guide/` if it quotes a relative link | +8% on the Python docs |
+//! | The problem of a missing anchor | `../img/a.png`, `/docs/` and the page that lacks it | +26% on the GHC docs |
+
+use std::rc::Rc;
+use std::sync::Arc;
+
+use super::page::KeyedBase;
+use crate::check::model::Problem;
+use crate::check::rules::{self, Context, Destination, Evaluation, Reference, Target};
+use crate::extract::Link;
+use crate::shortcuts::Shortcut;
+use crate::site::{Contexts, Key, Memo, Recent};
+use crate::tree::FileId;
+
+pub(super) struct LinkCache<'a> {
+    context: &'a Context<'a>,
+    recent_links: Recent<Target>,
+    clean_targets: Memo<Target>,
+    evaluations: Memo<Rc<Evaluation>>,
+    missing_anchors: Memo<Arc<Problem>>,
+    key_buffer: Vec<u8>,
+    path_buffer: String,
+}
+
+/// What the rules say of a reference.
+pub(super) enum Lookup {
+    /// Its evaluation [is clean](Evaluation::is_clean), and has this target.
+    Clean(Target),
+    Evaluated(Rc<Evaluation>),
+}
+
+impl Lookup {
+    pub fn target(&self) -> Target {
+        match self {
+            Self::Clean(target) => *target,
+            Self::Evaluated(evaluation) => evaluation.target,
+        }
+    }
+}
+
+impl<'a> LinkCache<'a> {
+    pub fn new(context: &'a Context<'a>) -> Self {
+        let files = context.site.tree.len();
+        Self {
+            context,
+            recent_links: Recent::with_capacity((files * 16).min(1 << 15)),
+            // There is space for a link to every file, so that the share of hits is the same at any size.
+            clean_targets: Memo::with_capacity((files * 3 / 2).max(100_000)),
+            evaluations: Memo::with_capacity(1_500),
+            missing_anchors: Memo::with_capacity(25_000),
+            key_buffer: Vec::new(),
+            path_buffer: String::new(),
+        }
+    }
+
+    /// The target of a link that is [known to work](Self::note_working), fragment and all.
+    #[inline(always)]
+    pub fn working(&mut self, link: &Link<'_>, base: &KeyedBase) -> Option<Target> {
+        let key = base.keys.shared_key(&link.text, link.purpose);
+        let (found, target) = *self.recent_links.slot(key);
+        (found == key).then(|| {
+            Shortcut::RecentLinks.fire();
+            target
+        })
+    }
+
+    /// Remembers a link whose reference is clean, and whose target has its fragment.
+    #[inline(always)]
+    pub fn note_working(&mut self, link: &Link<'_>, base: &KeyedBase, target: Target) {
+        if Contexts::is_alike_in_directory(&link.text) && Shortcut::RecentLinks.is_on() {
+            let key = base.keys.shared_key(&link.text, link.purpose);
+            *self.recent_links.slot(key) = (key, target);
+        }
+    }
+
+    /// `keys` are those of the reference's base.
+    #[inline(always)]
+    pub fn look_up(&mut self, reference: Reference<'_>, keys: &Contexts) -> Lookup {
+        let Reference { text, purpose, base } = reference;
+        let by_path = keys.path_key(text, purpose, &base.urls, &mut self.key_buffer);
+        if let Some(&target) = self.clean_targets.get(by_path) {
+            Shortcut::CleanTargets.fire();
+            return Lookup::Clean(target);
+        }
+        self.evaluate(reference, keys, by_path)
+    }
+
+    #[inline(never)]
+    fn evaluate(&mut self, reference: Reference<'_>, keys: &Contexts, by_path: Key) -> Lookup {
+        let by_directory = keys.exact_key(reference.text, reference.purpose);
+        if let Some(known) =
+            [by_path, by_directory].iter().find_map(|&key| self.evaluations.get(key))
+        {
+            Shortcut::Evaluations.fire();
+            return Lookup::Evaluated(Rc::clone(known));
+        }
+        if Shortcut::LiteralPaths.is_on()
+            && let Some(file) = rules::clean_file(self.context, reference, &mut self.path_buffer)
+        {
+            Shortcut::LiteralPaths.fire();
+            let target = Target::File(file);
+            if cfg!(debug_assertions) {
+                let full = rules::evaluate(self.context, reference);
+                assert!(full.is_clean() && full.target == target, "{}: {full:?}", reference.text);
+            }
+            if Shortcut::CleanTargets.is_on() {
+                self.clean_targets.insert(by_path, target);
+            }
+            return Lookup::Clean(target);
+        }
+        let evaluation = Rc::new(rules::evaluate(self.context, reference));
+        if evaluation.is_clean() && Shortcut::CleanTargets.is_on() {
+            self.clean_targets.insert(by_path, evaluation.target);
+        } else if Shortcut::Evaluations.is_on() {
+            let key = if evaluation.depends_on_directory { by_directory } else { by_path };
+            self.evaluations.insert(key, Rc::clone(&evaluation));
+        }
+        Lookup::Evaluated(evaluation)
+    }
+
+    /// The problem of [`rules::fragment::missing_anchor`].
+    pub fn missing_anchor(
+        &mut self,
+        reference: Reference<'_>,
+        keys: &Contexts,
+        destination: &Destination,
+        page: FileId,
+    ) -> Arc<Problem> {
+        let key = keys.written_key(reference.text, reference.purpose);
+        let key = keys.refine(key, (destination.deployment, page));
+        if let Some(known) = self.missing_anchors.get(key) {
+            Shortcut::MissingAnchors.fire();
+            return Arc::clone(known);
+        }
+        let problem = rules::fragment::missing_anchor(self.context, reference, destination, page);
+        let problem = Arc::new(problem);
+        if Shortcut::MissingAnchors.is_on() {
+            self.missing_anchors.insert(key, Arc::clone(&problem));
+        }
+        problem
+    }
+}

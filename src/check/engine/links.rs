@@ -1,0 +1,307 @@
+//! The way that every link takes, from top to bottom.
+
+use std::borrow::Cow;
+use std::collections::VecDeque;
+use std::sync::Arc;
+
+use super::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect};
+use super::cache::{LinkCache, Lookup};
+use super::findings::PageFindings;
+use super::output::Output;
+use super::page::{DirectoryBases, KeyedBase, Page, PageBases};
+use super::pending::PendingLink;
+use super::shared::{Goal, Shared};
+use crate::check::model::Problem;
+use crate::check::rules::{self, Context, Destination, Evaluation, Reference, Target};
+use crate::extract::{Document, Link, Purpose, Span};
+use crate::resolve::split_fragment;
+use crate::shortcuts::Shortcut;
+use crate::site::fragment::without_directive;
+use crate::tree::FileId;
+
+/// Checks the links of the pages that one thread reads.
+pub(super) struct LinkChecker<'a> {
+    shared: &'a Shared<'a>,
+    /// A file of redirect rules has a context of its own, with only the servers that read it.
+    context: &'a Context<'a>,
+    bases: DirectoryBases,
+    cache: LinkCache<'a>,
+    /// The pages that many fragments wait for.
+    pub read_next: VecDeque<FileId>,
+    pub output: Output,
+}
+
+/// A link in its page.
+struct Occurrence<'o> {
+    page: &'o Page<'o>,
+    document: &'o Document<'o>,
+    link: &'o Link<'o>,
+    base: &'o KeyedBase,
+    reference: Reference<'o>,
+    fragment: &'o str,
+}
+
+impl<'a> LinkChecker<'a> {
+    pub fn new(shared: &'a Shared<'a>, context: &'a Context<'a>) -> Self {
+        Self {
+            shared,
+            context,
+            bases: DirectoryBases::default(),
+            cache: LinkCache::new(context),
+            read_next: VecDeque::new(),
+            output: Output::default(),
+        }
+    }
+
+    pub fn check_page(&mut self, page: &Page<'_>, document: &Document<'_>) {
+        let mut bases = self.bases.of(self.context, page);
+        let anchors = self.index_page(page, document, &mut bases).map(|it| &it.anchors);
+        let mut findings = self.findings_of(page);
+        let wants_all_edges = matches!(self.shared.goal, Goal::Findings { all_edges: true, .. });
+        let mut targets = Vec::new();
+        for (index, link) in (0..).zip(&document.links) {
+            if rules::is_self_contained(link, |id| anchors.is_some_and(|it| it.contains(id))) {
+                continue;
+            }
+            let is_checked = page.is_checked && document.opted_out.binary_search(&index).is_err();
+            let base = bases.of(link, &document.links);
+            let target = self.cache.working(link, base).unwrap_or_else(|| {
+                let findings = if is_checked { findings.as_mut() } else { None };
+                self.check_link(&Occurrence::new(page, document, link, base), findings)
+            });
+            let counts = &mut self.output.counts;
+            match target {
+                Target::File(file) => {
+                    counts.working_root_relative += usize::from(link.text.starts_with('/'));
+                    // A sitemap lists orphans too, and no reader follows it.
+                    if link.purpose == Purpose::Stylesheet
+                        || wants_all_edges && link.purpose != Purpose::SitemapEntry
+                    {
+                        targets.push(file);
+                    }
+                }
+                Target::External => counts.external += usize::from(is_checked),
+                Target::RedirectedOut | Target::Nothing => {}
+            }
+        }
+        if let Some(from) = page.file {
+            targets.sort_unstable();
+            targets.dedup();
+            self.output.edges.extend(targets.into_iter().map(|to| (from, to)));
+        }
+        if let Some(mut findings) = findings {
+            self.output.counts.pages += usize::from(page.source.format.is_page());
+            self.output.counts.links += document.links.len() - document.opted_out.len();
+            let old_addresses = &self.shared.old_addresses;
+            for (offset, problem) in
+                rules::file::problems(self.context, old_addresses, page.source, document)
+            {
+                findings.push(offset, problem, "");
+            }
+            findings.finish(&mut self.output);
+        }
+        self.output.pending.review_if_due(&self.shared.index);
+    }
+
+    /// Checks a link that is not known to work. There are `findings` if its own are wanted.
+    #[inline(never)]
+    fn check_link(
+        &mut self,
+        at: &Occurrence<'_>,
+        findings: Option<&mut PageFindings<'_>>,
+    ) -> Target {
+        let lookup = self.cache.look_up(at.reference, &at.base.keys);
+        let target = lookup.target();
+        if let Lookup::Evaluated(evaluation) = &lookup {
+            self.note(at, evaluation);
+        }
+        let Some(findings) = findings else { return target };
+        let is_looping = target.file().is_some_and(|file| self.shared.looping.contains(&file));
+        match &lookup {
+            Lookup::Clean(_) => {
+                let has_fragment =
+                    |file| self.find_fragment(at, &Destination::current(file), findings);
+                if target.file().is_none_or(has_fragment) && !is_looping {
+                    self.cache.note_working(at.link, at.base, target);
+                }
+            }
+            Lookup::Evaluated(evaluation) => self.report(at, evaluation, findings),
+        }
+        if is_looping && let Some(problem) = rules::fragment::refresh_loop(at.reference) {
+            findings.push(at.link.span.start, problem, at.fragment);
+        }
+        target
+    }
+
+    /// Keeps what matters of an evaluation even if the link's findings are not wanted.
+    fn note(&mut self, at: &Occurrence<'_>, evaluation: &Evaluation) {
+        if let (Some(alternate), Some(from)) = (&evaluation.alternate, at.page.file) {
+            self.output.add_alternate(Arc::clone(alternate), from);
+        }
+        if evaluation.target == Target::External
+            && let (Some(policy), Some(url)) = (self.shared.policy(), &evaluation.url)
+        {
+            policy.note_external_link(at.reference.text, url);
+        }
+    }
+
+    fn report(&mut self, at: &Occurrence<'_>, evaluation: &Evaluation, out: &mut PageFindings<'_>) {
+        for problem in &evaluation.problems {
+            match at.link.base {
+                Some(index) if problem.blames_base => {
+                    out.push_at_base(problem, &at.document.links[index as usize], &at.base.base);
+                }
+                _ => out.push(at.link.span.start, Arc::clone(problem), at.fragment),
+            }
+        }
+        for destination in &evaluation.destinations {
+            self.find_fragment(at, destination, out);
+        }
+        if evaluation.needs_request
+            && let Some(url) = &evaluation.url
+        {
+            out.push_external(at.link, url.clone());
+        }
+    }
+
+    /// Whether the link's fragment is known to be at `destination`. If not, it is reported or waits.
+    #[inline(always)]
+    fn find_fragment(
+        &mut self,
+        at: &Occurrence<'_>,
+        destination: &Destination,
+        findings: &mut PageFindings<'_>,
+    ) -> bool {
+        let fragment = destination.fragment.as_deref().unwrap_or(at.fragment);
+        match self.shared.index.find(destination.file, fragment) {
+            AnchorLookup::Found => return true,
+            AnchorLookup::MissingFrom(lacking) => {
+                let at_hand = (at.page.file == Some(lacking)).then_some(&*at.document.anchors);
+                let problem =
+                    self.missing_anchor(&at.link.text, at.base, destination, lacking, at_hand);
+                findings.push(at.link.span.start, problem, at.fragment);
+            }
+            AnchorLookup::Unread(unread) => {
+                if let Some(from) = at.page.file {
+                    let link =
+                        PendingLink { from, span: at.span(destination), to: destination.file };
+                    self.output.pending.push(link, fragment);
+                }
+                self.read_next.extend(self.shared.queue.wait_for(unread));
+            }
+        }
+        false
+    }
+
+    /// Reports the links of a page whose fragments were pending, each with the file that it reaches.
+    pub fn report_pending(&mut self, page: &Page<'_>, links: &[(Span, FileId)]) {
+        let mut bases = self.bases.of(self.context, page);
+        let Some(mut findings) = self.findings_of(page) else { return };
+        for &(span, to) in links {
+            // The file may have changed since it was first read.
+            let Some(link) = Link::at(&page.source.text, span, Purpose::Hyperlink) else {
+                continue;
+            };
+            let text = &*link.text;
+            let (_, fragment) = split_fragment(text);
+            if let AnchorLookup::MissingFrom(lacking) = self.shared.index.find(to, fragment) {
+                let destination = &Destination::current(to);
+                let problem =
+                    self.missing_anchor(text, bases.of_text(text), destination, lacking, None);
+                findings.push(span.start, problem, fragment);
+            }
+        }
+        findings.finish(&mut self.output);
+    }
+
+    /// `at_hand` are the anchors of `lacking`, if that is the page in hand.
+    #[inline(never)]
+    fn missing_anchor(
+        &mut self,
+        link: &str,
+        base: &KeyedBase,
+        destination: &Destination,
+        lacking: FileId,
+        at_hand: Option<&[Cow<'_, str>]>,
+    ) -> Arc<Problem> {
+        let (text, fragment) = split_fragment(link);
+        let reference = Reference { text, purpose: Purpose::Hyperlink, base: &base.base };
+        let problem = self.cache.missing_anchor(reference, &base.keys, destination, lacking);
+        if destination.fragment.is_some() {
+            return problem;
+        }
+        let real = self.shared.queue.real_path(lacking);
+        let Some(anchor) = self.context.suggester.anchor_for(real, fragment, at_hand) else {
+            return problem;
+        };
+        let directive = &fragment[without_directive(fragment).len()..];
+        Arc::new(Problem::clone(&problem).suggest(Some([text, anchor, directive].concat())))
+    }
+
+    fn findings_of<'p>(&self, page: &'p Page<'p>) -> Option<PageFindings<'p>>
+    where
+        'a: 'p,
+    {
+        let policy = self.shared.policy()?;
+        page.is_checked.then(|| PageFindings::new(page, policy))
+    }
+
+    /// Records what links to this page need to know of it, if that has not been done.
+    fn index_page(
+        &mut self,
+        page: &Page<'_>,
+        document: &Document<'_>,
+        bases: &mut PageBases<'_>,
+    ) -> Option<&'a IndexedPage> {
+        if !page.source.format.has_anchors() {
+            return None;
+        }
+        Some(self.shared.index.record(page.file?, || IndexedPage {
+            anchors: AnchorSet::of(document),
+            redirect: self.redirect(page, document, bases),
+        }))
+    }
+
+    fn redirect(
+        &mut self,
+        page: &Page<'_>,
+        document: &Document<'_>,
+        bases: &mut PageBases<'_>,
+    ) -> Option<Redirect> {
+        let link = document.links.iter().find(|link| link.purpose.is_refresh())?;
+        let at = Occurrence::new(page, document, link, bases.of(link, &document.links));
+        // A refresh to the page itself only reloads it, unless it does so at once and for ever.
+        let only_reloads =
+            link.purpose == Purpose::DelayedRedirect || link.text.contains(['#', '?']);
+        match self.check_link(&at, None) {
+            Target::File(file) if Some(file) == page.file && only_reloads => None,
+            Target::File(file) => Some(Redirect::File(file)),
+            Target::External | Target::RedirectedOut => Some(Redirect::External),
+            Target::Nothing => None,
+        }
+    }
+}
+
+impl<'o> Occurrence<'o> {
+    #[inline(always)]
+    fn new(
+        page: &'o Page<'o>,
+        document: &'o Document<'o>,
+        link: &'o Link<'o>,
+        base: &'o KeyedBase,
+    ) -> Self {
+        let (text, fragment) = split_fragment(&link.text);
+        let reference = Reference { text, purpose: link.purpose, base: &base.base };
+        Self { page, document, link, base, reference, fragment }
+    }
+
+    /// The link's span, if it reads as it is written there and leads straight to `destination`.
+    #[inline(always)]
+    fn span(&self, destination: &Destination) -> Option<Span> {
+        let Link { text, span, base, .. } = self.link;
+        let stands_alone = matches!(text, Cow::Borrowed(text) if text.len() == span.range().len())
+            && base.is_none()
+            && *destination == Destination::current(destination.file);
+        (stands_alone && Shortcut::PendingSpans.is_on()).then_some(*span)
+    }
+}

@@ -1,0 +1,182 @@
+//! Takes every link of a site to the rules, in parallel, in four rounds.
+//!
+//! 1. Each document is read once, at its own URL. A fragment whose page is unread is left pending.
+//! 2. The pending fragments that turn out to be missing are reported.
+//! 3. Documents are checked at the alternate URLs that links lead to, until no new one turns up.
+//! 4. The host's redirect rules are checked.
+
+// Each of these imports only those above it.
+mod page;
+
+mod anchors;
+
+mod queue;
+
+mod pending;
+
+mod cache;
+
+mod output;
+
+mod findings;
+
+mod shared;
+
+mod links;
+
+mod worker;
+
+use std::collections::BTreeMap;
+use std::mem;
+
+use hashbrown::HashSet;
+use rayon::prelude::*;
+
+use self::links::LinkChecker;
+#[cfg(feature = "external")]
+pub(super) use self::output::ExternalLink;
+pub(super) use self::output::{Counts, Output};
+use self::page::{Location, Page};
+pub(super) use self::shared::Goal;
+use self::shared::Shared;
+use self::worker::Worker;
+use crate::check::rules::{Context, PageFlags};
+use crate::extract::{Format, Source};
+use crate::resolve::directory_of;
+use crate::server::RuleFile;
+use crate::site::in_runs;
+use crate::tree::FileId;
+
+/// A catch-all rule gives a page endless URLs. A few of them show what breaks there.
+const ALTERNATE_URLS_PER_PAGE: usize = 8;
+
+pub(super) struct Engine<'a> {
+    shared: Shared<'a>,
+}
+
+impl<'a> Engine<'a> {
+    pub fn new(context: &'a Context<'a>, goal: Goal<'a>) -> Self {
+        Self { shared: Shared::new(context, goal) }
+    }
+
+    pub fn run(&mut self) -> Output {
+        let mut output = self.check_documents();
+        self.check_alternate_urls(&mut output);
+        self.check_rule_files(&mut output);
+        output
+    }
+
+    /// Whether a page only sends its readers on to another. This is known after a run.
+    pub fn is_redirect_page(&self, file: FileId) -> bool {
+        self.shared.index.get(file).is_some_and(|page| page.redirect.is_some())
+    }
+
+    /// The documents that a run has found to be served in other directories than their own.
+    pub fn with_alternate_urls(&self) -> &HashSet<FileId> {
+        &self.shared.with_alternate_urls
+    }
+
+    /// The first two rounds.
+    fn check_documents(&mut self) -> Output {
+        let Shared { context, queue, index, goal, .. } = &self.shared;
+        let files: Vec<_> =
+            self.documents().filter(|&file| queue.real_path(file) == file).collect();
+        let task = if matches!(goal, Goal::AlternateUrls) { "finding pages" } else { "checking" };
+        context.site.begin(task, files.len());
+        let mut parts = self.in_parallel(&files, |worker, &file| worker.check_first(file));
+        let mut missing: Vec<_> = (parts.par_iter_mut())
+            .flat_map_iter(|part| mem::take(&mut part.pending).into_missing(index))
+            .collect();
+        if self.shared.policy().is_some() {
+            self.shared.looping = index.looping_pages();
+        }
+        let again = if self.shared.looping.is_empty() {
+            missing.par_sort_unstable_by_key(|link| (link.from, link.span.map(|span| span.start)));
+            let by_file: Vec<_> = missing.chunk_by(|a, b| a.from == b.from).collect();
+            self.in_parallel(&by_file, |worker, links| worker.report_pending(links))
+        } else {
+            // Loops are rare, and which pages link into one has not been kept.
+            let files: Vec<_> = self.documents().collect();
+            self.in_parallel(&files, |worker, &file| worker.check(file, Location::Own(file)))
+        };
+        let mut output = Output::default();
+        parts.into_iter().for_each(|part| output.merge(part));
+        again.into_iter().for_each(|part| output.merge_uncounted(part));
+        output
+    }
+
+    fn check_alternate_urls(&mut self, output: &mut Output) {
+        let mut checked = BTreeMap::<FileId, Vec<Vec<String>>>::new();
+        while !output.alternates.is_empty() {
+            let mut alternates: Vec<_> = output.alternates.drain().collect();
+            alternates.sort_unstable();
+            alternates.retain(|(alternate, _)| {
+                let paths = alternate.urls.iter().map(|url| directory_of(url.path()).to_owned());
+                let directories = paths.collect();
+                let earlier = checked.entry(alternate.file).or_default();
+                let is_new =
+                    earlier.len() < ALTERNATE_URLS_PER_PAGE && !earlier.contains(&directories);
+                earlier.extend(is_new.then_some(directories));
+                is_new
+            });
+            // A link keeps the finding of its first URL, so one thread takes a file's in order.
+            let by_file: Vec<_> = alternates.chunk_by(|(a, _), (b, _)| a.file == b.file).collect();
+            let parts = self.in_parallel(&by_file, |worker, of_file| {
+                of_file.iter().for_each(|(url, from)| worker.check_alternate(url, *from));
+            });
+            parts.into_iter().for_each(|part| output.merge_uncounted(part));
+        }
+        self.shared.with_alternate_urls.extend(checked.into_keys());
+    }
+
+    /// Each file of rules is checked only under the servers that read it.
+    fn check_rule_files(&self, output: &mut Output) {
+        let all = self.shared.context;
+        let files: BTreeMap<&str, &RuleFile> = (all.deployments.iter().rev())
+            .flat_map(|deployment| deployment.server.rule_files())
+            .map(|rules| (rules.name.as_str(), rules))
+            .collect();
+        for (name, rules) in files {
+            let mut context = all.clone();
+            context
+                .deployments
+                .retain(|it| it.server.rule_files().iter().any(|it| it.name == name));
+            let urls: Vec<_> = context.servers().map(|it| it.address().url().clone()).collect();
+            let source = Source::decode(&rules.bytes, Format::Rules);
+            let page = Page {
+                file: rules.file,
+                name,
+                source: &source,
+                location: Location::At(&urls),
+                flags: PageFlags::new(source.encoding),
+                is_checked: rules.file.is_none_or(|file| !all.site.is_excluded(file)),
+            };
+            let mut checker = LinkChecker::new(&self.shared, &context);
+            checker.check_page(&page, &rules.extract(&source.text));
+            output.merge(checker.output);
+        }
+    }
+
+    /// Every document that has to be read.
+    fn documents(&self) -> impl Iterator<Item = FileId> {
+        let site = self.shared.context.site;
+        let is_read = move |&(file, format): &(FileId, Format)| match format {
+            Format::Script => self.shared.searches_scripts() && site.is_source(file),
+            Format::Rules => false,
+            _ => true,
+        };
+        site.documents().filter(is_read).map(|(file, _)| file)
+    }
+
+    fn in_parallel<T: Sync>(
+        &self,
+        items: &[T],
+        work: impl Fn(&mut Worker<'_>, &T) + Sync,
+    ) -> Vec<Output> {
+        in_runs(items, |run| {
+            let mut worker = Worker::new(&self.shared);
+            run.for_each(|item| work(&mut worker, item));
+            worker.finish()
+        })
+    }
+}

@@ -1,0 +1,63 @@
+//! What the threads of a check share.
+
+use hashbrown::HashSet;
+
+use super::anchors::PageIndex;
+use super::queue::WorkQueue;
+use crate::check::model::Policy;
+use crate::check::rules::Context;
+use crate::site::OldAddress;
+use crate::tree::FileId;
+
+/// What a run of the engine is for.
+#[derive(Clone, Copy)]
+pub(in crate::check) enum Goal<'a> {
+    /// It finds what is wrong. With `all_edges` it also notes every link between two files.
+    Findings { policy: &'a Policy<'a>, all_edges: bool },
+    /// It only follows links, to learn where pages are served.
+    AlternateUrls,
+}
+
+/// The sets change only between rounds.
+pub(super) struct Shared<'a> {
+    pub context: &'a Context<'a>,
+    pub goal: Goal<'a>,
+    pub queue: WorkQueue,
+    pub index: PageIndex<'a>,
+    /// For each move, what it makes stale in scripts.
+    pub old_addresses: Vec<OldAddress>,
+    /// The documents that are known to be served in other directories than their own.
+    pub with_alternate_urls: HashSet<FileId>,
+    /// The redirect pages that lead into a loop. They are known after the first round.
+    pub looping: HashSet<FileId>,
+}
+
+impl<'a> Shared<'a> {
+    pub fn new(context: &'a Context<'a>, goal: Goal<'a>) -> Self {
+        let home = context.site.address();
+        let moved = context.servers().skip(1);
+        Self {
+            context,
+            goal,
+            queue: WorkQueue::new(context.site),
+            index: PageIndex::new(context.site),
+            old_addresses: moved.map(|server| OldAddress::new(home, server.address())).collect(),
+            with_alternate_urls: context
+                .servers()
+                .flat_map(|it| it.files_sent_by_rules())
+                .collect(),
+            looping: HashSet::new(),
+        }
+    }
+
+    pub fn policy(&self) -> Option<&'a Policy<'a>> {
+        match self.goal {
+            Goal::Findings { policy, .. } => Some(policy),
+            Goal::AlternateUrls => None,
+        }
+    }
+
+    pub fn searches_scripts(&self) -> bool {
+        self.old_addresses.iter().any(OldAddress::is_searchable)
+    }
+}

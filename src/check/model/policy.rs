@@ -1,0 +1,155 @@
+//! The user's say in what counts: severities and ignores.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use url::Url;
+
+use super::finding::Finding;
+use super::rule::{Rule, Severity};
+use crate::site::{Glob, Site};
+use crate::tree::FileId;
+
+/// What to make of a rule's findings.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum Level {
+    /// Drop them.
+    Allow,
+    /// Make them warnings.
+    Warn,
+    /// Make them errors.
+    Deny,
+}
+
+/// Drops the findings that match all of the parts that are set.
+#[derive(Clone, Debug, Default, serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Ignore {
+    /// The rule.
+    pub rule: Option<Rule>,
+    /// The file that holds the link, or a directory above it.
+    pub source: Option<Glob>,
+    /// The link's path in the tree, or its URL, with or without its `#fragment`.
+    pub target: Option<Glob>,
+}
+
+impl fmt::Display for Ignore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            self.rule.map(|rule| format!("rule {rule}")),
+            self.source.as_ref().map(|glob| format!("source `{glob}`")),
+            self.target.as_ref().map(|glob| format!("target `{glob}`")),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
+/// Applies the user's severities and ignores, and remembers which ignores were of use.
+pub(in crate::check) struct Policy<'a> {
+    levels: &'a BTreeMap<Rule, Level>,
+    /// Each ignore, and whether it has matched.
+    ignores: Vec<(&'a Ignore, AtomicBool)>,
+    site: &'a Site<'a>,
+}
+
+/// The parts of a link that an ignore is matched against.
+struct Subject<'s> {
+    rule: Rule,
+    file: &'s str,
+    link: &'s str,
+    url: Option<&'s Url>,
+    target: Option<FileId>,
+}
+
+impl<'a> Policy<'a> {
+    pub fn new(
+        levels: &'a BTreeMap<Rule, Level>,
+        ignores: &'a [Ignore],
+        site: &'a Site<'a>,
+    ) -> Self {
+        let ignores = ignores.iter().map(|ignore| (ignore, AtomicBool::new(false))).collect();
+        Self { levels, ignores, site }
+    }
+
+    /// Gives a finding the user's severity, or drops it.
+    pub fn filter(&self, mut finding: Finding) -> Option<Finding> {
+        match self.level(finding.rule()) {
+            Some(Level::Allow) => return None,
+            Some(Level::Warn) => finding.severity = Severity::Warning,
+            Some(Level::Deny) => finding.severity = Severity::Error,
+            None => {}
+        }
+        let is_ignored = !self.ignores.is_empty()
+            && self.ignores(&Subject {
+                rule: finding.rule(),
+                file: finding.file(),
+                link: &finding.link(),
+                url: finding.url().as_deref(),
+                target: finding.problem.target,
+            });
+        (!is_ignored).then_some(finding)
+    }
+
+    /// Whether the host of an external link in `file` should be asked about it.
+    pub fn wants_request(&self, file: &str, link: &str, url: &Url) -> bool {
+        let rule = Rule::DeadExternal;
+        self.level(rule) != Some(Level::Allow)
+            && !self.ignores(&Subject { rule, file, link, url: Some(url), target: None })
+    }
+
+    fn ignores(&self, subject: &Subject<'_>) -> bool {
+        let matches_target = |glob: &Glob| {
+            let fragment = subject.url.and_then(Url::fragment);
+            let matches_file = |file| glob.matches_file(&self.site.tree.name(file), fragment);
+            glob.matches_link(subject.link, subject.url, self.site.address())
+                || subject.target.is_some_and(matches_file)
+        };
+        let mut is_ignored = false;
+        for (ignore, has_matched) in &self.ignores {
+            if (!is_ignored || !has_matched.load(Relaxed))
+                && ignore.rule.is_none_or(|rule| rule == subject.rule)
+                && ignore.source.as_ref().is_none_or(|glob| glob.matches_source(subject.file))
+                && ignore.target.as_ref().is_none_or(matches_target)
+            {
+                has_matched.store(true, Relaxed);
+                is_ignored = true;
+            }
+        }
+        is_ignored
+    }
+
+    /// Makes errors of the warnings, but for those of rules whose severity the user has set.
+    pub fn deny_warnings(&self, findings: &mut [Finding]) {
+        for finding in findings.iter_mut().filter(|finding| self.level(finding.rule()).is_none()) {
+            finding.severity = Severity::Error;
+        }
+    }
+
+    pub fn level(&self, rule: Rule) -> Option<Level> {
+        self.levels.get(&rule).copied()
+    }
+
+    /// An ignore for external links has its use even in a run that does not ask for them.
+    pub fn note_external_link(&self, written: &str, url: &Url) {
+        for (ignore, has_matched) in &self.ignores {
+            if !has_matched.load(Relaxed)
+                && ignore.rule.is_none_or(|rule| rule == Rule::DeadExternal)
+                && ignore
+                    .target
+                    .as_ref()
+                    .is_none_or(|glob| glob.matches_link(written, Some(url), self.site.address()))
+                && (ignore.rule.is_some() || ignore.target.is_some())
+            {
+                has_matched.store(true, Relaxed);
+            }
+        }
+    }
+
+    pub fn unmatched_ignores(&self) -> impl Iterator<Item = &Ignore> {
+        self.ignores
+            .iter()
+            .filter(|(_, has_matched)| !has_matched.load(Relaxed))
+            .map(|&(ignore, _)| ignore)
+    }
+}

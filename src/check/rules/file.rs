@@ -1,0 +1,35 @@
+//! The rules for what is wrong in a file apart from its links.
+
+use super::context::Context;
+use crate::check::model::{Problem, Rule};
+use crate::extract::{Document, Format, Source};
+use crate::site::OldAddress;
+
+/// The problems of a file, each with its offset. There is one of `old_addresses` for each move.
+pub(in crate::check) fn problems(
+    context: &Context<'_>,
+    old_addresses: &[OldAddress],
+    source: &Source<'_>,
+    document: &Document<'_>,
+) -> Vec<(u32, Problem)> {
+    let mut problems = Vec::new();
+    let rule =
+        if source.format == Format::Rules { Rule::UncheckedRedirect } else { Rule::MalformedFile };
+    for fault in &document.malformed {
+        let moved = context.deployments[0].moved.clone();
+        problems.push((fault.offset, Problem { moved, ..Problem::warning(rule, &fault.cause) }));
+    }
+    for (old_address, deployment) in old_addresses.iter().zip(&context.deployments[1..]) {
+        let first_in = |&script| old_address.mentions(&source.text, script).next();
+        let Some(first) = document.scripts.iter().find_map(first_in) else { continue };
+        let link = source.text[first.span.range()].to_owned();
+        let message = format!(
+            "scripts or data name {link}, and may build links from it; build the site again for the new address"
+        );
+        let problem =
+            Problem::warning(Rule::PinnedInScript, message).suggest(Some(first.replacement));
+        problems
+            .push((first.span.start, Problem { moved: deployment.moved.clone(), link, ..problem }));
+    }
+    problems
+}

@@ -1,0 +1,93 @@
+//! What a rule is given: one reference, resolved under each deployment.
+
+use url::Url;
+
+use super::base::{Base, BaseKind};
+use super::context::Context;
+use crate::extract::Purpose;
+use crate::resolve::{Form, join, spell, split_path_end};
+use crate::server::Server;
+
+/// A link, less its fragment, where it stands.
+#[derive(Clone, Copy)]
+pub(in crate::check) struct Reference<'a> {
+    /// The text keeps the `#` of a fragment.
+    pub text: &'a str,
+    pub purpose: Purpose,
+    pub base: &'a Base,
+}
+
+impl Reference<'_> {
+    /// The URL under one deployment.
+    pub(super) fn resolve(&self, deployment: usize) -> Result<Url, url::ParseError> {
+        join(&self.base.urls[deployment], self.text, self.base.flags.page.encoding)
+    }
+}
+
+/// The argument of every rule for links.
+pub(super) struct Input<'a> {
+    pub context: &'a Context<'a>,
+    pub text: &'a str,
+    pub form: Form,
+    pub purpose: Purpose,
+    pub base: &'a Base,
+    /// There is one URL for each deployment, or none if the reference does not parse.
+    pub urls: &'a [Url],
+}
+
+impl<'a> Input<'a> {
+    pub fn server(&self, deployment: usize) -> &'a Server<'a> {
+        self.context.server(deployment)
+    }
+
+    /// How much of the URL the link or its base spells out.
+    pub fn kind(&self) -> BaseKind {
+        BaseKind::of(self.form).max(self.base.flags.kind)
+    }
+
+    /// Whether the link has no host, and its base spells out one that is not the site's.
+    pub fn is_pinned_by_base(&self) -> bool {
+        let flags = self.base.flags;
+        flags.is_outside && flags.kind == BaseKind::Absolute && !self.form.spells_host()
+    }
+
+    /// Whether the link would stay in the site but for its base.
+    pub fn is_led_out_by_base(&self) -> bool {
+        self.base.flags.is_outside && self.form != Form::RootRelative
+    }
+
+    /// Whether a link that leaves the site takes the site's host for granted. What a base or an
+    /// import map's prefix leads to shows in the links under it.
+    pub fn relies_on_host(&self) -> bool {
+        !self.form.spells_host()
+            && !self.is_pinned_by_base()
+            && !matches!(self.purpose, Purpose::Base | Purpose::Prefix)
+            && self.server(0).address().shares_host(&self.urls[0])
+    }
+
+    /// The link with the path of `target`, in `form`, as it would stand under one deployment.
+    pub fn rewritten(&self, target: &Url, form: Form, deployment: usize) -> Option<String> {
+        let path = spell(target, form, &self.base.urls[deployment], self.text)?;
+        Some(path + split_path_end(self.text).1)
+    }
+
+    /// The link with the current origin spelled out, if there is one.
+    pub fn absolute(&self) -> Option<String> {
+        if !self.urls[0].has_host() {
+            return None;
+        }
+        self.rewritten(&self.urls[0], Form::Absolute, 0)
+    }
+
+    /// The form that depends least on the site's base URL and still works here.
+    pub fn portable_form(&self) -> Form {
+        let flags = self.base.flags;
+        let has_several_depths = (flags.page.is_error_page || flags.page.has_alternate_urls)
+            && flags.kind < BaseKind::RootRelative;
+        if has_several_depths || matches!(self.purpose, Purpose::RuleTarget | Purpose::Variable) {
+            Form::RootRelative
+        } else {
+            Form::PathRelative
+        }
+    }
+}

@@ -1,0 +1,124 @@
+//! Asking the server model for a URL in the site, and the rules for a request that fails.
+
+use bstr::ByteSlice;
+use percent_encoding::percent_decode_str;
+use url::Url;
+
+use super::evaluation::Target;
+use super::input::Input;
+use crate::check::model::{Problem, Rule, Severity};
+use crate::extract::{Purpose, Role};
+use crate::server::{Miss, MissReason, Outcome};
+use crate::tree::FileId;
+
+/// How a link's request ends under one deployment.
+#[derive(Default)]
+pub(super) struct Response {
+    pub target: Target,
+    pub redirected_to: Option<Url>,
+    /// Whether the file is one that the server sends for any path.
+    pub is_fallback: bool,
+    /// Whether the server was asked, and has nothing to give.
+    pub has_failed: bool,
+}
+
+impl Response {
+    pub fn external() -> Self {
+        Self { target: Target::External, ..Self::default() }
+    }
+
+    /// The file that is really at the link's URL.
+    pub fn file(&self) -> Option<FileId> {
+        if self.is_fallback { None } else { self.target.file() }
+    }
+}
+
+/// Requests a URL that is in the site under this deployment.
+pub(super) fn request(input: &Input<'_>, deployment: usize) -> (Response, Option<Problem>) {
+    if !input.purpose.needs_file() {
+        return (Response::default(), None);
+    }
+    let url = &input.urls[deployment];
+    let answer = input.server(deployment).answer(url);
+    let was_redirected = answer.redirected_to.is_some();
+    let response = Response { redirected_to: answer.redirected_to, ..Response::default() };
+    let mut problem = match answer.outcome {
+        Outcome::File(file) => return (Response { target: Target::File(file), ..response }, None),
+        Outcome::Elsewhere => {
+            return (Response { target: Target::RedirectedOut, ..response }, None);
+        }
+        Outcome::Fallback(file) if !input.context.is_page(file) || expects_page(input.purpose) => {
+            return (Response { target: Target::File(file), is_fallback: true, ..response }, None);
+        }
+        Outcome::Fallback(page) => page_in_place_of_file(input, deployment, page),
+        Outcome::Missing(miss) => missing(input, deployment, &miss, was_redirected),
+        Outcome::Loop => {
+            let message = format!("the redirects from {} never end", url.path());
+            Problem::error(Rule::RedirectLoop, message)
+        }
+    };
+    if input.purpose == Purpose::Query && problem.rule == Rule::MissingTarget {
+        problem.severity = Severity::Warning;
+        problem.message += "; the form may be meant for an endpoint of the server";
+    }
+    if let Some(doubt) = answer.doubt {
+        problem.severity = Severity::Warning;
+        problem.message += &format!(" (not verified: {doubt})");
+    }
+    (Response { has_failed: true, ..response }, Some(problem))
+}
+
+fn expects_page(purpose: Purpose) -> bool {
+    purpose.role() != Role::Resource || purpose == Purpose::Frame
+}
+
+fn page_in_place_of_file(input: &Input<'_>, deployment: usize, page: FileId) -> Problem {
+    let server = input.server(deployment);
+    let path = server.address().path_in_tree(&input.urls[deployment]).unwrap_or_default();
+    let message = format!(
+        "{} does not exist; {} answers with the page {}",
+        path.trim_start_matches('/'),
+        server.profile().name(),
+        input.context.site.tree.name(page)
+    );
+    Problem::error(Rule::MissingTarget, message)
+}
+
+fn missing(input: &Input<'_>, deployment: usize, miss: &Miss, was_redirected: bool) -> Problem {
+    let server = input.server(deployment);
+    let path =
+        if miss.path.is_empty() { "the top directory".into() } else { miss.path.to_str_lossy() };
+    let (rule, cause) = match &miss.reason {
+        MissReason::NoFile => (Rule::MissingTarget, "does not exist".into()),
+        MissReason::DanglingSymlink => {
+            (Rule::MissingTarget, "is a symbolic link that leads nowhere".into())
+        }
+        MissReason::NoIndex => {
+            (Rule::MissingTarget, "is a directory, and no index page is served for it".into())
+        }
+        MissReason::Unpublished(why) => (Rule::MissingTarget, format!("is not published: {why}")),
+        MissReason::OtherCase(real) => {
+            (Rule::CaseMismatch, format!("exists only as {}", real.as_bstr()))
+        }
+    };
+    let asked = server.address().path_in_tree(&input.urls[deployment]).unwrap_or_default();
+    let is_the_links_own = percent_decode_str(asked.trim_matches('/')).eq(miss
+        .path
+        .trim_with(|c| c == '/')
+        .iter()
+        .copied());
+    // Behind a redirect rule, it is the rule that needs the correction.
+    if was_redirected && !is_the_links_own {
+        return Problem::error(rule, format!("{path} {cause}; a redirect leads there"));
+    }
+    let instead = match &miss.reason {
+        MissReason::OtherCase(real) if input.context.site.tree.has_twin(real) => None,
+        MissReason::OtherCase(real) => Some(server.address().url_of(real)),
+        MissReason::NoFile | MissReason::NoIndex => {
+            input.context.suggester.file_for(&miss.path).map(|file| server.url_of(file))
+        }
+        MissReason::DanglingSymlink | MissReason::Unpublished(_) => None,
+    };
+    Problem::error(rule, format!("{path} {cause}"))
+        .suggest(instead.and_then(|url| input.rewritten(&url, input.form, deployment)))
+}

@@ -1,0 +1,50 @@
+//! No cache or short cut may change a report.
+
+use std::collections::BTreeSet;
+use std::path::Path;
+
+use super::generator::Generator;
+use crate::shortcuts::{Shortcut, Switch};
+use crate::{CheckOptions, ReportFormat, ReportOptions, Rule, check};
+
+/// These need the network, and apply to links only after the engine has handed them over.
+const NETWORK_RULES: [Rule; 2] = [Rule::DeadExternal, Rule::MovedExternal];
+
+/// The whole report as JSON, and the rules that it names.
+fn report(dir: &Path, options: &CheckOptions) -> (String, Vec<Rule>) {
+    let report = check(dir, options).unwrap();
+    let mut json = Vec::new();
+    let format = ReportOptions { format: ReportFormat::Json, ..ReportOptions::default() };
+    report.write(format, &mut json).unwrap();
+    let rules = report.findings.iter().map(|finding| finding.rule()).collect();
+    (String::from_utf8(json).unwrap(), rules)
+}
+
+/// A new rule fails this test until the generator makes it fire, and so no rule goes unguarded.
+#[test]
+fn reports_are_the_same_with_every_shortcut_on_and_off() {
+    let seeds = std::env::var("LINKSHIFT_SEEDS").map_or(60, |count| count.parse().unwrap());
+    let off = Switch::off();
+    let on = [Switch::on(1), Switch::on(3)];
+    let mut seen = BTreeSet::from(NETWORK_RULES);
+    for seed in 0..seeds {
+        let mut generator = Generator::new(seed);
+        let site = generator.site();
+        let options = generator.options();
+        let (expected, rules) = off.run(|| report(site.path(), &options));
+        seen.extend(rules);
+        for switch in &on {
+            let (actual, _) = switch.run(|| report(site.path(), &options));
+            let difference = actual.lines().zip(expected.lines()).find(|(a, b)| a != b);
+            assert!(actual == expected, "seed {seed}: {difference:#?}");
+        }
+    }
+    let unseen: Vec<_> = Rule::ALL.iter().filter(|rule| !seen.contains(rule)).collect();
+    assert!(unseen.is_empty(), "the generator never makes these rules fire: {unseen:?}");
+    for &shortcut in Shortcut::ALL {
+        // Only Unix gets symbolic links from the generator.
+        let can_fire = cfg!(unix) || shortcut != Shortcut::SymlinkAliases;
+        assert_eq!(on[0].fired(shortcut) > 0, can_fire, "{shortcut:?}");
+        assert_eq!(off.fired(shortcut), 0, "{shortcut:?} ignores the switch");
+    }
+}
