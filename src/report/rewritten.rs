@@ -70,6 +70,8 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::MixedContent => Some("Load them over https:, or copy each target into the site."),
         Note::CoveredByNewAddress => Some("Add each target to the site, or change the link."),
         Note::StaleHash => Some("Update each hash by hand, or build the site again."),
+        Note::StalePolicy => Some("Add 'self' or the new address to each such directive."),
+        Note::BrokenRule => Some("Update the rules. `linkshift check` of the result lists them."),
         Note::InScript => {
             Some("Build the site again for the new address, or try --replace-in-scripts.")
         }
@@ -101,6 +103,10 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::AbsoluteRuleTarget => {
             "Not fixed, since a redirect rule means something else without the host"
         }
+        Note::StalePolicy => {
+            "Have a Content Security Policy that allows the site's files only at the old address"
+        }
+        Note::BrokenRule => "Have redirect rules whose targets lead nowhere after the move",
         Note::RuleLeftBehind => {
             "Go through a redirect rule that names the old address, and fail until you update it"
         }

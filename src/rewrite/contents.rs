@@ -15,8 +15,16 @@ use crate::extract::Format;
 use crate::site::Site;
 use crate::tree::{FileId, split_path};
 
-/// The files from which hosts take response headers, less those that are read as JSON anyway.
-const HEADER_FILES: [&str; 4] = ["_headers", ".htaccess", "netlify.toml", "web.config"];
+/// The files from which hosts take response headers.
+const HEADER_FILES: [&str; 7] = [
+    "_headers",
+    ".htaccess",
+    "firebase.json",
+    "netlify.toml",
+    "staticwebapp.config.json",
+    "vercel.json",
+    "web.config",
+];
 
 /// What is done to the links.
 pub(super) enum Goal<'a> {
@@ -53,10 +61,12 @@ impl<'a> Contents<'a> {
 
     /// The format that a file is read as. A file of headers has no links, but may hold hashes.
     pub fn format(&self, file: FileId) -> Option<Format> {
-        self.site.format(file).or_else(|| {
-            let (_, name) = split_path(self.site.tree.path(file));
-            HEADER_FILES.iter().any(|it| it.as_bytes() == name).then_some(Format::Script)
-        })
+        self.site.format(file).or_else(|| self.sets_headers(file).then_some(Format::Script))
+    }
+
+    pub fn sets_headers(&self, file: FileId) -> bool {
+        let (_, name) = split_path(self.site.tree.path(file));
+        HEADER_FILES.iter().any(|it| it.as_bytes() == name)
     }
 
     /// Whether the file can change only as the precompressed copy of another.

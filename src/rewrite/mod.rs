@@ -15,7 +15,9 @@ pub(crate) mod invariants;
 mod options;
 mod output;
 mod pass;
+mod policy_sources;
 mod restyle;
+mod rule_files;
 mod summary;
 mod survey;
 mod symlinks;
@@ -84,6 +86,7 @@ pub fn rewrite(
     let goal = Goal::Restyle(&decider, served_at_several_depths(&site, &decider)?);
     let mut summary = begin_summary(dir.as_ref(), &decider, &format!(" ({})", site.address_source));
     output::deliver(&survey(&site, goal, &mut summary)?, output, &mut summary)?;
+    rule_files::name_broken_rules(&site, &new, &mut summary);
     summary.conclude(decider.is_move());
     Ok(summary)
 }
@@ -134,6 +137,7 @@ pub fn rewrite_document(
     let document = extract_lone(name, &source, Wanted { scripts: restyler.searches_scripts() })?;
     let mut draft = Draft::new(&source, &document);
     restyler.draft(&mut draft, urls.map(Clone::clone), urls[1].path().ends_with("/404.html"));
+    policy_sources::name_stale_policy(&mut draft, old.address(), new.address());
     hashes::update_own_policy(&mut draft);
     let mut summary = begin_summary(Path::new(""), &decider, "");
     let content = draft.finish(

@@ -67,6 +67,11 @@ pub enum Note {
     CoveredByNewAddress,
     /// A hash is of something that changes, and cannot be updated. The run fails.
     StaleHash,
+    /// A Content Security Policy allows the site's files only at the old address. The run fails.
+    StalePolicy,
+    /// A file of redirect rules was not rewritten, and a target in it leads nowhere after the move.
+    /// The run fails.
+    BrokenRule,
     /// The link goes through a redirect rule whose source or pattern names the old address. The run
     /// fails.
     RuleLeftBehind,

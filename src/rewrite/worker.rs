@@ -3,6 +3,7 @@
 use super::compressed::{Compression, Update};
 use super::contents::{Contents, Goal};
 use super::draft::Draft;
+use super::policy_sources::name_stale_policy;
 use super::restyle::Restyler;
 use super::summary::{Note, RewriteSummary};
 use crate::error::Error;
@@ -76,7 +77,8 @@ impl<'w> Worker<'w> {
             && (format != Format::Script || scripts)
             && !site.is_excluded(file);
         // An excluded file keeps its links, but a stale hash in it would break it.
-        if !changes_links && !contents.hashes.has_stale_hash(file) {
+        let sets_headers = contents.sets_headers(file);
+        if !changes_links && !sets_headers && !contents.hashes.has_stale_hash(file) {
             return Ok(None);
         }
         let source = Source::decode(self.reader.read(file)?, format);
@@ -84,6 +86,11 @@ impl<'w> Worker<'w> {
         let mut draft = Draft::new(&source, &document);
         if changes_links {
             Self::draft_links(contents, self.restyler.as_mut(), file, &mut draft);
+        }
+        if let Goal::Restyle(decider, _) = &contents.goal
+            && (sets_headers || format.is_markup())
+        {
+            name_stale_policy(&mut draft, site.address(), decider.new.address());
         }
         contents.hashes.update(&mut draft, &site.server, file);
         draft.finish(

@@ -10,6 +10,8 @@ mod diffs;
 mod faults;
 mod fixes;
 mod generated;
+#[cfg(unix)]
+mod no_new_errors;
 mod options;
 mod origins;
 mod outputs;

@@ -51,3 +51,26 @@ fn a_sprite_may_move_with_the_site_or_stay_on_its_origin() {
         &[("index.html", &page("../i.svg"), &page("https://a.example/i.svg"))],
     );
 }
+
+#[test]
+fn a_policy_that_allows_the_site_only_at_its_old_address_is_named() {
+    for (policy, status) in [
+        ("img-src a.example", 1),
+        ("default-src 'self'; script-src http://a.example/docs/js/", 1),
+        ("img-src 'self' a.example", 0),
+        ("img-src a.example *.example", 0),
+        ("img-src a.example/other/ c.example", 0),
+    ] {
+        let escaped = policy.replace('\'', "&#39;");
+        for file in [
+            ("a.html", format!("<meta content='{escaped}' http-equiv=content-security-policy>")),
+            ("_headers", format!("/*\n  Content-Security-Policy: {policy}\n")),
+        ] {
+            let prose = format!("<p>Content-Security-Policy: {policy}</p>");
+            let scratch = Scratch::with(&[("index.html", &prose), (file.0, &file.1)]);
+            let run =
+                expect(status, &scratch, &format!("rewrite site {TO_ANOTHER_ORIGIN} --out out"));
+            assert_eq!(run.stdout.contains(file.0), status == 1, "{}", run.stdout);
+        }
+    }
+}

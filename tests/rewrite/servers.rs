@@ -132,3 +132,13 @@ fn the_targets_of_rules_move_and_their_sources_are_named() {
     );
     assert!(run.stdout.contains("_redirects: the sources of its rules"), "{}", run.stdout);
 }
+
+#[test]
+fn rules_that_only_the_new_server_reads_must_work_there() {
+    for (rules, status) in [("/old /a.html 301", 1), ("/v2/old /v2/a.html 301", 0)] {
+        let scratch = Scratch::with(&[("a.html", ""), ("_redirects", rules)]);
+        let args = "--server nginx --move-to-server netlify --move-to /v2/ --out out";
+        let run = expect(status, &scratch, &format!("rewrite site {args}"));
+        assert_eq!(run.stdout.contains("site/_redirects"), status == 1, "{}", run.stdout);
+    }
+}

@@ -179,10 +179,19 @@ impl Decider<'_> {
                     }
                 }
             }
-            (Outcome::Elsewhere, Outcome::Missing(_)) => {
+            (Outcome::Elsewhere, Outcome::Missing(_) | Outcome::Loop) => {
                 before.redirected_to.clone().filter(|to| !self.old.address().contains(to))?
             }
-            (Outcome::Fallback(_), Outcome::Missing(_)) => return None,
+            (Outcome::Fallback(_), Outcome::Missing(_) | Outcome::Loop) => return None,
+            // Only the new server finds this page, and it would open it in another directory.
+            (_, Outcome::File(file))
+                if !self
+                    .new
+                    .is_beside_home(file, after.redirected_to.as_ref().unwrap_or(target)) =>
+            {
+                let Some(url) = self.best_spelling(file) else { return Some(Ending::Kept) };
+                url
+            }
             _ => return Some(Ending::Kept),
         };
         let has_new_query = respelled.query().is_some_and(|query| Some(query) != url.query());
