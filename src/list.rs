@@ -11,7 +11,7 @@ use crate::error::Error;
 use crate::extract::{Document, Format, Role, Source, Wanted};
 use crate::position::Locator;
 use crate::resolve::{Address, DocumentUrl, Resolved};
-use crate::site::{Bases, Site, SiteOptions, extract_lone, format_of_lone};
+use crate::site::{Bases, Site, SiteOptions, extract_standalone, format_of_standalone};
 use crate::tree::{Reader, Tree};
 
 /// One link. It serialises to the object that `list --format jsonl` prints.
@@ -105,13 +105,13 @@ pub fn list_by_file<T: Send, E: From<Error>>(
         site.step();
         let source = Source::decode(reader.read(file)?, format);
         let document = site.extract(file, &source, Wanted::default())?;
-        let place = Place {
+        let location = DocumentLocation {
             name: &tree.name(file),
             path: &tree.os_path(file),
             url: site.server.url_of(file),
             address: site.address(),
         };
-        let Listing { links, errors } = place.list(&source, &document);
+        let Listing { links, errors } = location.list(&source, &document);
         Ok((map(links), errors))
     };
     for batch in files.chunks(FILES_AT_A_TIME) {
@@ -143,22 +143,26 @@ pub fn list_document(
 ) -> Result<Listing, Error> {
     let path = name.as_ref();
     let url = url.cloned().unwrap_or_else(|| DocumentUrl::at_root(path));
-    let source = Source::decode(bytes, format_of_lone(path));
-    let document = extract_lone(path, &source, Wanted::default())?;
-    let place =
-        Place { name: &path.to_string_lossy(), path, url: url.url().clone(), address: &url.root() };
-    Ok(place.list(&source, &document))
+    let source = Source::decode(bytes, format_of_standalone(path));
+    let document = extract_standalone(path, &source, Wanted::default())?;
+    let location = DocumentLocation {
+        name: &path.to_string_lossy(),
+        path,
+        url: url.url().clone(),
+        address: &url.root(),
+    };
+    Ok(location.list(&source, &document))
 }
 
 /// Where a document is, on disk and on the web.
-struct Place<'a> {
+struct DocumentLocation<'a> {
     name: &'a str,
     path: &'a Path,
     url: Url,
     address: &'a Address,
 }
 
-impl Place<'_> {
+impl DocumentLocation<'_> {
     fn list(self, source: &Source<'_>, document: &Document<'_>) -> Listing {
         let file = Arc::<str>::from(self.name);
         let mut bases = Bases::new(self.url);

@@ -8,29 +8,29 @@ use super::directory_of;
 pub(crate) const MOST_CLIMBS: usize = 8;
 
 /// The path of the URL that a reference resolves to, if the reference is a path alone, and the
-/// parser would do nothing to it but follow the `../` at its start. `room` is for the result.
+/// parser would do nothing to it but follow the `../` at its start. The result is in `buffer`.
 pub(crate) fn literal_path<'r>(
     base: &Url,
     reference: &str,
-    room: &'r mut String,
+    buffer: &'r mut String,
 ) -> Option<&'r str> {
     if reference.is_empty() || !climbs_plainly(base) {
         return None;
     }
-    room.clear();
+    buffer.clear();
     let (climbs, rest) = split_climbs(reference);
     if !reference.starts_with('/') {
-        room.push_str(directory_above(base, climbs));
+        buffer.push_str(directory_above(base, climbs));
     }
-    room.push_str(&reference[reference.len() - rest.len()..]);
-    // With no branch, so that it is vectorised.
+    buffer.push_str(&reference[reference.len() - rest.len()..]);
+    // This has no branch, so that it is vectorised.
     let is_literal = |(&before, &byte): (&u8, &u8)| {
         let is_kept = byte.is_ascii_alphanumeric()
             | matches!(byte, b'$' | b'('..=b'/' | b'=' | b'@' | b'_' | b'~');
         is_kept & !((before == b'/') & ((byte == b'/') | (byte == b'.')))
     };
-    let pairs = room.as_bytes().iter().zip(&room.as_bytes()[1..]);
-    pairs.fold(true, |all, pair| all & is_literal(pair)).then_some(room)
+    let pairs = buffer.as_bytes().iter().zip(&buffer.as_bytes()[1..]);
+    pairs.fold(true, |all, pair| all & is_literal(pair)).then_some(buffer)
 }
 
 /// Whether each `../` takes one directory off this base. The URL parser may take one such as `c:`
@@ -85,8 +85,8 @@ mod tests {
                     continue;
                 };
                 for reference in (0..4).map(&mut text) {
-                    let mut room = String::new();
-                    let Some(path) = literal_path(&base, &reference, &mut room) else { continue };
+                    let mut buffer = String::new();
+                    let Some(path) = literal_path(&base, &reference, &mut buffer) else { continue };
                     let expected = [&base[..Position::BeforePath], path].concat();
                     let parsed = base.join(&reference).unwrap();
                     assert_eq!(parsed.as_str(), expected, "{reference:?} against {base}");

@@ -3,7 +3,7 @@
 use hashbrown::{HashMap, HashSet};
 use url::Url;
 
-use super::draft::Draft;
+use super::edits::Edits;
 use super::summary::Note;
 use crate::check::{Finding, Report, Rule};
 use crate::extract::{Link, Purpose, Source, Wanted};
@@ -35,12 +35,12 @@ impl<'a> Fixes<'a> {
         Self { site, by_file, keep: GlobSet::new(keep), with_further_urls }
     }
 
-    /// Drafts the fixes of one document.
-    pub fn draft(&self, draft: &mut Draft<'_>, file: FileId) {
+    /// Adds the fixes of one document.
+    pub fn add_edits(&self, edits: &mut Edits<'_>, file: FileId) {
         if !self.by_file.contains_key(&*self.site.tree.name(file)) {
             return;
         }
-        let (source, links) = (draft.source, &draft.document.links);
+        let (source, links) = (edits.source, &edits.document.links);
         let mut bases = Bases::new(self.site.server.url_of(file));
         let mut bases_elsewhere = Bases::new(self.elsewhere(&self.site.server.url_of(file)));
         for (index, link) in links.iter().enumerate() {
@@ -64,8 +64,8 @@ impl<'a> Fixes<'a> {
                     self.proved_fix(finding, link, base, source, file)
                 };
             let replaced = split_path_end(&link.text).0.len();
-            if let Err(note) = fixed.and_then(|it| draft.change(index, replaced, &it.into())) {
-                draft.note_link(link, note);
+            if let Err(note) = fixed.and_then(|it| edits.change(index, replaced, &it.into())) {
+                edits.note_link(link, note);
             }
         }
     }

@@ -5,7 +5,7 @@ use url::Url;
 use super::{Note, RewriteOptions, Style, rewrite_document};
 use crate::extract::{Document, Source, Wanted, extract};
 use crate::resolve::{DocumentUrl, Form, is_same_path, join};
-use crate::site::{Bases, format_of_lone};
+use crate::site::{Bases, format_of_standalone};
 
 const NAMES: [&str; 6] = ["p.html", "p.css", "p.svg", "p.xml", "p.webmanifest", "robots.txt"];
 const STYLES: [Option<Style>; 4] =
@@ -32,7 +32,8 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
     else {
         return;
     };
-    let sources = [bytes, &rewritten].map(|it| Source::decode(it, format_of_lone(name.as_ref())));
+    let sources =
+        [bytes, &rewritten].map(|it| Source::decode(it, format_of_standalone(name.as_ref())));
     let [old, new] = sources.each_ref().map(|source| extract(source, Wanted::default()).unwrap());
     let case = format!("{name} {style:?} {to}\n{:?}\n{:?}", sources[0].text, sources[1].text);
     assert_eq!(old.links.len(), new.links.len(), "{case}");

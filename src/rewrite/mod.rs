@@ -5,9 +5,9 @@
 
 mod blocking;
 mod compressed;
-mod contents;
 mod decision;
-mod draft;
+mod document;
+mod edits;
 mod fixes;
 mod hashes;
 #[cfg(any(test, fuzzing))]
@@ -15,8 +15,8 @@ pub(crate) mod invariants;
 mod options;
 mod output;
 mod pass;
+mod plan;
 mod policy_sources;
-mod restyle;
 mod rule_files;
 mod summary;
 mod survey;
@@ -27,12 +27,12 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
-use self::contents::Goal;
-use self::decision::Decider;
-use self::draft::Draft;
+use self::decision::LinkRewriter;
+use self::document::DocumentRewriter;
+use self::edits::Edits;
 use self::fixes::Fixes;
 pub use self::options::{Output, RewriteOptions, Style};
-use self::restyle::Restyler;
+use self::plan::Job;
 pub use self::summary::{Note, Remark, RewriteSummary};
 use self::survey::survey;
 use crate::check::{Report, documents_with_further_urls};
@@ -40,7 +40,9 @@ use crate::error::{Error, OptionsError};
 use crate::extract::{Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
-use crate::site::{Glob, GlobSet, OldAddress, Site, SiteOptions, extract_lone, format_of_lone};
+use crate::site::{
+    Glob, GlobSet, OldAddress, Site, SiteOptions, extract_standalone, format_of_standalone,
+};
 use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
@@ -78,16 +80,18 @@ pub fn rewrite(
         site.moved(options.move_to.as_ref(), options.move_to_server.as_ref(), errors)
     })?;
     let keep = GlobSet::new(&options.keep);
-    let decider =
-        Decider { old: &site.server, new: &new, options, keep, lone: None }.validated()?;
+    let link_rewriter =
+        LinkRewriter { old: &site.server, new: &new, options, keep, standalone: None }
+            .validated()?;
     if let (Output::InPlace, Some(guess)) = (&output, site.guess()) {
         return Err(Error::Guess(guess));
     }
-    let goal = Goal::Restyle(&decider, served_at_several_depths(&site, &decider)?);
-    let mut summary = begin_summary(dir.as_ref(), &decider, &format!(" ({})", site.address_source));
-    output::deliver(&survey(&site, goal, &mut summary)?, output, &mut summary)?;
+    let job = Job::Rewrite(&link_rewriter, served_at_several_depths(&site, &link_rewriter)?);
+    let mut summary =
+        begin_summary(dir.as_ref(), &link_rewriter, &format!(" ({})", site.address_source));
+    output::deliver(&survey(&site, job, &mut summary)?, output, &mut summary)?;
     rule_files::name_broken_rules(&site, &new, &mut summary);
-    summary.conclude(decider.is_move());
+    summary.conclude(link_rewriter.is_move());
     Ok(summary)
 }
 
@@ -128,25 +132,34 @@ pub fn rewrite_document(
     let [old, new] =
         addresses.map(|address| Server::new(&tree, address, Profile::default(), &mut Vec::new()));
     let urls = [now.url(), after.as_ref().unwrap_or(&now).url()];
-    let lone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
+    let standalone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
     let keep = GlobSet::new(&options.keep);
-    let decider = Decider { old: &old, new: &new, options, keep, lone }.validated()?;
-    let mut restyler = Restyler::new(&decider);
+    let link_rewriter =
+        LinkRewriter { old: &old, new: &new, options, keep, standalone }.validated()?;
+    let mut document_rewriter = DocumentRewriter::new(&link_rewriter);
 
-    let source = Source::decode(bytes, format_of_lone(name));
-    let document = extract_lone(name, &source, Wanted { scripts: restyler.searches_scripts() })?;
-    let mut draft = Draft::new(&source, &document);
-    restyler.draft(&mut draft, urls.map(Clone::clone), urls[1].path().ends_with("/404.html"));
-    policy_sources::name_stale_policy(&mut draft, old.address(), new.address());
-    hashes::update_own_policy(&mut draft);
-    let mut summary = begin_summary(Path::new(""), &decider, "");
-    let content = draft.finish(
+    let source = Source::decode(bytes, format_of_standalone(name));
+    let document = extract_standalone(
+        name,
+        &source,
+        Wanted { scripts: document_rewriter.searches_scripts() },
+    )?;
+    let mut edits = Edits::new(&source, &document);
+    document_rewriter.add_edits(
+        &mut edits,
+        urls.map(Clone::clone),
+        urls[1].path().ends_with("/404.html"),
+    );
+    policy_sources::name_stale_policy(&mut edits, old.address(), new.address());
+    hashes::update_own_policy(&mut edits);
+    let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
+    let content = edits.finish(
         &name.to_string_lossy(),
-        &|source| extract_lone(name, source, Wanted::default()),
+        &|source| extract_standalone(name, source, Wanted::default()),
         &mut summary,
     )?;
     summary.files_changed = usize::from(content.is_some());
-    summary.conclude(decider.is_move());
+    summary.conclude(link_rewriter.is_move());
     Ok((content.unwrap_or_else(|| bytes.to_vec()), summary))
 }
 
@@ -198,7 +211,7 @@ pub fn fix_except(
     let mut summary = RewriteSummary::default();
     summary.dir.clone_from(&report.dir);
     let fixes = Fixes::new(&site, report, keep, documents_with_further_urls(&site, &site.server));
-    output::deliver(&survey(&site, Goal::Fix(fixes), &mut summary)?, output, &mut summary)?;
+    output::deliver(&survey(&site, Job::Fix(fixes), &mut summary)?, output, &mut summary)?;
     if summary.counts.contains_key(&Note::RestsOnGuess) {
         summary.guess = site.guess();
     }
@@ -209,19 +222,22 @@ pub fn fix_except(
 /// The documents that links will open in other directories than their own, where that matters.
 fn served_at_several_depths(
     site: &Site<'_>,
-    decider: &Decider<'_>,
+    link_rewriter: &LinkRewriter<'_>,
 ) -> Result<HashSet<FileId>, Error> {
-    let matters = decider.options.style.map_or(decider.leaves_root(), |it| it == Style::Relative);
-    if !matters || decider.is_for_disk() {
+    let matters =
+        link_rewriter.options.style.map_or(link_rewriter.leaves_root(), |it| it == Style::Relative);
+    if !matters || link_rewriter.is_for_disk() {
         return Ok(HashSet::new());
     }
     let mut documents = documents_with_further_urls(site, &site.server);
-    // A link that lands somewhere else on the new server is respelled, so both servers must agree.
-    if decider.changes_server() && !documents.is_empty() {
-        let new = all_or_nothing(|errors| site.moved(None, Some(decider.new.profile()), errors))?;
+    // A link that lands somewhere else on the new server is rewritten, so both servers must agree.
+    if link_rewriter.changes_server() && !documents.is_empty() {
+        let new =
+            all_or_nothing(|errors| site.moved(None, Some(link_rewriter.new.profile()), errors))?;
         documents = &documents & &documents_with_further_urls(site, &new);
     }
-    let is_kept = !decider.changes_server() || decider.new.files_sent_by_rules().next().is_some();
+    let is_kept =
+        !link_rewriter.changes_server() || link_rewriter.new.files_sent_by_rules().next().is_some();
     documents.extend(site.server.files_sent_by_rules().filter(|_| is_kept));
     Ok(documents)
 }
@@ -233,24 +249,29 @@ fn all_or_nothing<T>(step: impl FnOnce(&mut Vec<Error>) -> Result<T, Error>) -> 
     errors.into_iter().next().map_or(result, Err)
 }
 
-fn begin_summary(dir: &Path, decider: &Decider<'_>, how_known: &str) -> RewriteSummary {
-    let (from, to) = (decider.old.address(), decider.new.address());
+fn begin_summary(dir: &Path, link_rewriter: &LinkRewriter<'_>, how_known: &str) -> RewriteSummary {
+    let (from, to) = (link_rewriter.old.address(), link_rewriter.new.address());
     let mut summary = RewriteSummary::default();
     summary.dir = dir.to_owned();
     summary.addresses = match from == to {
         true => format!("At {from}{how_known}"),
-        false if decider.is_for_disk() => format!("From {from}{how_known} to a folder on disk"),
-        false if decider.old.profile().is_disk() => format!("From a folder on disk to {to}"),
+        false if link_rewriter.is_for_disk() => {
+            format!("From {from}{how_known} to a folder on disk")
+        }
+        false if link_rewriter.old.profile().is_disk() => format!("From a folder on disk to {to}"),
         false => format!("From {from}{how_known} to {to}"),
     };
-    if decider.changes_server() && !decider.is_for_disk() {
-        let [old, new] = [decider.old, decider.new].map(|server| server.profile().name());
+    if link_rewriter.changes_server() && !link_rewriter.is_for_disk() {
+        let [old, new] =
+            [link_rewriter.old, link_rewriter.new].map(|server| server.profile().name());
         summary.addresses += &format!(", served by {new} in place of {old}");
     }
     if OldAddress::has_unsearchable_prefix(from, to) {
         summary.advice.push(OldAddress::UNSEARCHABLE.to_owned());
     }
-    for rules in decider.old.rule_files().iter().filter(|_| from != to && !decider.is_for_disk()) {
+    for rules in
+        link_rewriter.old.rule_files().iter().filter(|_| from != to && !link_rewriter.is_for_disk())
+    {
         let left = if rules.file.is_some() {
             "the sources of its rules, and targets with a placeholder, are"
         } else {

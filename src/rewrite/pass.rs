@@ -6,7 +6,7 @@ use std::sync::{Mutex, PoisonError};
 use foldhash::quality::FixedState;
 use hashbrown::HashMap;
 
-use super::contents::Contents;
+use super::plan::Plan;
 use super::summary::RewriteSummary;
 use super::worker::Worker;
 use crate::error::Error;
@@ -18,11 +18,11 @@ pub(super) struct Changes(HashMap<FileId, Change>);
 
 struct Change {
     links: usize,
-    /// Of the new content. Only symbolic links need it, to be told from what they lead to.
+    /// A hash of the new content, which tells whether a symbolic link still matches its target.
     digest: Option<u64>,
 }
 
-impl Contents<'_> {
+impl Plan<'_> {
     /// Works out the new content of `files` in parallel, and hands each to `take`, with `None` if
     /// it stays. Of several failures, the first file's counts.
     pub fn for_each(
@@ -74,8 +74,8 @@ impl Contents<'_> {
 }
 
 impl Changes {
-    /// The files that are written, in order. The summary counts them and their links.
-    pub fn settle(
+    /// Counts the files that are written, and their links, and returns those files in order.
+    pub fn count_written(
         self,
         is_written: impl Fn(FileId) -> bool,
         summary: &mut RewriteSummary,

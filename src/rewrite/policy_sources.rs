@@ -3,7 +3,7 @@
 use memchr::memmem;
 use url::Position;
 
-use super::draft::Draft;
+use super::edits::Edits;
 use super::summary::Note;
 use crate::extract::Span;
 use crate::resolve::Address;
@@ -12,11 +12,11 @@ use crate::resolve::Address;
 const TAG_BYTES: usize = 16 << 10;
 
 /// Names the first policy that would block the site at `to`, in a page or a file of headers.
-pub(super) fn name_stale_policy(draft: &mut Draft<'_>, from: &Address, to: &Address) {
+pub(super) fn name_stale_policy(edits: &mut Edits<'_>, from: &Address, to: &Address) {
     if from == to || !from.has_origin() || to.is_disk() {
         return;
     }
-    let text = &*draft.source.text;
+    let text = &*edits.source.text;
     // The name's first letters may be in either case, and `-Report-Only` blocks nothing.
     let is_enforced = |&at: &usize| {
         let rest = &text.as_bytes()[at + "ecurity-".len()..];
@@ -28,7 +28,7 @@ pub(super) fn name_stale_policy(draft: &mut Draft<'_>, from: &Address, to: &Addr
         if at < read_up_to {
             continue;
         }
-        let span = if draft.source.format.is_markup() {
+        let span = if edits.source.format.is_markup() {
             let Some(tag) = meta_tag_around(text, at) else { continue };
             tag
         } else {
@@ -37,7 +37,7 @@ pub(super) fn name_stale_policy(draft: &mut Draft<'_>, from: &Address, to: &Addr
         read_up_to = span.end as usize;
         let policy = htmlize::unescape(&text[span.range()]);
         if policy.split([';', '"', '\n']).any(|directive| is_stale(directive, from, to)) {
-            return draft.note(Span::new(at..at), Note::StalePolicy, "");
+            return edits.note(Span::new(at..at), Note::StalePolicy, "");
         }
     }
 }

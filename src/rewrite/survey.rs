@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::contents::{Contents, Goal};
 use super::hashes::{Hash, InlineHashes, find_hashes};
+use super::plan::{Job, Plan};
 use super::summary::{Note, RewriteSummary};
 use super::worker::{Revision, Worker};
 use crate::error::Error;
@@ -17,18 +17,18 @@ use crate::tree::{FileId, Reader};
 /// Gathers all that the new content of any one file depends on.
 pub(super) fn survey<'a>(
     site: &'a Site<'a>,
-    goal: Goal<'a>,
+    job: Job<'a>,
     summary: &mut RewriteSummary,
-) -> Result<Contents<'a>, Error> {
-    let mut contents = Contents::new(site, goal)?;
+) -> Result<Plan<'a>, Error> {
+    let mut plan = Plan::new(site, job)?;
     let documents: Vec<_> =
-        site.tree.files().filter_map(|file| Some((file, contents.format(file)?))).collect();
+        site.tree.files().filter_map(|file| Some((file, plan.format(file)?))).collect();
     let mut in_policies = Vec::new();
     let holders = read_each(site, &documents, |bytes, format| {
         Some(HeldHashes::of(bytes, format)).filter(|held| !held.all.is_empty())
     });
     for (file, held) in holders {
-        contents.hashes.holders.insert(file, held.all);
+        plan.hashes.holders.insert(file, held.all);
         in_policies.extend(held.in_site_policy);
     }
     let outside = site.server.rule_files().iter().filter(|rules| rules.file.is_none());
@@ -36,17 +36,17 @@ pub(super) fn survey<'a>(
         outside.map(|rules| (&rules.name, HeldHashes::of(&rules.bytes, Format::Script))).collect();
     in_policies.extend(outside.iter().flat_map(|(_, held)| held.in_site_policy.clone()));
 
-    let held_inside = contents.hashes.holders.values().flatten();
+    let held_inside = plan.hashes.holders.values().flatten();
     let wanted =
         held_inside.chain(outside.iter().flat_map(|(_, held)| &held.all)).cloned().collect();
-    follow_files(&mut contents, &documents, &wanted)?;
-    follow_inline_code(&mut contents, &documents, InlineHashes::of(in_policies))?;
+    follow_files(&mut plan, &documents, &wanted)?;
+    follow_inline_code(&mut plan, &documents, InlineHashes::of(in_policies))?;
     for (name, held) in outside {
-        if held.all.iter().any(|hash| contents.hashes.is_stale(hash)) {
+        if held.all.iter().any(|hash| plan.hashes.is_stale(hash)) {
             summary.remark_on_file(name, Note::StaleHash);
         }
     }
-    Ok(contents)
+    Ok(plan)
 }
 
 struct HeldHashes {
@@ -82,7 +82,7 @@ fn read_each<T: Send>(
 
 /// Works out the new hashes of the files that have a `wanted` one.
 fn follow_files(
-    contents: &mut Contents<'_>,
+    plan: &mut Plan<'_>,
     documents: &[(FileId, Format)],
     wanted: &HashSet<Hash>,
 ) -> Result<(), Error> {
@@ -90,7 +90,7 @@ fn follow_files(
         return Ok(());
     }
     let algorithms: BTreeSet<_> = wanted.iter().map(|hash| hash.algorithm).collect();
-    let hashed = read_each(contents.site, documents, |bytes, _| {
+    let hashed = read_each(plan.site, documents, |bytes, _| {
         let hashes = algorithms.iter().map(|algorithm| algorithm.hash(bytes));
         Some(hashes.filter(|hash| wanted.contains(hash)).collect::<Vec<_>>())
     });
@@ -98,22 +98,22 @@ fn follow_files(
     let mut stack = Vec::new();
     for (file, hashes) in hashed {
         for hash in hashes {
-            contents.hashes.of_files.files.entry(hash).or_default().push(file);
+            plan.hashes.of_files.files.entry(hash).or_default().push(file);
             stack.push((file, false));
         }
     }
     let mut seen = HashSet::new();
     while let Some((file, is_ready)) = stack.pop() {
         if is_ready {
-            let mut worker = Worker::new(contents);
+            let mut worker = Worker::new(plan);
             let Some(Revision { new, .. }) = worker.revision(file)? else { continue };
             drop(worker);
             let hashes = algorithms.iter().map(|&it| ((file, it), it.hash(&new)));
-            contents.hashes.of_files.new.extend(hashes);
-            contents.mark_as_hashed(file);
+            plan.hashes.of_files.new.extend(hashes);
+            plan.mark_as_hashed(file);
         } else if seen.insert(file) {
             stack.push((file, true));
-            stack.extend(contents.files_hashed_in(file).map(|it| (it, false)));
+            stack.extend(plan.files_hashed_in(file).map(|it| (it, false)));
         }
     }
     Ok(())
@@ -121,14 +121,14 @@ fn follow_files(
 
 /// Works out what becomes of the inline code that the site's policies allow.
 fn follow_inline_code(
-    contents: &mut Contents<'_>,
+    plan: &mut Plan<'_>,
     documents: &[(FileId, Format)],
     mut hashes: InlineHashes,
 ) -> Result<(), Error> {
     if hashes.is_empty() {
         return Ok(());
     }
-    let tools = || (Worker::new(contents), Reader::new(contents.site.tree));
+    let tools = || (Worker::new(plan), Reader::new(plan.site.tree));
     let pages = documents.par_iter().filter(|(_, format)| format.is_markup());
     let changes = pages.map_init(tools, |(worker, reader), &(file, format)| {
         Ok(match worker.revision(file)? {
@@ -140,6 +140,6 @@ fn follow_inline_code(
     for changes in changes.collect::<Vec<Result<_, Error>>>() {
         hashes.record(changes?);
     }
-    contents.hashes.of_inline_code = hashes;
+    plan.hashes.of_inline_code = hashes;
     Ok(())
 }

@@ -1,10 +1,10 @@
-//! One thread's means to work out the new content of files.
+//! Works out the new content of one file at a time. Each thread has a worker of its own.
 
 use super::compressed::{Compression, Update};
-use super::contents::{Contents, Goal};
-use super::draft::Draft;
+use super::document::DocumentRewriter;
+use super::edits::Edits;
+use super::plan::{Job, Plan};
 use super::policy_sources::name_stale_policy;
-use super::restyle::Restyler;
 use super::summary::{Note, RewriteSummary};
 use crate::error::Error;
 use crate::extract::{Format, Source, Wanted};
@@ -12,9 +12,9 @@ use crate::site::ERROR_PAGE;
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'w> {
-    contents: &'w Contents<'w>,
+    plan: &'w Plan<'w>,
     reader: Reader<'w>,
-    restyler: Option<Restyler<'w>>,
+    document_rewriter: Option<DocumentRewriter<'w>>,
 }
 
 /// A file's content before and after.
@@ -24,12 +24,12 @@ pub(super) struct Revision<'r> {
 }
 
 impl<'w> Worker<'w> {
-    pub fn new(contents: &'w Contents<'w>) -> Self {
-        let restyler = match &contents.goal {
-            Goal::Restyle(decider, _) => Some(Restyler::new(decider)),
-            Goal::Fix(_) => None,
+    pub fn new(plan: &'w Plan<'w>) -> Self {
+        let document_rewriter = match &plan.job {
+            Job::Rewrite(link_rewriter, _) => Some(DocumentRewriter::new(link_rewriter)),
+            Job::Fix(_) => None,
         };
-        Self { contents, reader: Reader::new(contents.site.tree), restyler }
+        Self { plan, reader: Reader::new(plan.site.tree), document_rewriter }
     }
 
     /// The file's new content, or `None` if it stays as it is.
@@ -38,12 +38,12 @@ impl<'w> Worker<'w> {
         file: FileId,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
-        let contents = self.contents;
-        let mut work_out = |summary: &mut RewriteSummary| match contents.format(file) {
+        let plan = self.plan;
+        let mut work_out = |summary: &mut RewriteSummary| match plan.format(file) {
             Some(format) => self.document(file, format, summary),
             None => self.copy(file, summary),
         };
-        if !contents.symlinks.is_outside(file) {
+        if !plan.symlinks.is_outside(file) {
             return work_out(summary);
         }
         let mut unwritten = RewriteSummary::default();
@@ -52,12 +52,12 @@ impl<'w> Worker<'w> {
                 .iter()
                 .any(|it| unwritten.counts.contains_key(it));
             let note = if has_stale_hash { Note::StaleHash } else { Note::OutsideTheTree };
-            summary.remark_on_file(&contents.site.tree.name(file), note);
+            summary.remark_on_file(&plan.site.tree.name(file), note);
         }
         Ok(None)
     }
 
-    /// `None` if the file stays as it is.
+    /// The file's old and new content, or `None` if it stays as it is.
     pub fn revision(&mut self, file: FileId) -> Result<Option<Revision<'_>>, Error> {
         let Some(new) = self.content(file, &mut RewriteSummary::default())? else {
             return Ok(None);
@@ -71,54 +71,55 @@ impl<'w> Worker<'w> {
         format: Format,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
-        let (contents, site) = (self.contents, self.contents.site);
-        let scripts = self.restyler.as_ref().is_some_and(Restyler::searches_scripts);
+        let (plan, site) = (self.plan, self.plan.site);
+        let scripts =
+            self.document_rewriter.as_ref().is_some_and(DocumentRewriter::searches_scripts);
         let changes_links = site.format(file).is_some()
             && (format != Format::Script || scripts)
             && !site.is_excluded(file);
         // An excluded file keeps its links, but a stale hash in it would break it.
-        let sets_headers = contents.sets_headers(file);
-        if !changes_links && !sets_headers && !contents.hashes.has_stale_hash(file) {
+        let sets_headers = plan.sets_headers(file);
+        if !changes_links && !sets_headers && !plan.hashes.has_stale_hash(file) {
             return Ok(None);
         }
         let source = Source::decode(self.reader.read(file)?, format);
         let document = site.extract(file, &source, Wanted { scripts })?;
-        let mut draft = Draft::new(&source, &document);
+        let mut edits = Edits::new(&source, &document);
         if changes_links {
-            Self::draft_links(contents, self.restyler.as_mut(), file, &mut draft);
+            Self::edit_links(plan, self.document_rewriter.as_mut(), file, &mut edits);
         }
-        if let Goal::Restyle(decider, _) = &contents.goal
+        if let Job::Rewrite(link_rewriter, _) = &plan.job
             && (sets_headers || format.is_markup())
         {
-            name_stale_policy(&mut draft, site.address(), decider.new.address());
+            name_stale_policy(&mut edits, site.address(), link_rewriter.new.address());
         }
-        contents.hashes.update(&mut draft, &site.server, file);
-        draft.finish(
+        plan.hashes.update(&mut edits, &site.server, file);
+        edits.finish(
             &site.tree.name(file),
             &|source| site.extract(file, source, Wanted::default()),
             summary,
         )
     }
 
-    fn draft_links(
-        contents: &Contents<'_>,
-        restyler: Option<&mut Restyler<'_>>,
+    fn edit_links(
+        plan: &Plan<'_>,
+        document_rewriter: Option<&mut DocumentRewriter<'_>>,
         file: FileId,
-        draft: &mut Draft<'_>,
+        edits: &mut Edits<'_>,
     ) {
-        let site = contents.site;
-        match (&contents.goal, restyler) {
-            (Goal::Restyle(decider, with_further_urls), Some(restyler)) => {
+        let site = plan.site;
+        match (&plan.job, document_rewriter) {
+            (Job::Rewrite(link_rewriter, with_further_urls), Some(document_rewriter)) => {
                 let is_served_at_several_depths =
                     site.tree.path(file) == ERROR_PAGE || with_further_urls.contains(&file);
-                restyler.draft(
-                    draft,
-                    [&site.server, decider.new].map(|server| server.url_of(file)),
+                document_rewriter.add_edits(
+                    edits,
+                    [&site.server, link_rewriter.new].map(|server| server.url_of(file)),
                     is_served_at_several_depths,
                 );
             }
-            (Goal::Fix(fixes), _) => fixes.draft(draft, file),
-            (Goal::Restyle(..), None) => {}
+            (Job::Fix(fixes), _) => fixes.add_edits(edits, file),
+            (Job::Rewrite(..), None) => {}
         }
     }
 
@@ -128,7 +129,7 @@ impl<'w> Worker<'w> {
         file: FileId,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
-        let site = self.contents.site;
+        let site = self.plan.site;
         let Some((compression, path)) = Compression::of(site.tree.path(file)) else {
             return Ok(None);
         };

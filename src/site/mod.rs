@@ -173,7 +173,7 @@ impl<'t> Site<'t> {
 }
 
 /// The format of a document that stands alone: HTML, unless its name says otherwise.
-pub(crate) fn format_of_lone(name: &Path) -> Format {
+pub(crate) fn format_of_standalone(name: &Path) -> Format {
     let name = name.file_name().unwrap_or_default().as_encoded_bytes();
     match Format::of(name) {
         Some(Format::Script) if name.ends_with(b"manifest.json") => Format::Manifest,
@@ -182,7 +182,7 @@ pub(crate) fn format_of_lone(name: &Path) -> Format {
 }
 
 /// Finds the links of a document that stands alone, and that errors call `name`.
-pub(crate) fn extract_lone<'a>(
+pub(crate) fn extract_standalone<'a>(
     name: &Path,
     source: &'a Source<'_>,
     wanted: Wanted,

@@ -1,9 +1,10 @@
-//! What one reference becomes: first the URL that it must have, then a text that resolves to it.
+//! Decides what one link becomes. `target` finds the URL that it must have, and `serialize` then
+//! finds a text that resolves to that URL.
 
-mod aim;
 mod outside;
 mod placeholders;
-mod wording;
+mod serialize;
+mod target;
 
 use std::rc::Rc;
 
@@ -17,15 +18,15 @@ use crate::extract::Purpose;
 use crate::server::Server;
 use crate::site::GlobSet;
 
-/// Decides for a tree that goes from one deployment to another, which may be the same.
-pub(super) struct Decider<'a> {
+/// Rewrites single links for a site that goes from one deployment to another, which may be the same.
+pub(super) struct LinkRewriter<'a> {
     pub old: &'a Server<'a>,
     pub new: &'a Server<'a>,
     pub options: &'a RewriteOptions,
     /// The patterns of `options.keep`.
     pub keep: GlobSet<'a>,
     /// For a document that stands alone, its URL and any that it moves to. No other file is known.
-    pub lone: Option<(&'a Url, Option<&'a Url>)>,
+    pub standalone: Option<(&'a Url, Option<&'a Url>)>,
 }
 
 #[derive(Clone, Default)]
@@ -38,28 +39,28 @@ pub(super) struct Decision {
 
 #[derive(Clone)]
 pub(super) enum Replacement {
-    /// For so many of the reference's first bytes.
+    /// The text replaces this many bytes at the start of the link.
     Start(usize, Rc<str>),
-    /// For all of it, where a redirect that the new server lacks set the fragment.
+    /// The text replaces the whole link, since a redirect that the new server lacks set the fragment.
     Whole(Rc<str>),
 }
 
-/// All else about a page that bears on its links.
+/// The facts about a page, other than its URL, that bear on its links.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
-pub(super) struct Traits {
+pub(super) struct PageFlags {
     pub encoding: &'static Encoding,
     pub is_served_at_several_depths: bool,
     pub has_placeholder_in_base: bool,
     pub upgrades_insecure_requests: bool,
 }
 
-/// A reference where it stands.
-pub(super) struct Case<'a> {
+/// A link, with all that its new text depends on.
+pub(super) struct Input<'a> {
     pub written: &'a str,
     pub purpose: Purpose,
-    /// Before and after the rewrite.
+    /// The base URL before the rewrite, and the one after it.
     pub bases: &'a [Url; 2],
-    pub traits: Traits,
+    pub flags: PageFlags,
 }
 
 impl Decision {
@@ -74,13 +75,13 @@ impl From<Note> for Decision {
     }
 }
 
-impl Decider<'_> {
+impl LinkRewriter<'_> {
     /// Refuses options that cannot be carried out at the destination.
     pub fn validated(self) -> Result<Self, Error> {
         let (options, to) = (self.options, self.new.address());
         let is_sent_somewhere = options.move_to.is_some()
             || options.move_to_server.is_some()
-            || self.lone.is_some_and(|(_, after)| after.is_some());
+            || self.standalone.is_some_and(|(_, after)| after.is_some());
         let error = match options.style {
             None if !is_sent_somewhere => OptionsError::NothingToDo,
             Some(Style::Absolute | Style::RootRelative) if self.is_for_disk() => {
@@ -93,18 +94,22 @@ impl Decider<'_> {
         Err(error.into())
     }
 
-    pub fn decide(&self, case: &Case<'_>) -> Decision {
-        if let Some(decision) = self.decide_with_placeholder(case) {
+    pub fn decide(&self, input: &Input<'_>) -> Decision {
+        if let Some(decision) = self.decide_with_placeholder(input) {
             return decision;
         }
-        match self.aim(case) {
-            Ok(aim) if self.outruns_rule(case, &aim) => {
-                Decision { note: Some(Note::RuleLeftBehind), ..self.word(case, &aim) }
+        match self.target_of(input) {
+            Ok(target) if self.breaks_redirect_rule(input, &target) => {
+                Decision { note: Some(Note::RuleLeftBehind), ..self.serialize(input, &target) }
             }
-            Ok(aim) if self.old.address().contains(&aim.old_url) => self.word(case, &aim),
-            Ok(aim) => self.with_effects_of_move(case, Some(&aim.target), self.word(case, &aim)),
+            Ok(target) if self.old.address().contains(&target.old_url) => {
+                self.serialize(input, &target)
+            }
+            Ok(target) => {
+                self.with_effects_of_move(input, Some(&target.url), self.serialize(input, &target))
+            }
             Err(Some(Note::External)) => {
-                self.with_effects_of_move(case, None, Note::External.into())
+                self.with_effects_of_move(input, None, Note::External.into())
             }
             Err(why_left) => Decision::leave(why_left),
         }

@@ -2,18 +2,18 @@
 
 use url::Url;
 
-use super::{Case, Decider, Decision};
+use super::{Decision, Input, LinkRewriter};
 use crate::extract::{Purpose, Role};
 use crate::resolve::{is_loopback, join};
 use crate::rewrite::summary::Note;
 use crate::server::Outcome;
 
-impl Decider<'_> {
+impl LinkRewriter<'_> {
     /// Completes the decision for a link that leaves the site. Its `target` is given if it is not
     /// simply what the old text resolves to afterwards.
     pub(super) fn with_effects_of_move(
         &self,
-        case: &Case<'_>,
+        input: &Input<'_>,
         target: Option<&Url>,
         mut decision: Decision,
     ) -> Decision {
@@ -21,44 +21,48 @@ impl Decider<'_> {
         if from == to {
             return decision;
         }
-        let resolve = |base| join(base, case.written, case.traits.encoding).ok();
-        let old_url = resolve(&case.bases[0]);
-        let new_url = target.cloned().or_else(|| resolve(&case.bases[1]));
+        let resolve = |base| join(base, input.written, input.flags.encoding).ok();
+        let old_url = resolve(&input.bases[0]);
+        let new_url = target.cloned().or_else(|| resolve(&input.bases[1]));
         let (Some(old_url), Some(new_url)) = (old_url, new_url) else { return decision };
         decision.loses_origin =
             old_url.origin() == from.url().origin() && new_url.origin() != to.url().origin();
-        if self.breaks_in_new_site(case, &new_url) {
+        if self.breaks_in_new_site(input, &new_url) {
             decision.note = Some(Note::CoveredByNewAddress);
-        } else if self.becomes_mixed_content(case, &new_url) {
+        } else if self.becomes_mixed_content(input, &new_url) {
             decision.note = Some(Note::MixedContent);
         }
         decision
     }
 
     /// Whether the site answers for `url` at its new address, and has nothing useful to give.
-    fn breaks_in_new_site(&self, case: &Case<'_>, url: &Url) -> bool {
-        if self.lone.is_some() || !case.purpose.needs_file() || !self.new.address().contains(url) {
+    fn breaks_in_new_site(&self, input: &Input<'_>, url: &Url) -> bool {
+        if self.standalone.is_some()
+            || !input.purpose.needs_file()
+            || !self.new.address().contains(url)
+        {
             return false;
         }
         match self.new.answer(url).outcome {
             Outcome::Missing(_) | Outcome::Loop => true,
-            Outcome::Fallback(_) => case.purpose.role() == Role::Resource,
+            Outcome::Fallback(_) => input.purpose.role() == Role::Resource,
             // A page that redirected to the new address would now redirect to itself.
             Outcome::File(file) => {
-                case.purpose.is_refresh() && self.new.file_at(&case.bases[1]) == Some(file)
+                input.purpose.is_refresh() && self.new.file_at(&input.bases[1]) == Some(file)
             }
             Outcome::Elsewhere => false,
         }
     }
 
     /// Whether browsers block `url` once its page is served over `https:`.
-    fn becomes_mixed_content(&self, case: &Case<'_>, url: &Url) -> bool {
-        let is_upgraded = case.traits.upgrades_insecure_requests
-            || matches!(case.purpose, Purpose::Media | Purpose::Variable) && url.domain().is_some();
+    fn becomes_mixed_content(&self, input: &Input<'_>, url: &Url) -> bool {
+        let is_upgraded = input.flags.upgrades_insecure_requests
+            || matches!(input.purpose, Purpose::Media | Purpose::Variable)
+                && url.domain().is_some();
         self.new.address().is_secure()
             && !self.old.address().is_secure()
             && url.scheme() == "http"
-            && case.purpose.role() == Role::Resource
+            && input.purpose.role() == Role::Resource
             && !is_upgraded
             && !is_loopback(url)
     }

@@ -7,7 +7,7 @@ use hashbrown::HashMap;
 use super::hash::{Algorithm, Hash, WrittenHash};
 use crate::extract::{Format, Link, Purpose, Source, Span, Wanted, extract};
 use crate::resolve::join;
-use crate::rewrite::draft::Draft;
+use crate::rewrite::edits::Edits;
 use crate::rewrite::summary::Note;
 use crate::server::Server;
 use crate::site::{Bases, base_url};
@@ -36,12 +36,12 @@ impl FileHashes {
     /// is left to fail as it did.
     pub fn update(
         &self,
-        draft: &mut Draft<'_>,
+        edits: &mut Edits<'_>,
         written: &[WrittenHash],
         server: &Server<'_>,
         file: FileId,
     ) {
-        let (source, links) = (draft.source, &draft.document.links);
+        let (source, links) = (edits.source, &edits.document.links);
         let page = server.url_of(file);
         let base = links.iter().find(|link| link.purpose == Purpose::Base);
         let base = base.and_then(|base| base_url(&page, &base.text, source.encoding));
@@ -51,7 +51,7 @@ impl FileHashes {
                 continue;
             }
             // A copy of the file elsewhere, as on a CDN, has the same hash and does not change.
-            let url = match covering(&draft.document.integrity, |it| it.span, *span) {
+            let url = match covering(&edits.document.integrity, |it| it.span, *span) {
                 Some(integrity) => {
                     let link: &Link<'_> = &links[integrity.link as usize];
                     let base = bases.url_for(link, links, source.encoding);
@@ -66,9 +66,9 @@ impl FileHashes {
             let new: BTreeSet<_> =
                 files.map(|&it| self.new.get(&(it, hash.algorithm)).unwrap_or(hash)).collect();
             if new.len() > 1 {
-                draft.note(*span, Note::StaleHash, &source.text[span.range()]);
+                edits.note(*span, Note::StaleHash, &source.text[span.range()]);
             } else if let Some(new) = new.into_iter().find(|&new| new != hash) {
-                draft.edit_outside_links(*span, new.digest.clone(), Note::HashUpdated);
+                edits.edit_outside_links(*span, new.digest.clone(), Note::HashUpdated);
             }
         }
     }

@@ -13,7 +13,7 @@ use hashbrown::HashMap;
 pub(super) use self::hash::{Hash, find_hashes};
 use self::integrity::FileHashes;
 pub(super) use self::policy::{InlineHashes, update_own_policy};
-use super::draft::Draft;
+use super::edits::Edits;
 use crate::server::Server;
 use crate::tree::FileId;
 
@@ -28,17 +28,17 @@ pub(super) struct Hashes {
 }
 
 impl Hashes {
-    /// Drafts the changes to the hashes that `file` holds.
-    pub fn update(&self, draft: &mut Draft<'_>, server: &Server<'_>, file: FileId) {
+    /// Adds the edits to the hashes that `file` holds.
+    pub fn update(&self, edits: &mut Edits<'_>, server: &Server<'_>, file: FileId) {
         if !self.holders.contains_key(&file) {
             return;
         }
-        let written = find_hashes(&draft.source.text);
-        self.of_files.update(draft, &written, server, file);
-        if draft.source.format.is_markup() {
-            update_own_policy(draft);
+        let written = find_hashes(&edits.source.text);
+        self.of_files.update(edits, &written, server, file);
+        if edits.source.format.is_markup() {
+            update_own_policy(edits);
         } else {
-            self.of_inline_code.update(draft, &written);
+            self.of_inline_code.update(edits, &written);
         }
     }
 

@@ -6,7 +6,7 @@ use hashbrown::HashMap;
 
 use super::hash::{Algorithm, Hash, WrittenHash, find_hashes};
 use crate::extract::{Format, Source, inline_code};
-use crate::rewrite::draft::Draft;
+use crate::rewrite::edits::Edits;
 use crate::rewrite::summary::Note;
 
 /// For the hash of some inline code, the hashes that the code has after the rewrite. One style can
@@ -51,28 +51,28 @@ impl InlineHashes {
     }
 
     /// Replaces each stale hash of a policy by those that it has become.
-    pub fn update(&self, draft: &mut Draft<'_>, written: &[WrittenHash]) {
+    pub fn update(&self, edits: &mut Edits<'_>, written: &[WrittenHash]) {
         for WrittenHash { hash, span, quote } in written {
             let (Some(quote), true) = (quote, self.is_stale(hash)) else { continue };
             let (_, padding) = hash.algorithm.digits_and_padding();
             let separator = format!("{padding}{quote} {quote}{}", hash.algorithm.prefix());
             let digests: Vec<_> = self.0[hash].iter().map(|new| &*new.digest).collect();
-            draft.edit_outside_links(*span, digests.join(&separator), Note::PolicyUpdated);
+            edits.edit_outside_links(*span, digests.join(&separator), Note::PolicyUpdated);
         }
     }
 }
 
 /// Updates the policy in a page's own `meta` element. It comes after every other change.
-pub(in crate::rewrite) fn update_own_policy(draft: &mut Draft<'_>) {
-    let source = draft.source;
-    if !source.format.is_markup() || !draft.has_edits() {
+pub(in crate::rewrite) fn update_own_policy(edits: &mut Edits<'_>) {
+    let source = edits.source;
+    if !source.format.is_markup() || !edits.has_edits() {
         return;
     }
     let written = find_hashes(&source.text);
     let in_policy = written.iter().filter(|it| it.quote.is_some());
     let mut hashes = InlineHashes::of(in_policy.map(|it| it.hash.clone()));
     if !hashes.is_empty() {
-        hashes.record(hashes.changes_in(source.bytes, &draft.splice(), source.format));
-        hashes.update(draft, &written);
+        hashes.record(hashes.changes_in(source.bytes, &edits.splice(), source.format));
+        hashes.update(edits, &written);
     }
 }

@@ -9,19 +9,19 @@ use hashbrown::HashSet;
 use super::stage::Stage;
 use crate::error::{DestinationError, Error};
 use crate::files::{copy_attributes, parent_of};
-use crate::rewrite::contents::Contents;
+use crate::rewrite::plan::Plan;
 use crate::rewrite::summary::RewriteSummary;
 use crate::tree::{FileId, os_path, split_path};
 
 pub(super) fn write(
-    contents: &Contents<'_>,
+    plan: &Plan<'_>,
     out: &Path,
     summary: &mut RewriteSummary,
 ) -> Result<(), Error> {
     let failure = |cause| Error::Write { path: out.to_owned(), cause };
-    let real_out = vacant_place(out, &contents.symlinks.real_root)?;
+    let real_out = vacant_place(out, &plan.symlinks.real_root)?;
     let stage = Stage::beside(&real_out).map_err(failure)?;
-    Copy { contents, stage: stage.path(), out, real_out: &real_out }.fill(summary)?;
+    Copy { plan, stage: stage.path(), out, real_out: &real_out }.fill(summary)?;
     stage.publish(&real_out).map_err(|cause| match cause.kind() {
         io::ErrorKind::DirectoryNotEmpty | io::ErrorKind::AlreadyExists => {
             Error::Destination { path: out.to_owned(), cause: DestinationError::FilledMeanwhile }
@@ -58,7 +58,7 @@ fn vacant_place(out: &Path, real_root: &Path) -> Result<PathBuf, Error> {
 }
 
 struct Copy<'a> {
-    contents: &'a Contents<'a>,
+    plan: &'a Plan<'a>,
     stage: &'a Path,
     /// What errors call the copy.
     out: &'a Path,
@@ -68,16 +68,16 @@ struct Copy<'a> {
 impl Copy<'_> {
     /// A symbolic link stays one unless something at or below it needs a text of its own.
     fn fill(&self, summary: &mut RewriteSummary) -> Result<(), Error> {
-        let (tree, symlinks) = (self.contents.site.tree, &self.contents.symlinks);
+        let (tree, symlinks) = (self.plan.site.tree, &self.plan.symlinks);
         let (real_directories, linked_directories): (Vec<_>, Vec<_>) =
             tree.directories().partition(|path| symlinks.above(path).next().is_none());
         real_directories.iter().try_for_each(|path| self.at(path, fs::create_dir))?;
         let files: Vec<_> = tree.files().collect();
-        let changes = self.contents.for_each("rewriting", &files, summary, |file, content| {
+        let changes = self.plan.for_each("rewriting", &files, summary, |file, content| {
             if symlinks.is_linked(file) { Ok(()) } else { self.file(file, content) }
         })?;
 
-        let diverging = self.contents.diverging(&changes);
+        let diverging = self.plan.diverging(&changes);
         let replaced: HashSet<_> =
             diverging.iter().flat_map(|&(linked, _)| symlinks.above(tree.path(linked))).collect();
         let is_real = |path: &[u8]| symlinks.above(path).all(|link| replaced.contains(link));
@@ -89,7 +89,7 @@ impl Copy<'_> {
             .copied()
             .filter(|&file| symlinks.is_linked(file) && is_real(tree.path(file)))
             .collect();
-        self.contents.for_each(
+        self.plan.for_each(
             "rewriting",
             &own,
             &mut RewriteSummary::default(),
@@ -98,7 +98,7 @@ impl Copy<'_> {
         let mut kept =
             tree.symlinks().filter(|link| !replaced.contains(link) && is_real(split_path(link).0));
         kept.try_for_each(|link| self.symlink(link))?;
-        changes.settle(|file| is_real(tree.path(file)), summary);
+        changes.count_written(|file| is_real(tree.path(file)), summary);
 
         // Directories get their permissions last, since one may forbid writing in it.
         let mut directories = linked_directories
@@ -111,7 +111,7 @@ impl Copy<'_> {
     }
 
     fn file(&self, file: FileId, content: Option<&[u8]>) -> Result<(), Error> {
-        let tree = self.contents.site.tree;
+        let tree = self.plan.site.tree;
         let Some(content) = content else {
             let from = tree.os_path(file);
             let copy = |to: PathBuf| {
@@ -132,10 +132,10 @@ impl Copy<'_> {
 
     /// Makes a link that leads to the copy of what it led to, or to the same thing outside.
     fn symlink(&self, link: &[u8]) -> Result<(), Error> {
-        let original = os_path(self.contents.site.tree.root(), link);
+        let original = os_path(self.plan.site.tree.root(), link);
         self.at(link, |to| {
             let (written, place) = (fs::read_link(&original)?, os_path(self.real_out, link));
-            let destination = match self.contents.symlinks.real_path(link) {
+            let destination = match self.plan.symlinks.real_path(link) {
                 Some(inside) => Some(os_path(self.real_out, inside)),
                 None => fs::canonicalize(&original).ok(),
             };
@@ -159,7 +159,7 @@ impl Copy<'_> {
     /// As with `cp -a`, an owner or attribute that this user cannot set is no failure, since the
     /// original still has it.
     fn copy_attributes(&self, path: &[u8], to: &Path) -> io::Result<()> {
-        copy_attributes(&os_path(self.contents.site.tree.root(), path), to).map(drop)
+        copy_attributes(&os_path(self.plan.site.tree.root(), path), to).map(drop)
     }
 
     /// Does something at a tree path of the copy.

@@ -9,7 +9,7 @@ use similar::TextDiff;
 
 use crate::error::Error;
 use crate::files::path_from_here;
-use crate::rewrite::contents::Contents;
+use crate::rewrite::plan::Plan;
 use crate::rewrite::summary::{Note, RewriteSummary};
 use crate::rewrite::worker::{Revision, Worker};
 use crate::tree::FileId;
@@ -17,20 +17,20 @@ use crate::tree::FileId;
 const FILES_AT_A_TIME: usize = 256;
 
 pub(super) fn write(
-    contents: &Contents<'_>,
+    plan: &Plan<'_>,
     files: &[FileId],
     out: &mut dyn Write,
     summary: &mut RewriteSummary,
 ) -> Result<(), Error> {
-    let tree = contents.site.tree;
-    let (copies, files): (Vec<_>, Vec<_>) = files.iter().partition(|&&file| contents.is_copy(file));
+    let tree = plan.site.tree;
+    let (copies, files): (Vec<_>, Vec<_>) = files.iter().partition(|&&file| plan.is_copy(file));
     summary.is_preview = true;
     summary.counts.remove(&Note::CopyUpdated);
     copies
         .into_iter()
         .for_each(|copy| summary.remark_on_file(&tree.name(copy), Note::CopyNotShown));
     let failure = |cause| Error::Write { path: "the diff".into(), cause };
-    let top = top_label(contents);
+    let top = top_label(plan);
     let diff_of = |worker: &mut Worker<'_>, &file: &FileId| match worker.revision(file)? {
         Some(Revision { old, new }) => {
             unified(&[top.as_bytes(), tree.path(file)].concat(), old, &new).map_err(failure)
@@ -38,8 +38,7 @@ pub(super) fn write(
         None => Ok(Vec::new()),
     };
     for batch in files.chunks(FILES_AT_A_TIME) {
-        for diff in batch.par_iter().map_init(|| Worker::new(contents), diff_of).collect::<Vec<_>>()
-        {
+        for diff in batch.par_iter().map_init(|| Worker::new(plan), diff_of).collect::<Vec<_>>() {
             out.write_all(&diff?).map_err(failure)?;
         }
     }
@@ -48,9 +47,9 @@ pub(super) fn write(
 
 /// What leads from the current directory to the tree if it lies below that, and else nothing. It
 /// is the real path, since git applies no patch through a symbolic link.
-fn top_label(contents: &Contents<'_>) -> String {
+fn top_label(plan: &Plan<'_>) -> String {
     let here = env::current_dir().and_then(fs::canonicalize).ok();
-    let below = here.and_then(|here| contents.symlinks.real_root.strip_prefix(here).ok());
+    let below = here.and_then(|here| plan.symlinks.real_root.strip_prefix(here).ok());
     below.map_or_else(String::new, |dir| path_from_here(dir, ""))
 }
 

@@ -2,48 +2,50 @@
 
 use url::{Position, Url};
 
-use super::{Case, Decider};
+use super::{Input, LinkRewriter};
 use crate::extract::Purpose;
 use crate::resolve::{Address, Form, directory_of, is_same_path, join};
 use crate::rewrite::summary::Note;
 use crate::server::Outcome;
 use crate::tree::FileId;
 
-pub(super) struct Aim {
+/// Where a link leads before the rewrite, and where it must lead afterwards.
+pub(super) struct Target {
     /// How the reference is written now.
     pub form: Form,
     pub old_url: Url,
-    pub target: Url,
-    /// Whether the reference reaches `target` with no change.
-    pub is_met: bool,
-    /// Whether `target` is in the tree at its destination.
+    pub url: Url,
+    /// Whether the reference reaches `url` with no change.
+    pub is_reached: bool,
+    /// Whether `url` is in the tree at its destination.
     pub is_inside: bool,
-    pub ending: Ending,
+    pub suffix: Suffix,
 }
 
 /// What takes the place of a reference's query and fragment, where the old server redirects it.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(super) enum Ending {
+pub(super) enum Suffix {
     Kept,
     NewQuery,
     NewQueryAndFragment,
 }
 
-impl Decider<'_> {
-    /// Fails for a reference that is left as it is written, with the reason if one is worth telling.
-    pub(super) fn aim(&self, case: &Case<'_>) -> Result<Aim, Option<Note>> {
-        let (from, form) = (self.old.address(), Form::of(case.written));
-        let resolve = |base| join(base, case.written, case.traits.encoding).ok();
-        let old_url = resolve(&case.bases[0]).ok_or(Note::Unparsable)?;
-        self.rule_out(case, form, &old_url)?;
-        let as_written = if case.bases[0] == case.bases[1] {
+impl LinkRewriter<'_> {
+    /// Finds the link's target. It fails for a link that is left as it is written, with the reason
+    /// if one is worth telling.
+    pub(super) fn target_of(&self, input: &Input<'_>) -> Result<Target, Option<Note>> {
+        let (from, form) = (self.old.address(), Form::of(input.written));
+        let resolve = |base| join(base, input.written, input.flags.encoding).ok();
+        let old_url = resolve(&input.bases[0]).ok_or(Note::Unparsable)?;
+        self.check_rewritable(input, form, &old_url)?;
+        let as_written = if input.bases[0] == input.bases[1] {
             Some(old_url.clone())
         } else {
-            resolve(&case.bases[1])
+            resolve(&input.bases[1])
         };
 
         let names_its_base = matches!(form, Form::QueryOnly | Form::FragmentOnly);
-        let stays_behind = self.stays_behind(case, &old_url);
+        let stays_behind = self.stays_behind(input, &old_url);
         let mut target = match &as_written {
             // A new server may give the page another URL, which `?q` follows by itself.
             Some(url) if names_its_base && from.contains(&old_url) && self.is_inside(url) => {
@@ -64,36 +66,36 @@ impl Decider<'_> {
             return Err(Some(Note::External));
         }
 
-        let mut ending = Ending::Kept;
+        let mut suffix = Suffix::Kept;
         if self.changes_server()
-            && case.purpose.needs_file()
+            && input.purpose.needs_file()
             && from.contains(&old_url)
             && !stays_behind
         {
-            ending = self.on_new_server(&old_url, &mut target).ok_or(Note::CannotBeKept)?;
+            suffix = self.on_new_server(&old_url, &mut target).ok_or(Note::CannotBeKept)?;
         }
-        let is_met = as_written.as_ref() == Some(&target);
+        let is_reached = as_written.as_ref() == Some(&target);
         let is_inside = self.is_inside(&target) && !stays_behind;
-        Ok(Aim { form, old_url, target, is_met, is_inside, ending })
+        Ok(Target { form, old_url, url: target, is_reached, is_inside, suffix })
     }
 
     /// Whether the link works by a rule that the move breaks, in a part of it that is no link.
-    pub(super) fn outruns_rule(&self, case: &Case<'_>, aim: &Aim) -> bool {
+    pub(super) fn breaks_redirect_rule(&self, input: &Input<'_>, target: &Target) -> bool {
         let has_rules =
             !self.old.rule_files().is_empty() && self.old.address() != self.new.address();
         if !has_rules
-            || !aim.is_inside
-            || !case.purpose.needs_file()
-            || !self.old.address().contains(&aim.old_url)
+            || !target.is_inside
+            || !input.purpose.needs_file()
+            || !self.old.address().contains(&target.old_url)
         {
             return false;
         }
-        let (before, after) = (self.old.answer(&aim.old_url), self.new.answer(&aim.target));
+        let (before, after) = (self.old.answer(&target.old_url), self.new.answer(&target.url));
         // A fixed target is a link, and so is carried along; the new server has yet to see that.
         let is_unmatched =
             after.redirected_to.is_none() && matches!(after.outcome, Outcome::Missing(_));
         let is_misled =
-            !matches!(after.outcome, Outcome::File(_)) && self.new.fills_in_target(&aim.target);
+            !matches!(after.outcome, Outcome::File(_)) && self.new.fills_in_target(&target.url);
         match before.outcome {
             Outcome::File(_) => is_unmatched || is_misled,
             Outcome::Fallback(_) | Outcome::Elsewhere => is_unmatched,
@@ -103,17 +105,17 @@ impl Decider<'_> {
 
     /// Whether the link is metadata that keeps naming the old address. A folder on disk has no
     /// address that metadata could name.
-    pub(super) fn stays_behind(&self, case: &Case<'_>, old_url: &Url) -> bool {
-        if !case.purpose.must_be_absolute() || self.old.address().is_disk() {
+    pub(super) fn stays_behind(&self, input: &Input<'_>, old_url: &Url) -> bool {
+        if !input.purpose.must_be_absolute() || self.old.address().is_disk() {
             return false;
         }
         if self.is_for_disk() { Address::names_origin(old_url) } else { self.options.keep_metadata }
     }
 
     /// Fails for the references that no rewrite touches.
-    pub(super) fn rule_out(
+    pub(super) fn check_rewritable(
         &self,
-        case: &Case<'_>,
+        input: &Input<'_>,
         form: Form,
         url: &Url,
     ) -> Result<(), Option<Note>> {
@@ -121,12 +123,12 @@ impl Decider<'_> {
         if url.cannot_be_a_base() {
             Err(Some(Note::Opaque))
         } else if form == Form::Empty
-            || form == Form::FragmentOnly && self.leaves_same_document("#", case.purpose)
+            || form == Form::FragmentOnly && self.leaves_same_document("#", input.purpose)
         {
             Err(Some(Note::SameDocument))
-        } else if self.keep.matching_link(case.written, Some(url), from).next().is_some() {
+        } else if self.keep.matching_link(input.written, Some(url), from).next().is_some() {
             Err(Some(Note::Kept))
-        } else if case.purpose == Purpose::RuleTarget && self.is_for_disk() {
+        } else if input.purpose == Purpose::RuleTarget && self.is_for_disk() {
             Err(None)
         } else {
             Ok(())
@@ -135,8 +137,8 @@ impl Decider<'_> {
 
     fn is_inside(&self, target: &Url) -> bool {
         let to = self.new.address();
-        // To a style, a lone document's whole origin is the tree, whether or not it has moved.
-        if self.lone.is_some() && self.options.style.is_some() {
+        // To a style, a standalone document's whole origin is the tree, whether or not it has moved.
+        if self.standalone.is_some() && self.options.style.is_some() {
             to.shares_host(target)
         } else {
             to.contains(target)
@@ -144,21 +146,21 @@ impl Decider<'_> {
     }
 
     fn carry(&self, url: &Url) -> Option<Url> {
-        match self.lone {
+        match self.standalone {
             Some((now, Some(after)))
                 if now[..Position::AfterPath] == url[..Position::AfterPath] =>
             {
-                Some(with_ending_of(url, after.clone()))
+                Some(with_suffix_of(url, after.clone()))
             }
             _ => self.old.address().carry(url, self.new.address()),
         }
     }
 
-    /// Makes `target` a URL at which the new server gives what the old one gives for `url`. `None`
-    /// if there is no such URL.
-    fn on_new_server(&self, url: &Url, target: &mut Url) -> Option<Ending> {
+    /// Makes `target` a URL at which the new server gives what the old one gives for `url`. Returns
+    /// `None` if there is no such URL.
+    fn on_new_server(&self, url: &Url, target: &mut Url) -> Option<Suffix> {
         let (before, after) = (self.old.answer(url), self.new.answer(target));
-        let respelled = match (before.outcome, after.outcome) {
+        let new_url = match (before.outcome, after.outcome) {
             (Outcome::File(file), outcome) => {
                 let old_landing = before.redirected_to.as_ref().unwrap_or(url);
                 let landing = after.redirected_to.as_ref().unwrap_or(target);
@@ -168,14 +170,14 @@ impl Decider<'_> {
                 if outcome == Outcome::File(file)
                     && (self.new.is_beside_home(file, landing) || lands_as_before())
                 {
-                    return Some(Ending::Kept);
+                    return Some(Suffix::Kept);
                 }
-                match self.best_spelling(file) {
+                match self.best_url(file) {
                     Some(spelling) => spelling,
                     // A rule that only the new server reads sends the link elsewhere on purpose.
                     None => {
                         return matches!(outcome, Outcome::File(_) | Outcome::Elsewhere)
-                            .then_some(Ending::Kept);
+                            .then_some(Suffix::Kept);
                     }
                 }
             }
@@ -189,23 +191,23 @@ impl Decider<'_> {
                     .new
                     .is_beside_home(file, after.redirected_to.as_ref().unwrap_or(target)) =>
             {
-                let Some(url) = self.best_spelling(file) else { return Some(Ending::Kept) };
+                let Some(url) = self.best_url(file) else { return Some(Suffix::Kept) };
                 url
             }
-            _ => return Some(Ending::Kept),
+            _ => return Some(Suffix::Kept),
         };
-        let has_new_query = respelled.query().is_some_and(|query| Some(query) != url.query());
+        let has_new_query = new_url.query().is_some_and(|query| Some(query) != url.query());
         let new_fragment = before.redirected_to.as_ref().and_then(Url::fragment);
-        *target = if has_new_query { respelled } else { with_ending_of(target, respelled) };
+        *target = if has_new_query { new_url } else { with_suffix_of(target, new_url) };
         target.set_fragment(new_fragment.or(url.fragment()));
         Some(match new_fragment {
-            Some(_) => Ending::NewQueryAndFragment,
-            None if has_new_query => Ending::NewQuery,
-            None => Ending::Kept,
+            Some(_) => Suffix::NewQueryAndFragment,
+            None if has_new_query => Suffix::NewQuery,
+            None => Suffix::Kept,
         })
     }
 
-    fn best_spelling(&self, file: FileId) -> Option<Url> {
+    fn best_url(&self, file: FileId) -> Option<Url> {
         self.new.spellings(file).into_iter().min_by_key(|url| !self.new.is_beside_home(file, url))
     }
 }
@@ -214,8 +216,8 @@ fn shares_directory(a: &Url, b: &Url) -> bool {
     is_same_path(directory_of(a.path()), directory_of(b.path()))
 }
 
-/// `url`'s query and fragment on `other`.
-fn with_ending_of(url: &Url, mut other: Url) -> Url {
+/// Gives `other` the query and the fragment of `url`.
+fn with_suffix_of(url: &Url, mut other: Url) -> Url {
     other.set_query(url.query());
     other.set_fragment(url.fragment());
     other

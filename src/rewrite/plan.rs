@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
-use super::decision::Decider;
+use super::decision::LinkRewriter;
 use super::fixes::Fixes;
 use super::hashes::Hashes;
 use super::symlinks::Symlinks;
@@ -27,16 +27,16 @@ const HEADER_FILES: [&str; 7] = [
 ];
 
 /// What is done to the links.
-pub(super) enum Goal<'a> {
-    /// With the documents that links open in other directories than their own.
-    Restyle(&'a Decider<'a>, HashSet<FileId>),
+pub(super) enum Job<'a> {
+    /// The set holds the documents that links open in other directories than their own.
+    Rewrite(&'a LinkRewriter<'a>, HashSet<FileId>),
     Fix(Fixes<'a>),
 }
 
-pub(super) struct Contents<'a> {
+pub(super) struct Plan<'a> {
     pub site: &'a Site<'a>,
     pub symlinks: Symlinks<'a>,
-    pub goal: Goal<'a>,
+    pub job: Job<'a>,
     pub hashes: Hashes,
     /// For each real file that changes and that a hash is of, the length of the longest chain of
     /// such files that starts with it.
@@ -53,10 +53,10 @@ enum Turn {
     Hashed(Reverse<usize>),
 }
 
-impl<'a> Contents<'a> {
-    pub fn new(site: &'a Site<'a>, goal: Goal<'a>) -> Result<Self, Error> {
+impl<'a> Plan<'a> {
+    pub fn new(site: &'a Site<'a>, job: Job<'a>) -> Result<Self, Error> {
         let symlinks = Symlinks::of(site.tree)?;
-        Ok(Self { site, symlinks, goal, hashes: Hashes::default(), hashed: HashMap::new() })
+        Ok(Self { site, symlinks, job, hashes: Hashes::default(), hashed: HashMap::new() })
     }
 
     /// The format that a file is read as. A file of headers has no links, but may hold hashes.

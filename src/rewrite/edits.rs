@@ -13,15 +13,15 @@ use crate::resolve::{Form, is_same_path};
 /// Reads links from a document's new text, in the way that they were read from the old.
 pub(super) type Extractor<'e> = dyn for<'s> Fn(&'s Source<'s>) -> Result<Document<'s>, Error> + 'e;
 
-pub(super) struct Draft<'d> {
+pub(super) struct Edits<'d> {
     pub source: &'d Source<'d>,
     pub document: &'d Document<'d>,
-    /// In the order of the links.
+    /// The changed links, in the order of the document.
     changes: Vec<Change>,
-    /// One for each change.
-    edits: Vec<Edit>,
-    /// Edits outside links, each with what it is.
-    extras: Vec<(Edit, Note)>,
+    /// The edit that makes each of the `changes`.
+    of_links: Vec<Edit>,
+    /// The edits outside links, each with the note that counts it.
+    outside_links: Vec<(Edit, Note)>,
     remarks: Vec<(Span, Note, &'d str)>,
     counts: Vec<(Note, usize)>,
 }
@@ -33,14 +33,14 @@ struct Change {
     with: Rc<str>,
 }
 
-impl<'d> Draft<'d> {
+impl<'d> Edits<'d> {
     pub fn new(source: &'d Source<'d>, document: &'d Document<'d>) -> Self {
         Self {
             source,
             document,
             changes: Vec::new(),
-            edits: Vec::new(),
-            extras: Vec::new(),
+            of_links: Vec::new(),
+            outside_links: Vec::new(),
             remarks: Vec::new(),
             counts: Vec::new(),
         }
@@ -51,13 +51,13 @@ impl<'d> Draft<'d> {
         let edit = edit_for(self.source, &self.document.links[index], replaced, with)?;
         if self.source.text[edit.span.range()] != edit.text {
             self.changes.push(Change { link: index, replaced, with: Rc::clone(with) });
-            self.edits.push(edit);
+            self.of_links.push(edit);
         }
         Ok(())
     }
 
     pub fn edit_outside_links(&mut self, span: Span, text: String, note: Note) {
-        self.extras.push((Edit { span, text }, note));
+        self.outside_links.push((Edit { span, text }, note));
     }
 
     pub fn note_link(&mut self, link: &'d Link<'d>, note: Note) {
@@ -106,17 +106,17 @@ impl<'d> Draft<'d> {
     }
 
     pub fn has_edits(&self) -> bool {
-        !self.changes.is_empty() || !self.extras.is_empty()
+        !self.changes.is_empty() || !self.outside_links.is_empty()
     }
 
     /// The document's bytes with the edits so far, which are not yet proved.
     pub fn splice(&self) -> Vec<u8> {
         let mut bytes = Vec::new();
-        if self.extras.is_empty() {
-            self.source.splice(&self.edits, &mut bytes);
+        if self.outside_links.is_empty() {
+            self.source.splice(&self.of_links, &mut bytes);
         } else {
-            let extras = self.extras.iter().map(|(edit, _)| edit);
-            let mut edits: Vec<_> = self.edits.iter().chain(extras).cloned().collect();
+            let outside_links = self.outside_links.iter().map(|(edit, _)| edit);
+            let mut edits: Vec<_> = self.of_links.iter().chain(outside_links).cloned().collect();
             edits.sort_by_key(|edit| edit.span.start);
             edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
             self.source.splice(&edits, &mut bytes);
@@ -124,8 +124,8 @@ impl<'d> Draft<'d> {
         bytes
     }
 
-    /// The indices of the links that `new` does not have as they are meant, in order. `None` if it
-    /// is not the same document at all.
+    /// The indices of the links that `new` does not have as they are meant, in order. Returns
+    /// `None` if it is not the same document at all.
     fn misread_links(&self, new_source: &Source<'_>, new: &Document<'_>) -> Option<Vec<usize>> {
         let old = self.document;
         if new.links.len() != old.links.len()
@@ -141,7 +141,7 @@ impl<'d> Draft<'d> {
                 None => ("", &*before.text),
             };
             (after.text.strip_prefix(start) == Some(rest)
-                || is_respelling(&after.text, &[start, rest].concat()))
+                || is_equivalent(&after.text, &[start, rest].concat()))
                 && after.base == before.base
                 && after.purpose == before.purpose
         };
@@ -150,26 +150,26 @@ impl<'d> Draft<'d> {
         Some(misread.map(|(index, _)| index).collect())
     }
 
-    /// The links under a base were worded for its new text, and stand or fall with it.
+    /// The links under a base were written for its new text, and stand or fall with it.
     fn has_base_among(&self, links: &[usize]) -> bool {
         let mut bases = self.document.links.iter().filter_map(|link| link.base);
         bases.any(|base| links.binary_search(&(base as usize)).is_ok())
     }
 
     fn drop_changes(&mut self, is_dropped: impl Fn(usize) -> bool) {
-        for (change, edit) in take(&mut self.changes).into_iter().zip(take(&mut self.edits)) {
+        for (change, edit) in take(&mut self.changes).into_iter().zip(take(&mut self.of_links)) {
             if is_dropped(change.link) {
                 self.note_link(&self.document.links[change.link], Note::CannotBeKept);
             } else {
                 self.changes.push(change);
-                self.edits.push(edit);
+                self.of_links.push(edit);
             }
         }
     }
 
     fn drop_everything(&mut self) {
         self.drop_changes(|_| true);
-        for (Edit { span, .. }, _) in take(&mut self.extras) {
+        for (Edit { span, .. }, _) in take(&mut self.outside_links) {
             self.note(span, Note::CannotBeKept, &self.source.text[span.range()]);
         }
     }
@@ -177,7 +177,7 @@ impl<'d> Draft<'d> {
     fn report(mut self, name: &str, summary: &mut RewriteSummary) {
         summary.links_changed += self.changes.len();
         self.counts.iter().for_each(|&(note, times)| summary.count(note, times));
-        self.extras.iter().for_each(|&(_, note)| summary.count(note, 1));
+        self.outside_links.iter().for_each(|&(_, note)| summary.count(note, 1));
         self.remarks.sort_by_key(|(span, ..)| span.start);
         let (mut file, mut locator) = (None, Locator::new(&self.source.text));
         summary.remarks.extend(self.remarks.into_iter().map(|(span, note, text)| {
@@ -213,7 +213,7 @@ pub(super) fn edit_for(
 
 /// Whether `read` is `meant` as a syntax with no escapes must hold it: with a character
 /// percent-encoded, or behind `./`. A server takes the two for the same.
-fn is_respelling(read: &str, meant: &str) -> bool {
+fn is_equivalent(read: &str, meant: &str) -> bool {
     let dotless = read.strip_prefix("./").filter(|_| Form::of(meant) == Form::PathRelative);
     [Some(read), dotless].into_iter().flatten().any(|read| is_same_path(read, meant))
 }

@@ -1,43 +1,48 @@
-//! Deciding for every link of a document: each base first, then the links under it.
+//! Rewrites every link of a document: each base first, and then the links under it.
 
 use hashbrown::HashSet;
 use url::Url;
 
 use super::blocking::CrossOrigin;
-use super::decision::{Case, Decider, Decision, Replacement, Traits};
-use super::draft::{Draft, edit_for};
+use super::decision::{Decision, Input, LinkRewriter, PageFlags, Replacement};
+use super::edits::{Edits, edit_for};
 use super::summary::Note;
 use crate::extract::{Format, Link, Purpose, Source, Span};
 use crate::resolve::{Form, find_placeholder, split_fragment};
 use crate::site::{Bases, Contexts, Memo, OldAddress, Seed, base_url};
 
-/// One thread's means to restyle documents.
-pub(super) struct Restyler<'a> {
-    decider: &'a Decider<'a>,
+/// Each thread has one, with its own cache of decisions.
+pub(super) struct DocumentRewriter<'a> {
+    link_rewriter: &'a LinkRewriter<'a>,
     old_address: OldAddress,
     seed: Seed,
     decisions: Memo<Decision>,
 }
 
-impl<'a> Restyler<'a> {
-    pub fn new(decider: &'a Decider<'a>) -> Self {
-        let old_address = OldAddress::new(decider.old.address(), decider.new.address());
-        Self { decider, old_address, seed: Seed::default(), decisions: Memo::with_capacity(25_000) }
+impl<'a> DocumentRewriter<'a> {
+    pub fn new(link_rewriter: &'a LinkRewriter<'a>) -> Self {
+        let old_address = OldAddress::new(link_rewriter.old.address(), link_rewriter.new.address());
+        Self {
+            link_rewriter,
+            old_address,
+            seed: Seed::default(),
+            decisions: Memo::with_capacity(25_000),
+        }
     }
 
     pub fn searches_scripts(&self) -> bool {
         self.old_address.is_searchable()
     }
 
-    /// Drafts the changes to a document whose URLs, now and afterwards, are `urls`.
-    pub fn draft(
+    /// Adds the edits to a document whose URLs, now and afterwards, are `urls`.
+    pub fn add_edits(
         &mut self,
-        draft: &mut Draft<'_>,
+        edits: &mut Edits<'_>,
         urls: [Url; 2],
         is_served_at_several_depths: bool,
     ) {
-        let (source, document) = (draft.source, draft.document);
-        let traits = Traits {
+        let (source, document) = (edits.source, edits.document);
+        let flags = PageFlags {
             encoding: source.encoding,
             is_served_at_several_depths,
             has_placeholder_in_base: false,
@@ -49,27 +54,27 @@ impl<'a> Restyler<'a> {
             Purpose::Base if followed.contains(&index) => Purpose::Hyperlink,
             purpose => purpose,
         };
-        let mut scopes = Bases::new((Contexts::new(&self.seed, &urls, traits), urls, traits));
+        let mut scopes = Bases::new((Contexts::new(&self.seed, &urls, flags), urls, flags));
         for (index, link) in document.links.iter().enumerate() {
-            if self.decider.leaves_same_document(&link.text, link.purpose) {
-                draft.note_link(link, Note::SameDocument);
+            if self.link_rewriter.leaves_same_document(&link.text, link.purpose) {
+                edits.note_link(link, Note::SameDocument);
                 continue;
             }
-            let (contexts, bases, traits) =
-                scopes.of(link, &document.links, |(contexts, fallbacks, traits), base, index| {
+            let (contexts, bases, flags) =
+                scopes.of(link, &document.links, |(contexts, fallbacks, flags), base, index| {
                     let decision =
-                        self.decision(base, purpose_of(index, base), fallbacks, contexts, *traits);
+                        self.decision(base, purpose_of(index, base), fallbacks, contexts, *flags);
                     let urls = urls_of_base(source, base, decision, fallbacks);
-                    let mut traits = *traits;
+                    let mut flags = *flags;
                     if find_placeholder(&base.text).is_some() {
-                        traits.has_placeholder_in_base = true;
+                        flags.has_placeholder_in_base = true;
                         // Nobody knows how many directories the placeholder stands for.
-                        traits.is_served_at_several_depths = true;
+                        flags.is_served_at_several_depths = true;
                     }
-                    (Contexts::new(&self.seed, &urls, traits), urls, traits)
+                    (Contexts::new(&self.seed, &urls, flags), urls, flags)
                 });
             let mut decision =
-                self.decision(link, purpose_of(index as u32, link), bases, contexts, *traits);
+                self.decision(link, purpose_of(index as u32, link), bases, contexts, *flags);
             if decision.loses_origin {
                 match CrossOrigin::of(link, with_integrity.contains(&(index as u32))) {
                     CrossOrigin::Allowed => {}
@@ -80,17 +85,17 @@ impl<'a> Restyler<'a> {
             }
             if let Some(replacement) = &decision.replacement {
                 let (replaced, with) = replacement.for_link(link);
-                if let Err(why_not) = draft.change(index, replaced, with) {
+                if let Err(why_not) = edits.change(index, replaced, with) {
                     decision.note = Some(why_not);
                 }
             }
             if let Some(note) = decision.note {
-                draft.note_link(link, note);
+                edits.note_link(link, note);
             }
         }
-        self.scripts(draft);
+        self.scripts(edits);
         for fault in document.malformed.iter().filter(|_| source.format != Format::Rules) {
-            draft.note(
+            edits.note(
                 Span { start: fault.offset, end: fault.offset },
                 Note::Malformed,
                 &fault.cause,
@@ -98,9 +103,10 @@ impl<'a> Restyler<'a> {
         }
     }
 
-    /// The bases that some `#x` leads to. It stays as it is, so a new server must have the base.
+    /// The bases that some `#x` leads to. Such a link stays as it is, so the new server must have
+    /// a page at its base.
     fn followed_bases(&self, links: &[Link<'_>]) -> HashSet<u32> {
-        if !self.decider.changes_server() {
+        if !self.link_rewriter.changes_server() {
             return HashSet::new();
         }
         let same_document = links.iter().filter(|link| Form::of(&link.text).is_same_document());
@@ -113,15 +119,15 @@ impl<'a> Restyler<'a> {
         purpose: Purpose,
         bases: &[Url; 2],
         contexts: &Contexts,
-        traits: Traits,
+        flags: PageFlags,
     ) -> Decision {
         // Only a pattern to keep can make the fragment matter.
-        let written = if self.decider.options.keep.is_empty() {
+        let written = if self.link_rewriter.options.keep.is_empty() {
             split_fragment(&link.text).0
         } else {
             &link.text
         };
-        let decide = || self.decider.decide(&Case { written, purpose, bases, traits });
+        let decide = || self.link_rewriter.decide(&Input { written, purpose, bases, flags });
         // Whether a refresh leads to its own page is not the same for a whole directory.
         if purpose.is_refresh() {
             return decide();
@@ -134,20 +140,20 @@ impl<'a> Restyler<'a> {
         })
     }
 
-    fn scripts(&self, draft: &mut Draft<'_>) {
-        let text = &draft.source.text;
-        let scripts = draft.document.scripts.iter();
+    fn scripts(&self, edits: &mut Edits<'_>) {
+        let text = &edits.source.text;
+        let scripts = edits.document.scripts.iter();
         for mention in scripts.flat_map(|&script| self.old_address.mentions(text, script)) {
-            if !self.decider.options.replace_in_scripts || self.decider.is_for_disk() {
+            if !self.link_rewriter.options.replace_in_scripts || self.link_rewriter.is_for_disk() {
                 // One remark names the file.
-                return draft.note(mention.span, Note::InScript, &text[mention.span.range()]);
+                return edits.note(mention.span, Note::InScript, &text[mention.span.range()]);
             }
-            draft.edit_outside_links(mention.span, mention.replacement, Note::ReplacedInScript);
+            edits.edit_outside_links(mention.span, mention.replacement, Note::ReplacedInScript);
         }
     }
 }
 
-/// What a base sets, now and once the decision is carried out.
+/// The URLs that a base sets now, and once the decision is carried out.
 fn urls_of_base(
     source: &Source<'_>,
     base: &Link<'_>,
