@@ -40,8 +40,50 @@ shortcuts! {
     SymlinkText,
     /// A directory that symbolic links show at several paths is listed once.
     SharedListings,
+    /// A page is read with no tree, where that gives the same links.
+    Scanner,
+    /// What a page repeats of an earlier one is not read again.
+    PreviousPage,
+    /// Tags with no attribute but a class are not tokenized.
+    Prefilter,
+    /// The cells of a table that holds no other are not followed.
+    InnermostTables,
+    /// The commonest names of HTML elements and attributes are not looked up.
+    CommonNames,
+    /// An HTML element that can give only anchors and a hyperlink skips the link table.
+    SimpleTags,
+    /// An attribute value with no escape is not unescaped.
+    PlainValues,
+    /// `&amp;` and its kin are not looked up among all named references.
+    PredefinedReferences,
+    /// CSS in an attribute is not parsed unless it may have a function.
+    CssWithoutFunctions,
+    /// A page without the word `charset` is not tokenized for its encoding.
+    CharsetSearch,
+    /// The plainest XML start tags are read without quick-xml.
+    PlainXmlTags,
+    /// So are comments, and the end tags that are due.
+    XmlEndTags,
+    /// Attributes that cannot matter in SVG or XHTML are dropped as they are read.
+    SkippedXmlAttributes,
+    /// An XML element that can give only an anchor skips the link table.
+    SimpleXmlElements,
+    /// A new text for a link is not escaped if no syntax would change it.
+    PlainEdits,
     /// A page with a missing anchor is not parsed again to report it.
     PendingSpans,
+}
+
+impl Shortcut {
+    /// Whether it is on, in which case it has fired. This is the last condition of a short cut.
+    #[inline(always)]
+    pub fn take(self) -> bool {
+        let is_on = self.is_on();
+        if is_on {
+            self.fire();
+        }
+        is_on
+    }
 }
 
 #[cfg(not(test))]

@@ -7,8 +7,8 @@ use std::ops::Range;
 use super::document::{Document, Integrity, Malformed, Wanted};
 use super::entities::Entities;
 use super::link::{Holder, Link, Purpose, Span};
-use super::syntax::{Layer, Syntax};
-use super::unescape::{Escaped, Origin, Piece};
+use super::syntax::Syntax;
+use super::unescape::{Escaped, Piece};
 use crate::limits::{BASE_BYTES, LINK_BYTES, LINKS, Limit};
 
 /// What a file has used of the limits that it shares with the documents embedded in it.
@@ -34,8 +34,14 @@ pub(super) struct Collector<'a> {
 
 impl<'a> Collector<'a> {
     pub fn new(text: &'a str, wanted: Wanted) -> Self {
-        let (document, usage) = Default::default();
-        Self { text, wanted, document, entities: None, usage, is_in_order: true }
+        Self {
+            text,
+            wanted,
+            document: Document::default(),
+            entities: None,
+            usage: Usage::default(),
+            is_in_order: true,
+        }
     }
 
     pub fn finish(mut self) -> Result<Document<'a>, Limit> {
@@ -119,14 +125,7 @@ impl<'a> Collector<'a> {
         let text = self.overlong_start(pieces).unwrap_or_else(|| self.escaped().read(pieces));
         let end = text.trim_end_matches(is_padding).len();
         let start = end - text[..end].trim_start_matches(is_padding).len();
-        let origin = match *pieces {
-            [Piece { span, layer: layer @ Layer::DoubleQuotedAttribute }]
-                if end - start == text.len() =>
-            {
-                Origin { span, layer }
-            }
-            _ => self.escaped().origins(pieces).of(start..end),
-        };
+        let origin = self.escaped().origins(pieces).of(start..end);
         let text = match text {
             Cow::Borrowed(text) => Cow::Borrowed(&text[start..end]),
             Cow::Owned(text) if text.len() == end - start => Cow::Owned(text),

@@ -131,7 +131,18 @@ pub(crate) struct Malformed {
 }
 
 /// What to extract beyond links and anchors, where that costs time.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Wanted {
     pub scripts: bool,
+}
+
+impl Wanted {
+    /// Whether an attribute that the link table does not know is wanted. No short cut drops one that
+    /// is, except that the prefilter passes over a tag that has only a `class`.
+    #[inline(always)]
+    pub(super) fn has_attribute(self, name: &[u8]) -> bool {
+        let starts_with =
+            |start: &[u8]| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
+        self.scripts && (starts_with(b"data-") || starts_with(b"on"))
+    }
 }

@@ -4,8 +4,6 @@ use std::cell::Cell;
 
 use foldhash::HashMap;
 
-use super::syntax::Layer;
-use super::unescape::{Escaped, Piece};
 use crate::limits::{ENTITY_BYTES, ENTITY_DEPTH};
 
 /// What a declaration or a reference costs beyond its text, so that empty entities are not free.
@@ -38,8 +36,9 @@ impl Entities {
         entities
     }
 
-    /// The text of a declared entity; empty once the limit is passed.
-    pub fn expand(&self, name: &str) -> Option<String> {
+    /// The text of a declared entity, which is empty once the limit is passed. `unescape` reads the
+    /// references in its value, and may come back here for them.
+    pub fn expand(&self, name: &str, unescape: impl FnOnce(&str) -> String) -> Option<String> {
         let value = self.values.get(name)?;
         let cost = if self.depth.get() < ENTITY_DEPTH { value.len() } else { ENTITY_BYTES };
         self.spent.set(self.spent.get().saturating_add(cost + OVERHEAD));
@@ -47,8 +46,7 @@ impl Entities {
             return Some(String::new());
         }
         self.depth.update(|depth| depth + 1);
-        let escaped = Escaped { text: value, entities: Some(self) };
-        let text = escaped.read(&[Piece::new(0..value.len(), Layer::XmlText)]).into_owned();
+        let text = unescape(value);
         self.depth.update(|depth| depth - 1);
         Some(text)
     }

@@ -48,7 +48,7 @@ impl<'a> Link<'a> {
 }
 
 /// Where a link is held, as `list` names it.
-#[derive(Debug, Eq, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct Holder {
     /// The element; in other formats the nearest thing, such as `@import` or `icons`.
     pub element: Option<&'static str>,

@@ -26,7 +26,7 @@ mod xml;
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
-pub(crate) use self::html::{Precedent, inline_code};
+pub(crate) use self::html::Precedent;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
 use self::markup::Standing;
@@ -62,4 +62,9 @@ pub(crate) fn extract_after<'a>(
     let mut out = Collector::new(&source.text, wanted);
     html::read_after(&mut out, precedent);
     out.finish()
+}
+
+/// The inline code of a page, as a Content Security Policy hashes it.
+pub(crate) fn inline_code(source: &Source<'_>) -> Vec<String> {
+    html::inline_code(&source.text, source.format)
 }

@@ -1,4 +1,7 @@
 //! A new text for a link, escaped for where it stands.
+//!
+//! Most texts need no escape and are written as they are. Without that, rewriting the JDK's docs takes
+//! 54% more instructions.
 
 use super::escape::{can_encode, escape, needs_quotes, percent_encode};
 use super::json;
@@ -8,6 +11,7 @@ use super::source::Source;
 use super::splice::Edit;
 use super::syntax::Layer;
 use super::unescape::{Escaped, Piece};
+use crate::shortcuts::Shortcut;
 
 impl Link<'_> {
     /// The edit that replaces the first `replaced` bytes of the link's text by `with`.
@@ -26,6 +30,7 @@ impl Link<'_> {
             && innermost != Layer::BareAttribute
             && raw == self.text
             && is_inert(with)
+            && Shortcut::PlainEdits.take()
         {
             let span = Span { end: self.span.start + replaced as u32, ..self.span };
             return Some(Edit { span, text: with.to_owned() });

@@ -24,11 +24,7 @@ impl<'a> Source<'a> {
         let (encoding, mark) = Encoding::for_bom(bytes)
             .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0));
         let content = &bytes[mark..];
-        let valid = (encoding == UTF_8).then(|| simdutf8::basic::from_utf8(content).ok()).flatten();
-        let (text, has_invalid_bytes) = match valid {
-            Some(text) => (Cow::from(text), false),
-            None => encoding.decode_without_bom_handling(content),
-        };
+        let (text, has_invalid_bytes) = encoding.decode_without_bom_handling(content);
         Self { bytes, text, encoding, format, has_invalid_bytes }
     }
 
@@ -67,5 +63,5 @@ fn xml_declaration(bytes: &[u8]) -> Option<&'static Encoding> {
 
 fn charset_rule(bytes: &[u8]) -> Option<&'static Encoding> {
     let (label, rest) = bytes.strip_prefix(b"@charset \"")?.split_once_str("\"")?;
-    Encoding::for_label(label).filter(|_| rest.starts_with(b";"))
+    if rest.starts_with(b";") { Encoding::for_label(label) } else { None }
 }

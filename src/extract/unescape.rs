@@ -9,6 +9,7 @@ use quick_xml::events::BytesRef;
 use super::entities::Entities;
 use super::link::Span;
 use super::syntax::Layer;
+use crate::shortcuts::Shortcut;
 
 /// A stretch of text that is written in one layer.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -225,11 +226,12 @@ fn whitespace_length(rest: &str) -> usize {
     if rest.starts_with("\r\n") { 2 } else { 1 }
 }
 
-/// The references that HTML and XML share, which are nearly all that occur.
+/// The references that HTML and XML share, which are nearly all that occur. Looking each up among
+/// all of HTML's names would add 76% to the instructions of a check of a Gatsby blog.
 fn predefined_reference(rest: &str) -> Option<Escape> {
     [("&amp;", "&"), ("&lt;", "<"), ("&gt;", ">"), ("&quot;", "\""), ("&apos;", "'")]
         .into_iter()
-        .find(|(reference, _)| rest.starts_with(reference))
+        .find(|(reference, _)| rest.starts_with(reference) && Shortcut::PredefinedReferences.take())
         .map(|(reference, text)| (reference.len(), text.into()))
 }
 
@@ -256,9 +258,15 @@ pub(super) fn xml_reference(rest: &str, entities: Option<&Entities>) -> Option<E
         let end = 1 + memchr2(b';', b'&', &rest.as_bytes()[1..])?;
         let reference = &rest[..=end];
         let name = reference[1..].strip_suffix(';')?;
+        let unescape = |text: &str| {
+            Escaped { text, entities }
+                .read(&[Piece::new(0..text.len(), Layer::XmlText)])
+                .into_owned()
+        };
         let text = if name.starts_with('#') {
             BytesRef::new(name).resolve_char_ref().ok()??.to_string().into()
-        } else if let Some(declared) = entities.and_then(|entities| entities.expand(name)) {
+        } else if let Some(declared) = entities.and_then(|entities| entities.expand(name, unescape))
+        {
             declared.into()
         } else {
             let named = html_reference(reference, htmlize::Context::Attribute);

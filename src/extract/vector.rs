@@ -43,28 +43,6 @@ pub(super) fn word(bytes: &[u8], at: usize) -> u64 {
     u64::from_le_bytes(chunk(bytes, at).copied().unwrap_or_else(|| padded(bytes, at)))
 }
 
-/// Up to eight bytes of a name as a little-endian number. Reads that overlap spare a loop.
-#[inline(always)]
-pub(super) const fn packed(name: &[u8]) -> u64 {
-    let length = name.len();
-    if let Some(first) = name.first_chunk() {
-        u64::from_le_bytes(*first)
-    } else if let (Some(first), Some(last)) = (name.first_chunk(), name.last_chunk()) {
-        u32::from_le_bytes(*first) as u64 | (u32::from_le_bytes(*last) as u64) << (8 * (length - 4))
-    } else if length > 0 {
-        let (middle, last) = (length / 2, length - 1);
-        name[0] as u64 | (name[middle] as u64) << (8 * middle) | (name[last] as u64) << (8 * last)
-    } else {
-        0
-    }
-}
-
-/// `a == b`, for names that are mostly too short for a call to `memcmp` to pay.
-#[inline(always)]
-pub(super) fn is_same(a: &[u8], b: &[u8]) -> bool {
-    a.len() == b.len() && packed(a) == packed(b) && (a.len() <= 8 || a == b)
-}
-
 /// The first whitespace, control or one of `stops` from `at` on, or else the end.
 #[inline(always)]
 pub(super) fn find_stop<S: Simd, const N: usize>(

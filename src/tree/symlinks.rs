@@ -2,7 +2,8 @@
 //!
 //! The *real path* of a link is the tree path, with no link in it, of what it leads to. If
 //! `latest` leads to `v2`, then `v2` is its real path, and `latest/a.html` is an *alias* of
-//! `v2/a.html`.
+//! `v2/a.html`. A check reads each file once for all its aliases; without that it takes 84% more
+//! instructions on Apache's manual.
 
 use std::fs;
 use std::path::Component;

@@ -3,6 +3,9 @@
 //! One is followed the first time it is met. When it is met again (through another link), or leads
 //! to a directory above itself, it is a *repeat*: paths through it can be looked up, but are not
 //! listed. So cycles end, and links do not multiply each other.
+//!
+//! A link to a real directory of the tree shares that directory's listing. Without that, a check of
+//! Asio's docs, which has two such links, takes twice as long.
 
 use std::collections::HashMap;
 use std::path::PathBuf;

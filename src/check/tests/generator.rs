@@ -28,6 +28,7 @@ const ELEMENTS: &[&str] = &[
     r#"<p style="background:url('{}')">text</p>"#,
     r#"<svg><use href="{}"/></svg>"#,
     r#"<script>load("https://example.org/docs/a/p.html")</script>"#,
+    r#"<table><tr><td style="color:red"><a href="{}">text</a></table>"#,
     r#"<h2 id="x">Text</h2>"#,
     r#"<h2 id="usage">Usage</h2>"#,
 ];
@@ -51,7 +52,7 @@ const FILES: &[(&str, &str)] = &[
     ("app.js", "load('https://example.org/docs/')"),
     (
         "g.svg",
-        r#"<svg xmlns="http://www.w3.org/2000/svg"><g id="x"><path d="M0 0"/><a href="{}"/></g></svg>"#,
+        r#"<svg xmlns="http://www.w3.org/2000/svg"><g id="x"><path d="M0 0" fill="red"/><a href="{}"/></g></svg>"#,
     ),
     ("rss.xml", r#"<rss version="2.0"><channel><link>{}</link><item></channel></rss>"#),
 ];

@@ -42,8 +42,15 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
     let unseen: Vec<_> = Rule::ALL.iter().filter(|rule| !seen.contains(rule)).collect();
     assert!(unseen.is_empty(), "the generator never makes these rules fire: {unseen:?}");
     for &shortcut in Shortcut::ALL {
-        // Only Unix gets symbolic links from the generator.
-        let can_fire = cfg!(unix) || shortcut != Shortcut::SymlinkAliases;
+        let can_fire = match shortcut {
+            // Only Unix gets symbolic links from the generator.
+            Shortcut::SymlinkAliases | Shortcut::SymlinkText | Shortcut::SharedListings => {
+                cfg!(unix)
+            }
+            // A check edits nothing.
+            Shortcut::PlainEdits => false,
+            _ => true,
+        };
         assert_eq!(on[0].fired(shortcut) > 0, can_fire, "{shortcut:?}");
         assert_eq!(off.fired(shortcut), 0, "{shortcut:?} ignores the switch");
     }

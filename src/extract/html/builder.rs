@@ -43,7 +43,7 @@ pub(super) fn build(out: &mut Collector<'_>) -> Result<Sink, Limit> {
     let mut builder = Builder {
         out,
         parser: Tokenizer::new(TreeBuilder::new(sink, options), Default::default()),
-        attributes: Attributes::new(out.wanted.scripts),
+        attributes: Attributes::new(out.wanted),
         aliases: HashMap::default(),
         is_in_noscript: false,
         tags: 0,

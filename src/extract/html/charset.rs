@@ -1,18 +1,22 @@
 //! The encoding that a page's `meta` declares.
+//!
+//! A page is searched for the word `charset` before it is tokenized. Without that, a check of pages
+//! that declare no encoding takes about 2.5 times the instructions.
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252, X_USER_DEFINED};
+use encoding_rs::{Encoding, WINDOWS_1252, X_USER_DEFINED};
 use memchr::memchr;
 
 use super::tokenizer::{self, Token};
 use crate::extract::markup::{Attr, Tag};
 use crate::extract::vector::with_window;
+use crate::shortcuts::Shortcut;
 
 const PRESCAN_BYTES: usize = 1024;
 
 /// The first `meta` that the parser meets has the last word, however late it comes. Failing that,
 /// the prescan's counts, which may stand in what is only text.
 pub(in crate::extract) fn declared_encoding(bytes: &[u8]) -> Option<&'static Encoding> {
-    if !mentions_charset(bytes) {
+    if !mentions_charset(bytes) && Shortcut::CharsetSearch.take() {
         return None;
     }
     let prescanned = &bytes[..bytes.len().min(PRESCAN_BYTES)];
@@ -21,7 +25,6 @@ pub(in crate::extract) fn declared_encoding(bytes: &[u8]) -> Option<&'static Enc
     Some(if encoding == X_USER_DEFINED { WINDOWS_1252 } else { encoding })
 }
 
-/// A quick test that spares tokenizing a page that declares nothing.
 fn mentions_charset(bytes: &[u8]) -> bool {
     const CHUNK: usize = 128;
     (0..bytes.len()).step_by(CHUNK).any(|start| {
@@ -56,17 +59,14 @@ fn first_declaration(
         let Token::Start(start) = token else { continue };
         if start.tag == Tag::Meta {
             let has_pragma = pragma.is_some_and(|it| it.eq_ignore_ascii_case(b"content-type"));
-            let in_content = || for_label(charset_parameter(content.filter(|_| has_pragma)?)?);
-            if let Some(encoding) = charset.and_then(for_label).or_else(in_content) {
+            let in_content = if has_pragma { content.and_then(charset_parameter) } else { None };
+            let mut labels = [charset, in_content].into_iter().flatten();
+            if let Some(encoding) = labels.find_map(Encoding::for_label) {
                 return Some(encoding);
             }
         }
         at = raw_text_end(bytes, at, start.tag).unwrap_or(at);
     }
-}
-
-fn for_label(label: &[u8]) -> Option<&'static Encoding> {
-    label.eq_ignore_ascii_case(b"utf-8").then_some(UTF_8).or_else(|| Encoding::for_label(label))
 }
 
 /// The label in `text/html; charset=label`.

@@ -1,12 +1,16 @@
 //! The little of tree construction that decides whether an HTML start tag makes an element, and
 //! what that element is inside. Where more would be needed, the page is tangled.
+//!
+//! The cells of a table that holds no other are not followed. Following them would add 29% to the
+//! instructions of a check of PostgreSQL's docs, and 32% for Doxygen pages.
 
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::Tangled;
+use super::fallback::{Tangled, require};
 use crate::extract::markup::{Attr, Element, Page, Parent, Place, Scope, Tag};
+use crate::shortcuts::Shortcut;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Context {
@@ -110,7 +114,7 @@ impl Context {
                 require(self.tables.last().is_none_or(|table| !table.is_innermost))?;
                 self.tables.pop_if(|table| table.cell.is_none());
                 self.tables.push(self::Table {
-                    is_innermost: seems_innermost(from_name),
+                    is_innermost: seems_innermost(from_name) && Shortcut::InnermostTables.take(),
                     ..Default::default()
                 });
             }
@@ -195,8 +199,4 @@ fn seems_innermost(from_name: &[u8]) -> bool {
     before_names
         .find(|before| before.ends_with(b"<") || before.ends_with(b"</"))
         .is_some_and(|before| before.ends_with(b"/"))
-}
-
-pub(super) fn require(is_certain: bool) -> Result<(), Tangled> {
-    if is_certain { Ok(()) } else { Err(Tangled) }
 }

@@ -1,7 +1,6 @@
 //! Follows inline SVG and MathML that is well nested, and the plainest HTML inside it.
 
-use super::Tangled;
-use super::context::require;
+use super::fallback::{Tangled, require};
 use super::tokenizer::TagToken;
 use crate::extract::link::Span;
 use crate::extract::markup::{Attr, Attributes, Namespace, Tag};

@@ -5,16 +5,15 @@ use memchr::memchr;
 use super::tokenizer::{self, Token};
 use crate::extract::format::Format;
 use crate::extract::markup::{Attr, Tag};
-use crate::extract::source::Source;
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::{Escaped, Piece};
 use crate::limits::FRAME_DEPTH;
 
 /// The text of each `style` and `script` element, `style` attribute and event handler, in order.
 /// Those in a `template` or a `srcdoc` count, since the page's policy applies to them too.
-pub(crate) fn inline_code(source: &Source<'_>) -> Vec<String> {
+pub(in crate::extract) fn inline_code(text: &str, format: Format) -> Vec<String> {
     let mut code = Vec::new();
-    collect(&source.text, source.format != Format::Html, 0, &mut code);
+    collect(text, format != Format::Html, 0, &mut code);
     code
 }
 

@@ -1,8 +1,11 @@
 //! HTML: a scanner for the pages where tags are elements, and html5ever's tree builder for the rest.
+//!
+//! With the tree builder for every page, a check takes 2.4 to 10 times the instructions.
 
 mod builder;
 mod charset;
 mod context;
+mod fallback;
 mod foreign;
 mod inline;
 mod precedent;
@@ -13,34 +16,43 @@ mod tokenizer;
 mod tree;
 
 pub(super) use self::charset::declared_encoding;
-pub(crate) use self::inline::inline_code;
+use self::fallback::Tangled;
+pub(super) use self::inline::inline_code;
 pub(crate) use self::precedent::Precedent;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;
 use super::collector::Collector;
 use super::document::Document;
 use super::markup::{Page, Standing};
-
-/// Tree construction could change what the page links to.
-#[derive(Debug)]
-pub(super) struct Tangled;
+use crate::shortcuts::Shortcut;
 
 pub(super) fn read(out: &mut Collector<'_>, standing: Standing) {
-    if scan(out, standing).is_err() {
+    if Shortcut::Scanner.is_on() && scan(out, standing).is_ok() {
+        Shortcut::Scanner.fire();
+    } else {
         untangle(out, standing);
     }
+}
+
+/// Reads a `srcdoc`, or the HTML in a feed.
+pub(super) fn read_embedded(out: &mut Collector<'_>) {
+    read(out, Standing::Embedded);
 }
 
 /// Like [`read`] for a file, with less work where it repeats `precedent`.
 pub(super) fn read_after(out: &mut Collector<'_>, precedent: &mut Precedent) {
     out.document = precedent.take_room();
     if let Some(mut follower) = precedent.follower(out.text.len()) {
-        let Ok(page) = scanner::scan(Page::new(out, Standing::File), Some(&mut follower)) else {
+        let Ok(page) =
+            scanner::scan(Page::new(out, Standing::File, read_embedded), Some(&mut follower))
+        else {
             return untangle(out, Standing::File);
         };
+        Shortcut::Scanner.fire();
         if out.is_refused() {
             return;
-        } else if let Some(trail) = follower.finish(page) {
+        }
+        if let Some(trail) = follower.finish(page) {
             return precedent.review(trail, out);
         }
         *out = Collector::new(out.text, out.wanted);
@@ -58,9 +70,9 @@ fn untangle(out: &mut Collector<'_>, standing: Standing) {
 }
 
 pub(super) fn scan(out: &mut Collector<'_>, standing: Standing) -> Result<(), Tangled> {
-    scanner::scan(Page::new(out, standing), None).map(drop)
+    scanner::scan(Page::new(out, standing, read_embedded), None).map(drop)
 }
 
 pub(super) fn build(out: &mut Collector<'_>, standing: Standing) {
-    tree::read(Page::new(out, standing));
+    tree::read(Page::new(out, standing, read_embedded));
 }

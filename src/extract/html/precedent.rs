@@ -4,15 +4,20 @@
 //! next follows from a small [`State`] and the bytes to come. Each such place is marked. If a page
 //! is in the same state as its precedent was at some mark, and goes on with the same bytes up to a
 //! later mark, then what was found between the two is copied.
+//!
+//! Without it, a check takes 20% more instructions on Rust's docs, and 20 to 150% more on sites made
+//! by Docusaurus, Jekyll, Gatsby and WordPress.
+//! Where pages share little it pauses, which saves 5% on GHC's docs.
 
 use std::borrow::Cow;
 
 use super::context::Context;
 use crate::extract::collector::{Collector, Usage};
-use crate::extract::document::Document;
+use crate::extract::document::{Document, Wanted};
 use crate::extract::link::{Link, Span};
 use crate::extract::markup::{Page, PageState};
 use crate::extract::vector;
+use crate::shortcuts::Shortcut;
 
 /// The bytes after a mark by which it is found.
 const KEY_BYTES: usize = 64;
@@ -89,7 +94,7 @@ struct State {
     context: Context,
     page: PageState,
     usage: Usage,
-    wants_scripts: bool,
+    wanted: Wanted,
     rare_findings: usize,
 }
 
@@ -112,17 +117,12 @@ impl Precedent {
         std::mem::take(&mut self.room)
     }
 
-    /// Whether the last page that was followed repeated enough to pay for that.
-    #[cfg(any(test, fuzzing))]
-    pub fn has_served(&self) -> bool {
-        self.failures == 0 && !self.text.is_empty()
-    }
-
     /// What follows the reading of a page of this length, if that is likely to pay.
     pub(super) fn follower(&mut self, length: usize) -> Option<Follower<'_>> {
-        if !PAGE_BYTES.contains(&length) {
+        if !PAGE_BYTES.contains(&length) || !Shortcut::PreviousPage.is_on() {
             return None;
-        } else if self.pause > 0 {
+        }
+        if self.pause > 0 {
             self.pause -= 1;
             return None;
         }
@@ -152,9 +152,7 @@ impl Precedent {
         self.is_in_order = out.is_in_order;
         let Self { text, links, anchors, scripts, trail, index, .. } = self;
         text.clear();
-        text.reserve(out.text.len());
-        // One long copy between buffers of unlike alignment is ten times as slow on some processors.
-        out.text.as_bytes().chunks(2048).for_each(|chunk| text.extend_from_slice(chunk));
+        text.extend_from_slice(out.text.as_bytes());
         scripts.clone_from(&out.document.scripts);
         links.clear();
         links.extend(out.document.links.iter().map(|link| {
@@ -239,7 +237,7 @@ impl Follower<'_> {
             context: context.clone(),
             page: page.state(),
             usage: page.out.usage,
-            wants_scripts: page.out.wanted.scripts,
+            wanted: page.out.wanted,
             rare_findings: page.out.document.rare_findings(),
         };
         let Trail { marks, stretches, .. } = &mut self.trail;
@@ -286,6 +284,7 @@ impl Follower<'_> {
         let count = self.trail.marks.len() - before;
         let to = later[count.checked_sub(1)?];
         precedent.copy(from, to, at, out);
+        Shortcut::PreviousPage.fire();
         self.has_links_before_base |= state.page.base.is_none() && to.links > from.links;
         let length = (to.at - from.at) as usize;
         self.trail.spared += work(length, count);

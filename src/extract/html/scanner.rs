@@ -2,16 +2,17 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
-use super::Tangled;
 use super::context::Context;
+use super::fallback::Tangled;
 use super::foreign::Foreign;
 use super::precedent::Follower;
 use super::skim::{Names, Skim};
 use super::tokenizer::{self, TagToken, Token};
-use crate::extract::markup::{Attr, Attributes, Element, Namespace, Page, PageState, Tag, Text};
+use crate::extract::markup::{Attributes, Element, Namespace, Page, PageState, Tag, Text};
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
 use crate::extract::vector;
+use crate::shortcuts::Shortcut;
 
 /// Documentation has about this many bytes for each link.
 const BYTES_PER_LINK: usize = 128;
@@ -25,7 +26,7 @@ pub(super) fn scan(
     let expected = (bytes.len() / BYTES_PER_LINK).min(MOST_LINKS_EXPECTED);
     page.out.document.links.reserve(expected);
     page.out.document.anchors.reserve(expected / 2);
-    let mut attributes = Attributes::new(page.out.wanted.scripts);
+    let mut attributes = Attributes::new(page.out.wanted);
     let mut scanner = Scanner {
         bytes,
         page,
@@ -50,11 +51,12 @@ struct Scanner<'c, 'a> {
 /// How closely the scanner has to look.
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
+    /// It sees the tags that the prefilter finds.
     Skim,
-    /// The same, but for the parts of tables.
+    /// It sees the parts of tables as well.
     SkimTable,
     EveryTag,
-    /// Every tag, and with no short cut.
+    /// It sees every tag, and takes no short cut.
     EveryElement,
 }
 
@@ -73,9 +75,12 @@ impl Scanner<'_, '_> {
 
     /// Whether there is a follower and the scanner is at rest. If so, the follower is told the state.
     fn rest(&self, mode: Mode, follower: &mut Option<&mut Follower<'_>>) -> bool {
+        let Some(follower) = follower else { return false };
         let is_at_rest = mode == Mode::Skim && !self.context.is_in_table();
-        let follower = follower.as_mut().filter(|_| is_at_rest);
-        follower.map(|follower| follower.note_state(&self.context, &self.page)).is_some()
+        if is_at_rest {
+            follower.note_state(&self.context, &self.page);
+        }
+        is_at_rest
     }
 
     #[inline(always)]
@@ -86,7 +91,9 @@ impl Scanner<'_, '_> {
         mut follower: Option<&mut Follower<'_>>,
     ) -> Result<(), Tangled> {
         let bytes = self.bytes;
-        let (mut skim, mut at, mut mode) = (Skim::new(bytes), 0, Mode::Skim);
+        let mut skim = Skim::new(bytes);
+        let mut mode = Mode::Skim;
+        let mut at = 0;
         let mut is_followed = self.rest(mode, &mut follower);
         loop {
             if is_followed
@@ -94,9 +101,9 @@ impl Scanner<'_, '_> {
                 && let Some(end) = follower.pass_repeat(at, self.page.out)
             {
                 at = end;
-                skim.expect_jump();
             }
-            let next = if matches!(mode, Mode::Skim | Mode::SkimTable) {
+            let next = if matches!(mode, Mode::Skim | Mode::SkimTable) && Shortcut::Prefilter.take()
+            {
                 skim.next(simd, at)
             } else {
                 let next = vector::find(simd, bytes, at, b'<').map(|(start, _)| start);
@@ -138,29 +145,16 @@ impl Scanner<'_, '_> {
     /// Deals with the tag if it can give no more than an anchor and a hyperlink, as most can.
     #[inline(always)]
     fn short_cut(&mut self, tag: Tag, attributes: &Attributes) -> bool {
-        let is_simple = match tag {
-            Tag::A => attributes.has_only(&[Attr::Href, Attr::Id, Attr::Name, Attr::Rel]),
-            _ if tag.is_ordinary() => {
-                !attributes.has(Attr::Style) && attributes.scripts().is_empty()
-            }
-            _ if tag.is_table_part() && attributes.has_only(&[]) => {
-                self.context.start_table_part(tag);
-                true
-            }
-            _ => false,
-        };
-        if is_simple {
-            if let Some(id) = attributes.get(Attr::Id) {
-                self.page.anchor(id);
-            }
-            if let Some(name) = attributes.get(Attr::Name).filter(|_| tag == Tag::A) {
-                self.page.anchor(name);
-            }
-            if let Some(href) = attributes.get(Attr::Href).filter(|_| tag == Tag::A) {
-                self.page.hyperlink(href);
-            }
+        if !Shortcut::SimpleTags.is_on() {
+            return false;
         }
-        is_simple
+        if tag.is_table_part() && attributes.has_only(&[]) {
+            self.context.start_table_part(tag);
+        } else if !(tag.is_neutral() && self.page.simple_element(tag, attributes)) {
+            return false;
+        }
+        Shortcut::SimpleTags.fire();
+        true
     }
 
     #[inline(never)]

@@ -4,6 +4,10 @@
 //! hold no link or anchor and change nothing about how the rest is read, so the tokenizer never
 //! sees them. Each `<` is judged by itself. One inside a comment, a script or another tag may be
 //! flagged too, but by then the scanner has passed it.
+//!
+//! Without it, a check takes 39 to 140% more instructions on documentation, and 1 to 35% more on
+//! other sites. Parts of it have their own gains: passing over classes 52% on Python's docs, doing so
+//! in single quotes 67% on GHC's, and knowing the parts of nested tables 7% on Racket's.
 
 use std::sync::LazyLock;
 
@@ -11,6 +15,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{u8x16, u8x64};
 use memchr::memmem::Finder;
 
+use crate::extract::markup::Attr;
 use crate::extract::vector::{self, with_window};
 
 /// How comments begin, and the tags that the scanner must see even with no attributes.
@@ -78,15 +83,19 @@ impl Names {
 }
 
 const CLASS: &[u8; 7] = b" class=";
-/// With its opening quote.
+const _: () = assert!(
+    matches!(Attr::named(b"class"), Attr::Other),
+    "the prefilter passes over tags that have only a class",
+);
+/// This counts the opening quote.
 const CLASS_LENGTH: usize = CLASS.len() + 1;
 const BLOCK: usize = 64;
 /// Bit `n` of a block's masks is about byte `n + LEAD`: past the `<`, and a letter or `/`.
 const LEAD: usize = 2;
 const WINDOW: usize = LEAD + BLOCK + CLASS_LENGTH;
 const BATCH: usize = 256;
-/// How many blocks are skimmed ahead of the scanner: few where it is likely to jump, then more.
-const REACH: std::ops::Range<usize> = 6..64;
+/// How many blocks are skimmed ahead of the scanner. It may jump past them, as past a script.
+const REACH: usize = 16;
 
 pub(super) struct Skim<'a> {
     bytes: &'a [u8],
@@ -95,7 +104,6 @@ pub(super) struct Skim<'a> {
     names: Names,
     /// The start of the next block.
     at: usize,
-    reach: usize,
     carries: Carries,
     /// The last flag so far.
     flagged: usize,
@@ -121,7 +129,6 @@ impl<'a> Skim<'a> {
             quote: if is_single_quoted { b'\'' } else { b'"' },
             names: Names::Usual,
             at: 0,
-            reach: REACH.start,
             carries: Carries::default(),
             flagged: 0,
             starts: [0; BATCH],
@@ -157,13 +164,10 @@ impl<'a> Skim<'a> {
     }
 
     fn start_at(&mut self, at: usize) {
-        (self.at, self.flagged, self.carries, self.unread) = (at, at, Carries::default(), 0..0);
-        self.expect_jump();
-    }
-
-    /// For when the scanner has just passed a long script, or what the page repeats.
-    pub fn expect_jump(&mut self) {
-        self.reach = REACH.start;
+        self.at = at;
+        self.flagged = at;
+        self.carries = Carries::default();
+        self.unread = 0..0;
     }
 
     #[inline(never)]
@@ -176,10 +180,10 @@ impl<'a> Skim<'a> {
 
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S) {
-        let (bytes, mut at, mut carries, mut count) = (self.bytes, self.at, self.carries, 0);
-        let (quote, names) = (self.quote, self.names.groups());
-        let end = bytes.len().min(at + self.reach * BLOCK);
-        self.reach = REACH.end.min(self.reach * 2);
+        let Self { bytes, quote, mut at, mut carries, .. } = *self;
+        let names = self.names.groups();
+        let mut count = 0;
+        let end = bytes.len().min(at + REACH * BLOCK);
         while at < end && count <= BATCH - BLOCK {
             let mut flags = with_window!(bytes, at, window: WINDOW => flags(simd, window, quote, names, &mut carries));
             let slots = &mut self.starts[count..count + BLOCK];

@@ -1,4 +1,7 @@
 //! The HTML standard's tokenizer, less what cannot move the edge of a tag or an attribute.
+//!
+//! It compares for `<a ` and the commonest attributes first. Without that, a check takes 9% more
+//! instructions on Rust's docs and 5% more on the JDK's.
 
 use std::ops::Range;
 
@@ -9,6 +12,7 @@ use crate::extract::link::Span;
 use crate::extract::markup::{Attr, Name, Tag, Value};
 use crate::extract::syntax::Layer;
 use crate::extract::vector;
+use crate::shortcuts::Shortcut;
 
 /// What begins at a `<`.
 pub(super) enum Token {
@@ -99,9 +103,11 @@ pub(super) fn tag<'a, S: Simd>(
     start: usize,
     mut attribute: impl FnMut(Attr, &'a [u8], Value),
 ) -> Option<(TagToken, usize)> {
-    let (tag, mut at) = match begins(vector::word(bytes, start), b"a ") {
-        true => (Tag::A, start + 1),
-        false => name(simd, bytes, start, ENDS_TAG_NAME),
+    let (tag, mut at) = if begins(vector::word(bytes, start), b"a ") && Shortcut::CommonNames.take()
+    {
+        (Tag::A, start + 1)
+    } else {
+        name(simd, bytes, start, ENDS_TAG_NAME)
     };
     let token = |is_self_closing| TagToken { tag, name: Span::new(start..at), is_self_closing };
     let (open, self_closing) = (token(false), token(true));
@@ -112,16 +118,17 @@ pub(super) fn tag<'a, S: Simd>(
         }
         // The commonest attributes, as they are commonly written, take one comparison each.
         macro_rules! short_cuts {
-            ($($opener:literal $attr:ident),*) => {$(
-                if begins(word, $opener) {
+            ($($opener:literal),*) => {$(
+                if begins(word, $opener) && Shortcut::CommonNames.take() {
+                    const NAME: &[u8] = $opener.split_at($opener.len() - 1).0.trim_ascii_start();
                     let value;
                     (value, at) = self::value(simd, bytes, at + $opener.len())?;
-                    attribute(Attr::$attr, &$opener[1..$opener.len() - 1], value);
+                    attribute(const { Attr::named(NAME) }, NAME, value);
                     continue;
                 }
             )*};
         }
-        short_cuts!(b" href=" Href, b" class=" Other, b" title=" Other, b" id=" Id, b" name=" Name);
+        short_cuts!(b" href=", b" class=", b" title=", b" id=", b" name=");
 
         at += usize::from(begins(word, b" "));
         match bytes.get(at..)? {
@@ -182,11 +189,7 @@ fn name<N: Name, S: Simd>(simd: S, bytes: &[u8], start: usize, ends: u64) -> (N,
     if !bytes.get(end).is_some_and(|&byte| is_in(byte, ends)) {
         return (N::OTHER, first_in(bytes, end, ends));
     }
-    let found = N::beginning_at(bytes, start..end);
-    if end - start >= 8 && found != N::OTHER {
-        return (N::from_html(&bytes[start..end]), end);
-    }
-    (found, end)
+    (N::at(bytes, start..end), end)
 }
 
 /// Reads what follows an `=`, and says where it ends.

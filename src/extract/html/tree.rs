@@ -15,7 +15,7 @@ pub(super) fn read(mut page: Page<'_, '_>) {
         Err(limit) => return page.out.refuse(limit),
     };
     let (bytes, texts) = (page.out.text.as_bytes(), sink.texts.take());
-    let mut attributes = Attributes::new(page.out.wanted.scripts);
+    let mut attributes = Attributes::new(page.out.wanted);
     // A misnested formatting element is cloned, stamp and all, but is one link in the source.
     let mut seen = HashSet::default();
     let children = |node: &Handle, place| {

@@ -36,32 +36,31 @@ pub(crate) fn html_agrees_with_html5ever(bytes: &[u8]) {
     }
 }
 
-/// Pages that are read in a row give what each gives alone. Says how many were spared work.
+/// Pages that are read in a row give what each gives alone.
 pub(crate) fn precedent_changes_nothing<T: AsRef<[u8]>>(
     pages: impl IntoIterator<Item = T>,
     wanted: Wanted,
-) -> usize {
-    let (mut precedent, mut repeating) = (Precedent::default(), 0);
+) {
+    let mut precedent = Precedent::default();
     for bytes in pages {
         let source = Source::decode(bytes.as_ref(), Format::Html);
         let after = extract_after(&mut precedent, &source, wanted);
         assert_eq!(after, extract(&source, wanted), "a precedent changes {:?}", source.text);
         after.into_iter().for_each(|document| precedent.recycle(document));
-        repeating += usize::from(precedent.has_served());
     }
-    repeating
 }
 
 /// The same for pages that are made of the same three parts, in different orders.
-pub(crate) fn shuffled_parts_repeat(parts: [&[u8]; 3], wanted: Wanted) -> usize {
+pub(crate) fn shuffled_parts_repeat(parts: [&[u8]; 3], wanted: Wanted) {
     // A short page has no precedent.
     let page = |order: &[usize]| {
         let parts = order.iter().flat_map(|&part| parts[part]);
         [b' '; 1024].iter().chain(parts).copied().collect::<Vec<_>>()
     };
     let later: [&[usize]; 4] = [&[1, 2], &[0, 2, 1], &[2, 1, 0, 1], &[0, 1, 0]];
-    let rows = later.map(|later| [page(&[0, 1, 2]), page(later), page(&[0, 1, 2])]);
-    rows.into_iter().map(|row| precedent_changes_nothing(row, wanted)).sum()
+    for later in later {
+        precedent_changes_nothing([page(&[0, 1, 2]), page(later), page(&[0, 1, 2])], wanted);
+    }
 }
 
 /// A document with no spans and no repeats, since a DOM has none of the first and clones elements.

@@ -31,10 +31,10 @@ pub(super) fn walk<T>(page: &str, summarise: impl FnOnce(&Document<'_>) -> T) ->
     let (elements, values) = copy(&dom.document);
 
     let mut out = Collector::new(&values, Wanted::default());
-    let mut page = Page::new(&mut out, Standing::File);
+    let mut page = Page::new(&mut out, Standing::File, html::read_embedded);
     let mut insides = Vec::new();
     for Copied { namespace, tag, parent, attributes: copied, text } in elements {
-        let mut attributes = Attributes::new(false);
+        let mut attributes = Attributes::new(Wanted::default());
         for (attr, Piece { span, layer }) in copied {
             attributes.add(attr, b"", Value { span, layer, is_plain: false });
         }

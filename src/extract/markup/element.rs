@@ -3,11 +3,13 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::names::{Attr, Tag};
+use super::names::{Attr, AttrSet, Tag};
 use crate::extract::collector::Collector;
+use crate::extract::document::Wanted;
 use crate::extract::link::Span;
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
+use crate::shortcuts::Shortcut;
 
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(in crate::extract) enum Namespace {
@@ -51,7 +53,7 @@ pub(in crate::extract) enum Method {
 pub(in crate::extract) struct Place {
     pub scope: Scope,
     pub parent: Parent,
-    /// That of the form around it.
+    /// The method of the form around it.
     pub method: Method,
     /// Whether it stands between `<noscript>` and `</noscript>`, which is text where scripts run.
     pub is_in_noscript: bool,
@@ -68,7 +70,8 @@ impl Place {
 pub(in crate::extract) struct Value {
     pub span: Span,
     pub layer: Layer,
-    /// Known to have no escape, whitespace or control, and so to read as it stands.
+    /// Whether it is known to have no escape, whitespace or control, and so to read as it stands.
+    /// Without this a check of documentation takes up to 16% more instructions.
     pub is_plain: bool,
 }
 
@@ -84,85 +87,85 @@ impl Value {
 
     #[inline(always)]
     pub fn read<'a>(self, out: &Collector<'a>) -> Cow<'a, str> {
-        if self.is_plain { out.text[self.span.range()].into() } else { out.read(self.piece()) }
+        if self.reads_as_written() {
+            out.text[self.span.range()].into()
+        } else {
+            out.read(self.piece())
+        }
+    }
+
+    #[inline(always)]
+    pub(super) fn reads_as_written(self) -> bool {
+        self.is_plain && Shortcut::PlainValues.take()
     }
 }
 
 /// The attributes of one element that matter. One instance serves a whole page.
 pub(in crate::extract) struct Attributes {
-    present: u64,
-    values: [Value; Attr::TEXTS.len()],
-    /// The values that are scripts or may feed one, if those are wanted.
-    scripts: Option<Vec<Span>>,
+    present: AttrSet,
+    values: [Value; Attr::ALL.len()],
+    wanted: Wanted,
+    /// The values of the attributes that are no [`Attr`], but are wanted.
+    others: Vec<Span>,
 }
 
 impl Attributes {
-    pub fn new(wants_scripts: bool) -> Self {
+    pub fn new(wanted: Wanted) -> Self {
         let unset = Value::plain(0..0, Layer::Verbatim);
-        Self { present: 0, values: [unset; _], scripts: wants_scripts.then(Vec::new) }
+        Self { present: AttrSet::default(), values: [unset; _], wanted, others: Vec::new() }
     }
 
     #[inline(always)]
     pub fn clear(&mut self) {
-        self.present = 0;
-        if let Some(scripts) = &mut self.scripts {
-            scripts.clear();
-        }
+        self.present = AttrSet::default();
+        self.others.clear();
     }
 
     /// Of two attributes with one name, the first counts.
     #[inline(always)]
     pub fn add(&mut self, attr: Attr, name: &[u8], value: Value) {
         if attr == Attr::Other {
-            if let Some(scripts) = &mut self.scripts
-                && is_for_scripts(name)
-                && value.span.start < value.span.end
-            {
-                scripts.push(value.span);
+            if self.wanted.has_attribute(name) && value.span.start < value.span.end {
+                self.others.push(value.span);
             }
         } else if !self.has(attr) {
-            self.present |= 1 << attr as u8;
+            self.present = self.present.with(attr);
             self.values[attr as usize] = value;
         }
     }
 
+    #[inline(always)]
     pub fn has(&self, attr: Attr) -> bool {
-        self.present & 1 << attr as u8 != 0
+        self.present.contains(attr)
     }
 
     #[inline(always)]
     pub fn has_any(&self, attrs: &[Attr]) -> bool {
-        self.present & mask(attrs) != 0
+        self.present.without(AttrSet::of(attrs)) != self.present
     }
 
     #[inline(always)]
     pub fn has_only(&self, attrs: &[Attr]) -> bool {
-        self.present & !mask(attrs) == 0 && self.scripts().is_empty()
+        self.is_within(AttrSet::of(attrs))
     }
 
+    #[inline(always)]
+    pub(super) fn is_within(&self, attrs: AttrSet) -> bool {
+        self.present.without(attrs).is_empty() && self.others.is_empty()
+    }
+
+    #[inline(always)]
     pub fn get(&self, attr: Attr) -> Option<Value> {
         self.has(attr).then(|| self.values[attr as usize])
     }
 
-    pub fn scripts(&self) -> &[Span] {
-        self.scripts.as_deref().unwrap_or_default()
+    pub fn others(&self) -> &[Span] {
+        &self.others
     }
 
     pub fn opts_out(&self) -> bool {
         self.has_any(&[Attr::DataLinkshiftIgnore, Attr::DataProoferIgnore])
     }
-}
-
-#[inline(always)]
-fn mask(attrs: &[Attr]) -> u64 {
-    attrs.iter().fold(0, |mask, &attr| mask | 1 << attr as u8)
-}
-
-#[inline(always)]
-pub(in crate::extract) fn is_for_scripts(name: &[u8]) -> bool {
-    let starts_with =
-        |start: &[u8]| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
-    starts_with(b"data-") || starts_with(b"on")
 }
 
 #[derive(Clone, Copy)]

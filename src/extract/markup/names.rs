@@ -1,4 +1,4 @@
-//! The names of elements and attributes that matter, found by their first eight bytes as one integer.
+//! The names of the elements and attributes that matter.
 
 use std::ops::Range;
 
@@ -9,42 +9,19 @@ const LOWER_CASE: u64 = u64::from_le_bytes([0x20; 8]);
 
 /// A closed set of names.
 pub(in crate::extract) trait Name: Copy + PartialEq + 'static {
-    /// Stands for every name outside the set.
+    /// This stands for every name outside the set.
     const OTHER: Self;
 
     fn text(self) -> &'static str;
 
-    /// The name whose first eight bytes are `key`: lower case, little-endian, padded with zeros.
-    fn from_key(key: u64) -> Self;
-
-    /// The only name that this one can be, as its first eight bytes tell.
-    #[inline(always)]
-    fn beginning_as(name: &[u8]) -> Self {
-        Self::from_key(key(name))
-    }
-
-    /// The same for a name of at least one byte within a text, with no branch on its length.
-    #[inline(always)]
-    fn beginning_at(bytes: &[u8], name: Range<usize>) -> Self {
-        let lowered = vector::word(bytes, name.start) | LOWER_CASE;
-        Self::from_key(lowered & u64::MAX >> (64 - 8 * (name.end - name.start).min(8)))
-    }
-
     /// Looks a name up as HTML does, in any case.
-    fn from_html(name: &[u8]) -> Self {
-        let found = Self::beginning_as(name);
-        if found.text().as_bytes().eq_ignore_ascii_case(name) { found } else { Self::OTHER }
-    }
+    fn from_html(name: &[u8]) -> Self;
 
-    #[inline(always)]
-    fn from_xml(name: &str) -> Self {
-        let found = Self::beginning_as(name.as_bytes());
-        if found == Self::OTHER || vector::is_same(found.text().as_bytes(), name.as_bytes()) {
-            found
-        } else {
-            Self::OTHER
-        }
-    }
+    /// Looks a name up as XML does, in its own case only.
+    fn from_xml(name: &str) -> Self;
+
+    /// Like [`Self::from_html`], for a name within a text. It must have no control, and not be empty.
+    fn at(bytes: &[u8], name: Range<usize>) -> Self;
 }
 
 macro_rules! names {
@@ -56,6 +33,7 @@ macro_rules! names {
         }
 
         impl $set {
+            pub const ALL: &'static [Self] = &[Self::Other, $(Self::$variant,)*];
             pub const TEXTS: &'static [&'static str] = &["", $($text,)*];
         }
 
@@ -66,17 +44,31 @@ macro_rules! names {
                 Self::TEXTS[self as usize]
             }
 
+            fn from_html(name: &[u8]) -> Self {
+                let has_control = name.iter().any(|&byte| byte <= b' ');
+                if name.is_empty() || has_control { Self::Other } else { Self::at(name, 0..name.len()) }
+            }
+
             #[inline(always)]
-            fn from_key(wanted: u64) -> Self {
-                const KEYS: &[u64] = &[0, $(key($text.as_bytes()),)*];
-                const MULTIPLIER: u64 = perfect_multiplier(KEYS);
-                static NAMES: [$set; SLOTS] = {
-                    let mut names = [$set::Other; SLOTS];
-                    $(names[slot(KEYS[$set::$variant as usize], MULTIPLIER)] = $set::$variant;)*
-                    names
+            fn from_xml(name: &str) -> Self {
+                match name {
+                    $($text => Self::$variant,)*
+                    _ => Self::Other,
+                }
+            }
+
+            #[inline(always)]
+            #[allow(non_upper_case_globals)]
+            fn at(bytes: &[u8], name: Range<usize>) -> Self {
+                $(const $variant: u64 = prefix($text.as_bytes());)*
+                let lowered = vector::word(bytes, name.start) | LOWER_CASE;
+                let is_whole = |text: &str| {
+                    text.len() < 8 || bytes[name.clone()].eq_ignore_ascii_case(text.as_bytes())
                 };
-                let found = NAMES[slot(wanted, MULTIPLIER)];
-                if KEYS[found as usize] == wanted { found } else { Self::Other }
+                match lowered & u64::MAX >> (64 - 8 * (name.end - name.start).min(8)) {
+                    $($variant if is_whole($text) => Self::$variant,)*
+                    _ => Self::Other,
+                }
             }
         }
     };
@@ -117,36 +109,71 @@ names! { Attr:
     XlinkHref "xlink:href"
 }
 
-const SLOTS: usize = 2048;
+/// The first eight bytes of a name in lower case, as a little-endian number.
+const fn prefix(name: &[u8]) -> u64 {
+    let mut bytes = [0; 8];
+    let mut index = 0;
+    while index < name.len() && index < bytes.len() {
+        bytes[index] = name[index] | 0x20;
+        index += 1;
+    }
+    u64::from_le_bytes(bytes)
+}
 
-#[inline(always)]
-const fn key(name: &[u8]) -> u64 {
-    match name.len() {
-        0 => 0,
-        length @ ..8 => vector::packed(name) | LOWER_CASE >> (64 - 8 * length),
-        _ => vector::packed(name) | LOWER_CASE,
+impl Attr {
+    /// [`Name::from_html`], for constants.
+    pub const fn named(name: &[u8]) -> Self {
+        let mut index = 1;
+        while index < Self::ALL.len() {
+            if Self::TEXTS[index].as_bytes().eq_ignore_ascii_case(name) {
+                return Self::ALL[index];
+            }
+            index += 1;
+        }
+        Self::Other
     }
 }
 
-const fn slot(key: u64, multiplier: u64) -> usize {
-    (key.wrapping_mul(multiplier) >> (u64::BITS - SLOTS.ilog2())) as usize
-}
+/// A set of attributes, with a bit for each.
+#[derive(Clone, Copy, Default, Eq, PartialEq)]
+pub(in crate::extract) struct AttrSet(u64);
 
-/// A multiplier that gives each key a slot of its own. Two equal keys fail the build.
-const fn perfect_multiplier(keys: &[u64]) -> u64 {
-    const GOLDEN_RATIO: u64 = 0x9E37_79B9_7F4A_7C15;
-    let mut multiplier = GOLDEN_RATIO;
-    loop {
-        let mut taken = [false; SLOTS];
-        let mut placed = 0;
-        while placed < keys.len() && !taken[slot(keys[placed], multiplier)] {
-            taken[slot(keys[placed], multiplier)] = true;
-            placed += 1;
+const _: () = assert!(Attr::ALL.len() <= u64::BITS as usize, "`AttrSet` needs a wider integer");
+
+impl AttrSet {
+    #[inline(always)]
+    pub const fn of(mut attrs: &[Attr]) -> Self {
+        let mut set = Self(0);
+        while let [attr, rest @ ..] = attrs {
+            set = set.with(*attr);
+            attrs = rest;
         }
-        if placed == keys.len() {
-            return multiplier;
-        }
-        multiplier = multiplier.wrapping_mul(GOLDEN_RATIO);
+        set
+    }
+
+    #[inline(always)]
+    pub const fn with(self, attr: Attr) -> Self {
+        Self(self.0 | 1 << attr as u8)
+    }
+
+    #[inline(always)]
+    pub const fn union(self, other: Self) -> Self {
+        Self(self.0 | other.0)
+    }
+
+    #[inline(always)]
+    pub const fn without(self, other: Self) -> Self {
+        Self(self.0 & !other.0)
+    }
+
+    #[inline(always)]
+    pub const fn contains(self, attr: Attr) -> bool {
+        self.0 >> attr as u8 & 1 != 0
+    }
+
+    #[inline(always)]
+    pub const fn is_empty(self) -> bool {
+        self.0 == 0
     }
 }
 
@@ -160,16 +187,26 @@ impl Tag {
         )
     }
 
-    /// Whether an HTML element holds no link but in its `style`, and means nothing to those after it.
+    /// Whether an HTML element, whatever it links to, changes nothing about how later ones are read.
     #[inline(always)]
-    pub fn is_ordinary(self) -> bool {
+    pub fn is_neutral(self) -> bool {
         use Tag::*;
         #[rustfmt::skip]
-        const ORDINARY: &[Tag] = &[
-            Other, Article, Aside, B, Br, Code, Dd, Div, Dl, Dt, Em, Figure, Font, Footer, H1, H2, H3,
-            H4, H5, H6, Header, Hr, I, Label, Li, Main, Nav, Ol, P, Pre, Section, Span, Strong, Tt, Ul,
+        const NEUTRAL: &[Tag] = &[
+            Other, A, Article, Aside, B, Br, Code, Dd, Div, Dl, Dt, Em, Figure, Font, Footer, H1, H2,
+            H3, H4, H5, H6, Header, Hr, I, Label, Li, Main, Nav, Ol, P, Pre, Section, Span, Strong, Tt,
+            Ul,
         ];
-        ORDINARY.iter().fold(0_u128, |set, &tag| set | 1 << tag as u8) >> self as u8 & 1 != 0
+        static IS_NEUTRAL: [bool; Tag::ALL.len()] = {
+            let mut table = [false; _];
+            let mut rest = NEUTRAL;
+            while let [tag, later @ ..] = rest {
+                table[*tag as usize] = true;
+                rest = later;
+            }
+            table
+        };
+        IS_NEUTRAL[self as usize]
     }
 
     /// Whether the element can only stand in a table.

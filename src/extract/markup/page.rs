@@ -1,9 +1,12 @@
 //! Turns the elements of one document, in tree order, into links and anchors.
+//!
+//! Two short cuts live here. Without [`Page::simple_element`], a check of documentation takes 14 to
+//! 27% more instructions. Parsing CSS that has no function would add 11% on a Docusaurus site.
 
 use std::ops::Range;
 
-use super::element::{Element, Namespace, Place, Scope, Value, is_one_of};
-use super::names::{Attr, Tag};
+use super::element::{Attributes, Element, Namespace, Place, Scope, Value, is_one_of};
+use super::names::{Attr, AttrSet, Tag};
 use super::table::{self, Grammar, Row};
 use super::{refresh, srcset};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
@@ -11,8 +14,9 @@ use crate::extract::document::{Integrity, Refresh};
 use crate::extract::link::{Holder, Link, Purpose};
 use crate::extract::syntax::{Layer, Syntax};
 use crate::extract::unescape::Piece;
-use crate::extract::{css, html, json};
+use crate::extract::{css, json};
 use crate::limits::{FILE_BYTES, FRAME_DEPTH, Limit};
+use crate::shortcuts::Shortcut;
 
 /// Whether a document has a URL of its own.
 #[derive(Clone, Copy, Eq, PartialEq)]
@@ -39,6 +43,8 @@ enum Language {
 pub(in crate::extract) struct Page<'c, 'a> {
     pub out: &'c mut Collector<'a>,
     standing: Standing,
+    /// The reader for the page in a `srcdoc`.
+    read_html: fn(&mut Collector<'_>),
     base: Option<u32>,
     /// The links so far that a `base` further on will not affect.
     settled: Vec<Range<usize>>,
@@ -54,12 +60,16 @@ pub(in crate::extract) struct PageState {
 }
 
 impl<'c, 'a> Page<'c, 'a> {
-    pub fn new(out: &'c mut Collector<'a>, standing: Standing) -> Self {
-        Self { out, standing, base: None, settled: Vec::new(), has_refresh: false }
+    pub fn new(
+        out: &'c mut Collector<'a>,
+        standing: Standing,
+        read_html: fn(&mut Collector<'_>),
+    ) -> Self {
+        Self { out, standing, read_html, base: None, settled: Vec::new(), has_refresh: false }
     }
 
     pub fn state(&self) -> PageState {
-        let Self { base, has_refresh, ref out, standing: _, settled: _ } = *self;
+        let Self { base, has_refresh, ref out, standing: _, read_html: _, settled: _ } = *self;
         PageState {
             base,
             has_refresh,
@@ -71,12 +81,35 @@ impl<'c, 'a> Page<'c, 'a> {
         self.base.is_some()
     }
 
-    /// What [`Self::element`] does with the `href` of an HTML `a`.
+    /// Does what [`Self::element`] would for an HTML element of the document's own tree, if it can
+    /// give no more than anchors and a hyperlink, as most can. Says whether it did.
+    ///
+    /// The attributes that it allows are listed, so any new one leads to [`Self::element`].
     #[inline(always)]
-    pub fn hyperlink(&mut self, href: Value) {
-        let holder = &const { table::holder(Tag::A as usize, Attr::Href) };
+    pub fn simple_element(&mut self, tag: Tag, attributes: &Attributes) -> bool {
+        const ALLOWED: AttrSet =
+            AttrSet::of(&[Attr::Id, Attr::Name, Attr::Rel]).without(table::LINK_ATTRS);
+        let is_a = tag == Tag::A;
+        if !attributes.is_within(if is_a { ALLOWED.with(Attr::Href) } else { ALLOWED }) {
+            return false;
+        }
+        if let Some(id) = attributes.get(Attr::Id) {
+            self.anchor(id);
+        }
+        if is_a && let Some(name) = attributes.get(Attr::Name) {
+            self.anchor(name);
+        }
+        if let Some(href) = attributes.get(Attr::Href) {
+            self.hyperlink(href);
+        }
+        true
+    }
+
+    #[inline(always)]
+    fn hyperlink(&mut self, href: Value) {
+        let holder = &const { table::holder(Tag::A, Attr::Href) };
         // With one `push` for both, the link would be built in memory and then copied.
-        if href.is_plain {
+        if href.reads_as_written() {
             self.out.push(Link { base: self.base, ..self.link(href, Purpose::Hyperlink, holder) });
         } else {
             self.escaped_hyperlink(href, holder);
@@ -96,10 +129,10 @@ impl<'c, 'a> Page<'c, 'a> {
         }
         let first = self.out.next_link();
         if element.place.scope == Scope::Document {
-            let name = attributes.get(Attr::Name).filter(|_| element.is_html(Tag::A));
+            let name = if element.is_html(Tag::A) { attributes.get(Attr::Name) } else { None };
             attributes.get(Attr::Id).into_iter().chain(name).for_each(|name| self.anchor(name));
         }
-        for row in table::rows(element) {
+        for row in table::own_rows(element) {
             self.attribute(element, row);
         }
         if let Some(hashes) = attributes.get(Attr::Integrity)
@@ -108,18 +141,16 @@ impl<'c, 'a> Page<'c, 'a> {
         {
             self.out.document.integrity.push(Integrity { link: first as u32, span: hashes.span });
         }
-        if let Some(style) = attributes.get(Attr::Style)
-            && element.namespace != Namespace::Other
-        {
-            self.css(style, &table::STYLE[element.tag as usize]);
+        for row in table::global_rows(element) {
+            self.attribute(element, row);
         }
-        if element.namespace == Namespace::Svg && !attributes.has_only(&[Attr::Id]) {
+        if element.namespace == Namespace::Svg {
             table::PRESENTATION.iter().for_each(|row| self.attribute(element, row));
         }
         if attributes.opts_out() {
             self.opt_out(first);
         }
-        self.out.document.scripts.extend_from_slice(attributes.scripts());
+        self.out.document.scripts.extend_from_slice(attributes.others());
         if element.is_html(Tag::Meta) {
             self.policy(element);
         }
@@ -145,7 +176,7 @@ impl<'c, 'a> Page<'c, 'a> {
     pub fn anchor(&mut self, name: Value) {
         match &self.out.text[name.span.range()] {
             "" => {}
-            plain if name.is_plain => self.out.document.anchors.push(plain.into()),
+            plain if name.reads_as_written() => self.out.document.anchors.push(plain.into()),
             _ => self.out.document.anchors.push(self.out.read(name.piece())),
         }
     }
@@ -212,7 +243,7 @@ impl<'c, 'a> Page<'c, 'a> {
 
     #[inline(always)]
     fn link(&self, value: Value, purpose: Purpose, holder: &'static Holder) -> Link<'a> {
-        if !value.is_plain {
+        if !value.reads_as_written() {
             return self.out.link(&[value.piece()], purpose, holder);
         }
         let (text, syntax) = (value.read(self.out), Syntax::of(value.layer));
@@ -260,11 +291,12 @@ impl<'c, 'a> Page<'c, 'a> {
 
     fn css(&mut self, value: Value, holder: &'static Holder) {
         let raw = &self.out.text.as_bytes()[value.span.range()];
-        if memchr::memchr2(b'(', b'&', raw).is_some() {
-            let first = self.out.next_link();
-            self.out.embedded(&[value.piece()], |out| css::declarations(out, holder));
-            self.resolve_now(first);
+        if memchr::memchr2(b'(', b'&', raw).is_none() && Shortcut::CssWithoutFunctions.take() {
+            return;
         }
+        let first = self.out.next_link();
+        self.out.embedded(&[value.piece()], |out| css::declarations(out, holder));
+        self.resolve_now(first);
     }
 
     fn refresh(&mut self, content: Value, place: Place, purpose: Purpose, holder: &'static Holder) {
@@ -301,7 +333,7 @@ impl<'c, 'a> Page<'c, 'a> {
         } else if usage.frame_bytes > FILE_BYTES {
             self.out.refuse(Limit::FrameSize);
         }
-        self.out.embedded(&[srcdoc.piece()], |out| html::read(out, Standing::Embedded));
+        self.out.embedded(&[srcdoc.piece()], self.read_html);
         self.out.usage.frame_depth -= 1;
     }
 

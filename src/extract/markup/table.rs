@@ -1,7 +1,9 @@
 //! Which attribute of which element holds which kind of link.
+//!
+//! The readers' short cuts are derived from these rows, so a new row needs no other change.
 
 use super::element::{Element, Method, Namespace, Parent, is_one_of};
-use super::names::{Attr, Tag};
+use super::names::{Attr, AttrSet, Tag};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
 use crate::extract::link::{Holder, Purpose};
 
@@ -23,10 +25,11 @@ pub(super) enum Grammar {
     Html,
 }
 
+#[derive(Clone, Copy)]
 pub(super) struct Row {
     pub attr: Attr,
     pub grammar: Grammar,
-    /// `None` if the rest of the element says that the value is no link.
+    /// This gives `None` if the rest of the element says that the value is no link.
     pub purpose: fn(&Element<'_>, &Collector<'_>) -> Option<Purpose>,
     pub holder: Holder,
 }
@@ -47,73 +50,119 @@ macro_rules! rows {
                 attr: Attr::$attr,
                 grammar: Grammar::$grammar,
                 purpose: purpose!($purpose),
-                holder: holder(Tag::$tag as usize, Attr::$attr),
+                holder: holder(Tag::$tag, Attr::$attr),
             }),*]
         }
     };
 }
 
 macro_rules! table {
-    ($element:expr; $($namespace:ident $($tag:ident)|+ => $rows:tt)*) => {
-        match ($element.namespace, $element.tag) {
-            $($((Namespace::$namespace, Tag::$tag) => rows!($tag $rows),)+)*
-            _ => &[],
-        }
+    ($($namespace:ident $($tag:ident)|+ => $rows:tt)*) => {
+        &[$($((Namespace::$namespace, Tag::$tag, rows!($tag $rows)),)+)*]
     };
 }
 
 /// Each row is an attribute, its grammar, and its purpose or the (function) that decides it.
-pub(super) fn rows(element: &Element<'_>) -> &'static [Row] {
-    table! { element;
-        Html A | Area => [Href UrlOrBase Hyperlink, Ping SpaceList Endpoint]
-        Html Base => [Href UrlOrBase Base]
-        Html Link => [Href Url (relation), Imagesrcset Srcset (preloaded_image)]
-        Html Meta => [Content Refresh (refresh), Content Url (property)]
-        Html Script => [Src Url (script)]
-        Html Img => [Src Url (image), Srcset Srcset Resource, Longdesc Url Metadata]
-        Html Source => [Src Url (player_source), Srcset Srcset (picture_source)]
-        Html Audio => [Src Url (media)]
-        Html Video => [Src Url (media), Poster Url Media]
-        Html Track => [Src Url Resource]
-        Html Form => [Action UrlOrDocument (form)]
-        Html Button => [Formaction UrlOrDocument (button)]
-        Html Input => [Src Url (image_input), Formaction UrlOrDocument (input)]
-        Html Iframe => [Src Url (iframe), Srcdoc Html Frame, Longdesc Url Metadata]
-        Html Frame => [Src Url Frame, Longdesc Url Metadata]
-        Html Embed => [Src Url Frame]
-        Html Object => [Data Url Frame]
-        Html Blockquote | Q | Ins | Del => [Cite UrlOrBase Metadata]
-        Html Body | Table | Thead | Tbody | Tfoot | Tr | Td | Th => [Background Url Media]
+const TABLE: &[(Namespace, Tag, &[Row])] = table! {
+    Html A | Area => [Href UrlOrBase Hyperlink, Ping SpaceList Endpoint]
+    Html Base => [Href UrlOrBase Base]
+    Html Link => [Href Url (relation), Imagesrcset Srcset (preloaded_image)]
+    Html Meta => [Content Refresh (refresh), Content Url (property)]
+    Html Script => [Src Url (script)]
+    Html Img => [Src Url (image), Srcset Srcset Resource, Longdesc Url Metadata]
+    Html Source => [Src Url (player_source), Srcset Srcset (picture_source)]
+    Html Audio => [Src Url (media)]
+    Html Video => [Src Url (media), Poster Url Media]
+    Html Track => [Src Url Resource]
+    Html Form => [Action UrlOrDocument (form)]
+    Html Button => [Formaction UrlOrDocument (button)]
+    Html Input => [Src Url (image_input), Formaction UrlOrDocument (input)]
+    Html Iframe => [Src Url (iframe), Srcdoc Html Frame, Longdesc Url Metadata]
+    Html Frame => [Src Url Frame, Longdesc Url Metadata]
+    Html Embed => [Src Url Frame]
+    Html Object => [Data Url Frame]
+    Html Blockquote | Q | Ins | Del => [Cite UrlOrBase Metadata]
+    Html Body | Table | Thead | Tbody | Tfoot | Tr | Td | Th => [Background Url Media]
 
-        Svg A => [Href UrlOrBase Hyperlink, XlinkHref UrlOrBase Hyperlink, Ping SpaceList Endpoint]
-        Svg Image => [Href Url (media), XlinkHref Url (media)]
-        Svg Script => [Href Url (script), XlinkHref Url (script)]
-        Svg FeImage => [Href Reference Media, XlinkHref Reference Media]
-        Svg Use | LinearGradient | RadialGradient | Pattern | TextPath | Mpath | Animate
-            | AnimateMotion | AnimateTransform | Set
-            => [Href Reference Resource, XlinkHref Reference Resource]
-    }
-}
+    Svg A => [Href UrlOrBase Hyperlink, XlinkHref UrlOrBase Hyperlink, Ping SpaceList Endpoint]
+    Svg Image => [Href Url (media), XlinkHref Url (media)]
+    Svg Script => [Href Url (script), XlinkHref Url (script)]
+    Svg FeImage => [Href Reference Media, XlinkHref Reference Media]
+    Svg Use | LinearGradient | RadialGradient | Pattern | TextPath | Mpath | Animate
+        | AnimateMotion | AnimateTransform | Set
+        => [Href Reference Resource, XlinkHref Reference Resource]
+};
+
+/// The rows that apply to every element of HTML, SVG and MathML, after its own.
+const GLOBAL: &[Row] = rows!(Other [Style Css Media]);
 
 /// The presentation attributes that take a `url()`, on any SVG element.
-pub(super) static PRESENTATION: &[Row] = rows!(Other [
+pub(super) const PRESENTATION: &[Row] = rows!(Other [
     Fill Css Media, Stroke Css Media, ClipPath Css Media, Mask Css Media, Filter Css Media,
     MarkerStart Css Media, MarkerMid Css Media, MarkerEnd Css Media, Cursor Css Media
 ]);
 
-/// The `style` attribute, by [`Tag`].
-pub(super) static STYLE: [Holder; Tag::TEXTS.len()] = {
-    let mut holders = [const { holder(0, Attr::Style) }; _];
-    let mut tag = 0;
-    while tag < holders.len() {
-        holders[tag] = holder(tag, Attr::Style);
-        tag += 1;
-    }
-    holders
-};
+/// The attributes that hold a link on some element.
+pub(super) const LINK_ATTRS: AttrSet = attrs_with(true).union(attrs_with(false));
 
-pub(super) const fn holder(tag: usize, attr: Attr) -> Holder {
-    let element = if tag == Tag::Other as usize { None } else { Some(Tag::TEXTS[tag]) };
+/// The attributes that hold no link unless their value has a CSS function or an escape.
+pub(in crate::extract) const CSS_ATTRS: AttrSet = attrs_with(true).without(attrs_with(false));
+
+/// The rows of one kind of element.
+pub(super) fn own_rows(element: &Element<'_>) -> &'static [Row] {
+    static ROWS: [[&[Row]; Tag::ALL.len()]; Namespace::Other as usize + 1] = {
+        let mut by_element: [[&[Row]; _]; _] = [[&[]; _]; _];
+        let mut rest = TABLE;
+        while let [(namespace, tag, rows), later @ ..] = rest {
+            let slot = &mut by_element[*namespace as usize][*tag as usize];
+            assert!(slot.is_empty(), "an element stands twice in the table");
+            *slot = rows;
+            rest = later;
+        }
+        by_element
+    };
+    ROWS[element.namespace as usize][element.tag as usize]
+}
+
+/// The [`GLOBAL`] rows, with this element as their holder.
+pub(super) fn global_rows(element: &Element<'_>) -> &'static [Row] {
+    static ROWS: [[Row; GLOBAL.len()]; Tag::ALL.len()] = {
+        let mut by_tag = [[GLOBAL[0]; _]; _];
+        let mut index = 0;
+        while index < Tag::ALL.len() * GLOBAL.len() {
+            let (tag, row) = (index / GLOBAL.len(), index % GLOBAL.len());
+            by_tag[tag][row] = GLOBAL[row];
+            by_tag[tag][row].holder = holder(Tag::ALL[tag], GLOBAL[row].attr);
+            index += 1;
+        }
+        by_tag
+    };
+    if element.namespace == Namespace::Other { &[] } else { &ROWS[element.tag as usize] }
+}
+
+/// The attributes of all the rows whose grammar is CSS, or of all the others.
+const fn attrs_with(is_css: bool) -> AttrSet {
+    const fn of(mut rows: &[Row], is_css: bool) -> AttrSet {
+        let mut attrs = AttrSet::of(&[]);
+        while let [row, later @ ..] = rows {
+            if matches!(row.grammar, Grammar::Css) == is_css {
+                attrs = attrs.with(row.attr);
+            }
+            rows = later;
+        }
+        attrs
+    }
+    let mut attrs = of(GLOBAL, is_css).union(of(PRESENTATION, is_css));
+    let mut rest = TABLE;
+    while let [(_, _, rows), later @ ..] = rest {
+        attrs = attrs.union(of(rows, is_css));
+        rest = later;
+    }
+    attrs
+}
+
+pub(super) const fn holder(tag: Tag, attr: Attr) -> Holder {
+    let element = if matches!(tag, Tag::Other) { None } else { Some(Tag::TEXTS[tag as usize]) };
     Holder { element, attribute: Some(Attr::TEXTS[attr as usize]) }
 }
 
@@ -169,7 +218,10 @@ fn property(meta: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
             _ => None,
         }
     };
-    of_name(Attr::Property).or_else(|| of_name(Attr::Name)).filter(|_| refresh(meta, out).is_none())
+    if refresh(meta, out).is_some() {
+        return None;
+    }
+    of_name(Attr::Property).or_else(|| of_name(Attr::Name))
 }
 
 fn script(script: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
@@ -224,11 +276,11 @@ fn form(form: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
 }
 
 fn button(button: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
-    submitter(button, out).filter(|_| !button.is(Attr::Type, &["button", "reset"], out))
+    if button.is(Attr::Type, &["button", "reset"], out) { None } else { submitter(button, out) }
 }
 
 fn input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
-    submitter(input, out).filter(|_| input.is(Attr::Type, &["submit", "image"], out))
+    if input.is(Attr::Type, &["submit", "image"], out) { submitter(input, out) } else { None }
 }
 
 fn submitter(submitter: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {

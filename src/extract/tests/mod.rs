@@ -4,12 +4,14 @@ mod html;
 mod limits;
 mod real_trees;
 mod repeats;
+mod shortcuts;
 mod soup;
 mod writing;
 
 use super::collector::Collector;
 use super::markup::Standing;
 use super::{Document, Format, Source, Wanted, extract, invariants};
+use crate::shortcuts::{Shortcut, Switch};
 
 /// Extracts, and checks the invariants on the way.
 fn with_document<T>(
@@ -53,6 +55,13 @@ fn assert_links(format: Format, cases: &[(&str, &[&str])]) {
 fn is_tangled(bytes: &[u8]) -> bool {
     let source = Source::decode(bytes, Format::Html);
     super::html::scan(&mut Collector::new(&source.text, Wanted::default()), Standing::File).is_err()
+}
+
+/// How often a short cut saves work during `work`.
+fn fired(shortcut: Shortcut, work: impl FnOnce() + Send) -> usize {
+    let switch = Switch::on(1);
+    switch.run(work);
+    switch.fired(shortcut)
 }
 
 fn directory_from(variable: &str) -> std::path::PathBuf {

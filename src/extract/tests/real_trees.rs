@@ -26,10 +26,9 @@ fn every_page_agrees_with_html5ever_and_every_file_can_be_rewritten() {
     let read = |(path, _): &(&std::path::PathBuf, bool)| std::fs::read(path).unwrap();
     let mut in_order = pages.clone();
     in_order.sort_unstable();
-    let spared = [false, true].into_par_iter().map(|scripts| {
-        invariants::precedent_changes_nothing(in_order.iter().map(read), Wanted { scripts })
+    [false, true].into_par_iter().for_each(|scripts| {
+        invariants::precedent_changes_nothing(in_order.iter().map(read), Wanted { scripts });
     });
-    println!("{} pages repeated much of an earlier one", spared.max().unwrap());
     let tangled: Vec<_> =
         pages.iter().filter(|(_, is_tangled)| *is_tangled).map(|(path, _)| path).collect();
     println!("{} of {} pages took the html5ever path", tangled.len(), pages.len());

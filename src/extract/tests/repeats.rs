@@ -1,6 +1,6 @@
 //! Pages that repeat the one before them, where the same bytes must not give the same links.
 
-use super::{Wanted, invariants};
+use super::{Shortcut, Wanted, fired, invariants};
 
 /// Long enough for a precedent, with links that are plain, escaped, and out of order.
 fn menu() -> String {
@@ -13,15 +13,16 @@ fn menu() -> String {
     (0..12).map(item).collect()
 }
 
-/// Reads the pages in a row, each with the menu for its `$`, and says how many were spared work.
+/// Reads the pages in a row, each with the menu for its `$`, and says how many runs of bytes were copied.
 fn read(pages: &[&str]) -> usize {
     let pages: Vec<_> = pages.iter().map(|page| page.replace('$', &menu())).collect();
-    invariants::precedent_changes_nothing(&pages, Wanted { scripts: true })
+    let wanted = Wanted { scripts: true };
+    fired(Shortcut::PreviousPage, || invariants::precedent_changes_nothing(&pages, wanted))
 }
 
 #[test]
 fn a_menu_is_copied_wherever_it_stands() {
-    assert_eq!(read(&["<title>A</title>$", "<a href=é></a>$<p id=x>", "$$"]), 2);
+    assert_eq!(read(&["<title>A</title>$", "<a href=é></a>$<p id=x>", "$$"]), 3);
     assert_eq!(read(&["<base href=a/>$", "<base href=b/>$"]), 1);
 }
 

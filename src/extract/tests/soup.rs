@@ -3,15 +3,15 @@
 use encoding_rs::Encoding;
 use fastrand::Rng;
 
-use super::{Format, Wanted, invariants, is_tangled};
+use super::{Format, Shortcut, Wanted, fired, invariants, is_tangled};
 
-fn seeds(rounds: u64) -> impl Iterator<Item = Rng> {
+pub(super) fn seeds(rounds: u64) -> impl Iterator<Item = Rng> {
     let rounds = std::env::var("LINKSHIFT_ROUNDS").map_or(rounds, |rounds| rounds.parse().unwrap());
     (0..rounds).map(Rng::with_seed)
 }
 
 /// One of the choices that `|` divides.
-fn pick<'a>(rng: &mut Rng, choices: &'a str) -> &'a str {
+pub(super) fn pick<'a>(rng: &mut Rng, choices: &'a str) -> &'a str {
     rng.choice(choices.split('|').collect::<Vec<_>>()).unwrap()
 }
 
@@ -42,7 +42,7 @@ const TEXTS: &str = " |\n|text|&#32;|\0|<|</|<>|</>|< a>|<!-->|<!--->|<!--|-->|-
     some words that move the next tag along in its block";
 
 /// Puts a URL in the place of each `$`.
-fn fill(rng: &mut Rng, template: &str) -> String {
+pub(super) fn fill(rng: &mut Rng, template: &str) -> String {
     let mut parts = template.split('$');
     let mut filled = parts.next().unwrap().to_owned();
     for part in parts {
@@ -53,7 +53,7 @@ fn fill(rng: &mut Rng, template: &str) -> String {
     filled
 }
 
-fn tag_soup(rng: &mut Rng) -> String {
+pub(super) fn tag_soup(rng: &mut Rng) -> String {
     let themes = [(); 2].map(|()| rng.choice(ELEMENTS).unwrap());
     let (mut page, mut open) = (String::new(), Vec::new());
     for _ in 0..rng.usize(1..30) {
@@ -108,7 +108,9 @@ fn tag_soup_that_repeats_is_read_as_if_it_did_not() {
             [(); 2].map(|()| scanned.next().unwrap()).concat()
         });
         let wanted = Wanted { scripts: rng.bool() };
-        spared += invariants::shuffled_parts_repeat(parts.each_ref().map(String::as_bytes), wanted);
+        let parts = parts.each_ref().map(String::as_bytes);
+        spared +=
+            fired(Shortcut::PreviousPage, || invariants::shuffled_parts_repeat(parts, wanted));
     }
     assert!(spared > 200, "{spared}");
 }

@@ -7,7 +7,6 @@ use super::tag::StartTag;
 use crate::extract::collector::Collector;
 use crate::extract::html;
 use crate::extract::link::{Holder, Link, Purpose};
-use crate::extract::markup::Standing;
 use crate::extract::unescape::Piece;
 
 pub(super) struct Feed<'a> {
@@ -137,7 +136,7 @@ impl<'a> Feed<'a> {
 
     pub fn end(&mut self, out: &mut Collector<'_>) {
         if let Some(Open { content: Content::Html, pieces, .. }) = self.open.last() {
-            out.embedded(pieces, |out| html::read(out, Standing::Embedded));
+            out.embedded(pieces, html::read_embedded);
         }
         self.adopt_html(out);
         let Some(Open { base, content, pieces, .. }) = self.open.pop() else { return };

@@ -1,4 +1,8 @@
 //! XML: XHTML and SVG through the link table, and feeds, sitemaps and OpenSearch descriptions.
+//!
+//! quick-xml reads all markup but the plainest, since SVG graphs can be most of a site's bytes. On such
+//! a Doxygen site, a check takes 17% more instructions if quick-xml reads end tags and comments too,
+//! and 12% more if elements that can give only an anchor go through the link table.
 
 mod feed;
 mod namespaces;
@@ -17,6 +21,7 @@ use self::tag::StartTag;
 use super::collector::Collector;
 use super::entities::Entities;
 use super::format::Format;
+use super::html;
 use super::link::{Holder, Purpose};
 use super::markup::{
     Attributes, Element, Name, Namespace, Page, Parent, Place, Scope, Standing, Tag, Text, Value,
@@ -25,6 +30,7 @@ use super::syntax::Layer;
 use super::unescape::{Piece, xml_reference};
 use super::vector;
 use crate::limits::{Limit, XML_ATTRIBUTES, XML_DEPTH};
+use crate::shortcuts::Shortcut;
 
 pub(super) fn read(out: &mut Collector<'_>, format: Format) {
     let default = match format {
@@ -33,8 +39,8 @@ pub(super) fn read(out: &mut Collector<'_>, format: Format) {
         _ => Vocabulary::None,
     };
     let mut walk = Walk {
-        attributes: Attributes::new(out.wanted.scripts),
-        page: Page::new(out, Standing::File),
+        attributes: Attributes::new(out.wanted),
+        page: Page::new(out, Standing::File, html::read_embedded),
         namespaces: Namespaces::new(default),
         format,
         feed: None,
@@ -128,14 +134,20 @@ impl<'a> Walk<'_, 'a> {
         let (bytes, name) = (self.page.out.text.as_bytes(), self.open.last()?.name.as_bytes());
         let end = start + "</>".len() + name.len();
         let [b'<', b'/', written @ .., b'>'] = bytes.get(start..end)? else { return None };
-        vector::is_same(written, name).then_some(end)
+        (written == name && Shortcut::XmlEndTags.take()).then_some(end)
     }
 
     #[inline(always)]
     fn plain_tag<S: Simd>(&mut self, simd: S, start: usize) -> Option<PlainTag<'a>> {
-        let kept = if self.is_in_markup() { Kept::Telling } else { Kept::All };
+        if !Shortcut::PlainXmlTags.is_on() {
+            return None;
+        }
+        let kept =
+            if self.is_in_markup() { Kept::Telling(self.page.out.wanted) } else { Kept::All };
         self.written.clear();
-        plain::start_tag(simd, self.page.out.text, start, kept, &mut self.written)
+        let tag = plain::start_tag(simd, self.page.out.text, start, kept, &mut self.written)?;
+        Shortcut::PlainXmlTags.fire();
+        Some(tag)
     }
 
     /// Whether the root element has shown this to be SVG or XHTML.
@@ -241,14 +253,19 @@ impl<'a> Walk<'_, 'a> {
             _ => return false,
         };
         let Some(&Open { inside, .. }) = self.open.last() else { return false };
-        let is_ordinary = || {
+        let is_neutral = || {
             let tag = Tag::from_xml(self.namespaces.resolve(name).1);
-            tag.is_ordinary() || matches!(tag, Tag::A | Tag::G | Tag::Title)
+            tag.is_neutral() || matches!(tag, Tag::G | Tag::Title)
         };
-        if !self.is_in_markup() || self.open.len() >= XML_DEPTH || !is_empty && !is_ordinary() {
+        if !self.is_in_markup() || self.open.len() >= XML_DEPTH || !is_empty && !is_neutral() {
             return false;
         }
-        if let Some(id) = id.filter(|_| inside.scope == Scope::Document) {
+        if !Shortcut::SimpleXmlElements.take() {
+            return false;
+        }
+        if let Some(id) = id
+            && inside.scope == Scope::Document
+        {
             self.page.anchor(id);
         }
         if !is_empty {
@@ -344,5 +361,5 @@ fn comment_end(text: &str, start: usize) -> Option<usize> {
     let content = start + "<!--".len();
     let rest = &text.as_bytes()[content..];
     let end = memchr::memchr_iter(b'>', rest).find(|&end| rest[..end].ends_with(b"--"))?;
-    Some(content + end + 1)
+    Shortcut::XmlEndTags.take().then_some(content + end + 1)
 }

@@ -1,14 +1,18 @@
 //! Start tags as generators write them, read several times as fast as quick-xml reads them.
-//! Documentation can have as many bytes of SVG graphs as of pages.
+//!
+//! On a Doxygen site that is mostly SVG graphs, a check takes 113% more instructions without this, and
+//! 27% more if the attributes that cannot matter are kept.
 
 use std::ops::Range;
 
 use fearless_simd::Simd;
 
-use crate::extract::markup::{Attr, Name, Value, is_for_scripts};
+use crate::extract::document::Wanted;
+use crate::extract::markup::{Attr, CSS_ATTRS, Name, Value};
 use crate::extract::syntax::Layer;
 use crate::extract::vector;
 use crate::limits::XML_ATTRIBUTES;
+use crate::shortcuts::Shortcut;
 
 #[derive(Debug, PartialEq)]
 pub(super) struct PlainTag<'a> {
@@ -21,8 +25,8 @@ pub(super) struct PlainTag<'a> {
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kept {
     All,
-    /// At least those that bear on the links, anchors, scripts or faults of SVG and XHTML.
-    Telling,
+    /// This keeps at least those that bear on the links, anchors, scripts or faults of SVG and XHTML.
+    Telling(Wanted),
 }
 
 /// The start tag at the `<` at `start`, if it is well formed and each attribute is `name="value"`.
@@ -49,7 +53,11 @@ pub(super) fn start_tag<'a, S: Simd>(
         // Starting from the name, this search does not have to wait for the one above.
         let stop = vector::find_any::<true, _, _>(simd, bytes, at, *b"\"&(")?;
         let is_bare = stop > sign + 1 && bytes[stop] == b'"';
-        if kept == Kept::Telling && is_bare && !is_telling(bytes, at..sign) {
+        if let Kept::Telling(wanted) = kept
+            && is_bare
+            && !is_telling(bytes, at..sign, wanted)
+            && Shortcut::SkippedXmlAttributes.take()
+        {
             at = stop + 1;
             continue;
         }
@@ -69,17 +77,13 @@ fn name_end<S: Simd>(simd: S, bytes: &[u8], start: usize) -> Option<usize> {
 
 /// Whether the attribute of this name may matter with no reference or function in its value.
 #[inline(always)]
-fn is_telling(bytes: &[u8], name: Range<usize>) -> bool {
-    // Looking past the name's ends finds no more, and spares branches on its length.
-    let (to_end, from_start) = (&bytes[..name.end], &bytes[name.start..]);
-    match Attr::beginning_at(bytes, name) {
-        Attr::Fill | Attr::Stroke | Attr::Style => false,
+fn is_telling(bytes: &[u8], range: Range<usize>, wanted: Wanted) -> bool {
+    let name = &bytes[range.clone()];
+    match Attr::at(bytes, range) {
         Attr::Other => {
-            to_end.ends_with(b":href")
-                || from_start.starts_with(b"xmlns")
-                || is_for_scripts(from_start)
+            name.ends_with(b":href") || name.starts_with(b"xmlns") || wanted.has_attribute(name)
         }
-        _ => true,
+        attr => !CSS_ATTRS.contains(attr),
     }
 }
 
@@ -90,6 +94,8 @@ mod tests {
     use quick_xml::events::Event;
 
     use super::*;
+
+    const TELLING: Kept = Kept::Telling(Wanted { scripts: true });
 
     fn read<'a>(text: &'a str, kept: Kept, to: &mut Vec<(&'a str, Value)>) -> Option<PlainTag<'a>> {
         dispatch!(Level::new(), simd => start_tag(simd, text, 0, kept, to))
@@ -150,7 +156,7 @@ mod tests {
             let text =
                 format!("<a {name}=\"{before}\" {name}=\"{before}(\" {name}(=\"\" id=\"i\">");
             let mut attributes = Vec::new();
-            let tag = read(&text, Kept::Telling, &mut attributes).unwrap();
+            let tag = read(&text, TELLING, &mut attributes).unwrap();
             let values: Vec<_> = attributes.iter().map(|(_, it)| &text[it.span.range()]).collect();
             assert_eq!((tag.end, values), (text.len(), vec![&*format!("{before}("), "", "i"]));
         }
@@ -161,7 +167,7 @@ mod tests {
         let text = "<a x=\"1\" fill=\"red\" stroke=\"url(a)\" y=\"&z;\" id=\"i\" l:href=\"h\" l:title=\"t\" \
             xmlns=\"n\" xmlns:l=\"n\" onclick=\"c\" data-a=\"d\" data-linkshift-ignore=\"\">";
         let mut attributes = Vec::new();
-        assert_eq!(read(text, Kept::Telling, &mut attributes).unwrap().end, text.len());
+        assert_eq!(read(text, TELLING, &mut attributes).unwrap().end, text.len());
         let names: Vec<_> = attributes.iter().map(|&(name, _)| name).collect();
         assert_eq!(
             names.join(" "),
