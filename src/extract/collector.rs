@@ -70,7 +70,7 @@ impl<'a> Collector<'a> {
         if !self.is_in_order {
             self.document.sort_links();
             // Text may go on around an element that has links of its own. A link in such text is
-            // entangled and never written, so its span can stop short.
+            // never written, so its span can stop short.
             let mut next_start = u32::MAX;
             for link in self.document.links.iter_mut().rev() {
                 link.span.end = link.span.end.min(next_start);

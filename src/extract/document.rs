@@ -7,19 +7,20 @@ use super::link::{Link, Span};
 /// The links and anchors of one file. Spans are offsets in its decoded text.
 #[derive(Debug, Default, Eq, PartialEq)]
 pub(crate) struct Document<'a> {
-    /// In source order, each once.
+    /// The links are in source order, and each is there once.
     pub links: Vec<Link<'a>>,
-    /// What a fragment can name: `id`s, and the `name`s of HTML `a` elements. May repeat.
+    /// What a fragment can name: `id`s, and the `name`s of HTML `a` elements. A name may repeat.
     pub anchors: Vec<Cow<'a, str>>,
     /// Fragments that the page's own script serves: mdBook's redirect map, without the `#`.
     pub scripted_anchors: Vec<Cow<'a, str>>,
     /// The indices of the links whose element has `data-linkshift-ignore` or
     /// `data-proofer-ignore`, in rising order.
     pub opted_out: Vec<u32>,
-    /// In source order.
+    /// The hashes are in source order.
     pub integrity: Vec<Integrity>,
     /// Inline scripts, event handlers and `data-*` values, undecoded and in source order, less
-    /// the import maps and speculation rules whose URLs are in `links`. Only with [`Wanted::scripts`].
+    /// the import maps and speculation rules whose URLs are in `links`.
+    /// They are collected only with [`Wanted::scripts`].
     pub scripts: Vec<Span>,
     /// Whether a `meta` sets the policy `upgrade-insecure-requests`.
     pub upgrades_insecure_requests: bool,

@@ -7,7 +7,7 @@ use encoding_rs::{Encoding, ISO_2022_JP, UTF_8};
 use super::syntax::Layer;
 
 /// How one character is written.
-enum Spelling {
+enum Escaping {
     Plain,
     Named(&'static str),
     NumericReference,
@@ -15,19 +15,19 @@ enum Spelling {
     CssCode,
     JsonCode,
     TomlCode,
-    /// For want of an escape. The URL is then spelled otherwise, but names the same thing.
+    /// This is for want of an escape. The URL is then written otherwise, but names the same thing.
     PercentEncoded,
 }
 
 /// Escapes what the layer would misread and, if it has the means, what the encoding lacks.
 pub(super) fn escape(text: &str, layer: Layer, encoding: &'static Encoding) -> String {
-    write(text, |character| spelling(character, layer, !can_encode(character, encoding)))
+    write(text, |character| escaping(character, layer, !can_encode(character, encoding)))
 }
 
 pub(super) fn percent_encode(text: &str, is_barred: impl Fn(char) -> bool) -> String {
     write(
         text,
-        |character| if is_barred(character) { Spelling::PercentEncoded } else { Spelling::Plain },
+        |character| if is_barred(character) { Escaping::PercentEncoded } else { Escaping::Plain },
     )
 }
 
@@ -46,9 +46,9 @@ pub(super) fn needs_quotes(character: char) -> bool {
     character.is_ascii_whitespace() || matches!(character, '"' | '\'' | '<' | '=' | '>' | '`')
 }
 
-fn spelling(character: char, layer: Layer, is_lacking: bool) -> Spelling {
+fn escaping(character: char, layer: Layer, is_lacking: bool) -> Escaping {
+    use Escaping::*;
     use Layer::*;
-    use Spelling::*;
     let is_control = character.is_ascii_control();
     match layer {
         DoubleQuotedAttribute
@@ -98,7 +98,7 @@ fn spelling(character: char, layer: Layer, is_lacking: bool) -> Spelling {
     }
 }
 
-/// For the layers that have no escapes.
+/// This serves the layers that have no escapes.
 fn cannot_hold(layer: Layer, character: char) -> bool {
     match layer {
         Layer::SpaceList | Layer::Srcset => character.is_ascii_whitespace(),
@@ -112,23 +112,23 @@ fn cannot_hold(layer: Layer, character: char) -> bool {
     }
 }
 
-fn write(text: &str, spelling: impl Fn(char) -> Spelling) -> String {
+fn write(text: &str, escaping: impl Fn(char) -> Escaping) -> String {
     let mut out = String::with_capacity(text.len());
     for character in text.chars() {
         let code = u32::from(character);
         // Writing to a string cannot fail.
-        let _ = match spelling(character) {
-            Spelling::Plain => out.write_char(character),
-            Spelling::Named(reference) => out.write_str(reference),
-            Spelling::NumericReference => write!(out, "&#{code};"),
-            Spelling::Backslashed => write!(out, "\\{character}"),
-            Spelling::CssCode => write!(out, "\\{code:x} "),
-            Spelling::JsonCode => character
+        let _ = match escaping(character) {
+            Escaping::Plain => out.write_char(character),
+            Escaping::Named(reference) => out.write_str(reference),
+            Escaping::NumericReference => write!(out, "&#{code};"),
+            Escaping::Backslashed => write!(out, "\\{character}"),
+            Escaping::CssCode => write!(out, "\\{code:x} "),
+            Escaping::JsonCode => character
                 .encode_utf16(&mut [0; 2])
                 .iter()
                 .try_for_each(|unit| write!(out, "\\u{unit:04x}")),
-            Spelling::TomlCode => write!(out, "\\U{code:08x}"),
-            Spelling::PercentEncoded => character
+            Escaping::TomlCode => write!(out, "\\U{code:08x}"),
+            Escaping::PercentEncoded => character
                 .encode_utf8(&mut [0; 4])
                 .bytes()
                 .try_for_each(|byte| write!(out, "%{byte:02X}")),

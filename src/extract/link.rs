@@ -32,7 +32,7 @@ pub(crate) struct Link<'a> {
     pub span: Span,
     pub purpose: Purpose,
     /// The index, in the same document, of the link whose URL this one resolves against: a
-    /// `<base>`, or a feed entry's own link. With `None` it is the document's URL. Never circular.
+    /// `<base>`, or a feed entry's own link. With `None` it is the document's URL. Bases form no circle.
     pub base: Option<u32>,
     pub holder: &'static Holder,
     pub syntax: Syntax,

@@ -1,8 +1,17 @@
 //! Bytes to links and anchors, and edits back to bytes.
+//!
+//! [`Source`] decodes a file. A reader for its format (`html`, `xml`, `css`, `json`, `robots`) puts
+//! what it finds in a `Collector`, which becomes a [`Document`]. The readers of HTML and XML hand their
+//! elements to `markup`, whose table says which attributes are links.
+//!
+//! A link records the layers of escaping around it. In `style="background:url(&quot;a.png&quot;)"` they
+//! are a CSS string and then an attribute. `unescape` reads through them, `edit` and `escape` write a new
+//! text through them, and `splice` puts that into the file's own bytes.
 
 mod collector;
 mod css;
 mod document;
+mod edit;
 mod entities;
 mod escape;
 mod format;
@@ -12,7 +21,6 @@ pub(crate) mod invariants;
 mod json;
 mod link;
 mod markup;
-mod respell;
 mod robots;
 mod source;
 mod splice;
@@ -29,7 +37,7 @@ pub(crate) use self::format::Format;
 pub(crate) use self::html::Precedent;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
-use self::markup::Standing;
+use self::markup::DocumentKind;
 pub(crate) use self::source::Source;
 pub(crate) use self::splice::Edit;
 pub(crate) use self::syntax::{Layer, Syntax};
@@ -39,7 +47,7 @@ use crate::limits::Limit;
 pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Document<'a>, Limit> {
     let mut out = Collector::new(&source.text, wanted);
     match source.format {
-        Format::Html => html::read(&mut out, Standing::File),
+        Format::Html => html::read(&mut out, DocumentKind::File),
         Format::Xhtml | Format::Svg | Format::Xml => xml::read(&mut out, source.format),
         Format::Css => css::sheet(&mut out, None),
         Format::Manifest => json::read(&mut out, &json::MANIFEST),
@@ -50,9 +58,9 @@ pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Docu
     out.finish()
 }
 
-/// Like [`extract`], and faster for a page that has much in common with those before it.
+/// Gives what [`extract`] gives, and is faster for a page that has much in common with those before it.
 pub(crate) fn extract_after<'a>(
-    precedent: &mut Precedent,
+    previous: &mut Precedent,
     source: &'a Source<'_>,
     wanted: Wanted,
 ) -> Result<Document<'a>, Limit> {
@@ -60,7 +68,7 @@ pub(crate) fn extract_after<'a>(
         return extract(source, wanted);
     }
     let mut out = Collector::new(&source.text, wanted);
-    html::read_after(&mut out, precedent);
+    html::read_after(&mut out, previous);
     out.finish()
 }
 

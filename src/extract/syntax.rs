@@ -53,7 +53,7 @@ layers! {
     /// Nothing is escaped.
     Verbatim,
     /// The link cannot be replaced on its own: it is part of an entity, or markup divides it.
-    Entangled,
+    Unwritable,
 }
 
 /// The layers around one link, innermost first.
@@ -76,7 +76,7 @@ impl Syntax {
     pub const fn within(self, layer: Layer) -> Self {
         let used = (u64::BITS - self.0.leading_zeros()).next_multiple_of(LAYER_BITS);
         if used + LAYER_BITS > u64::BITS {
-            return Self::of(Layer::Entangled);
+            return Self::of(Layer::Unwritable);
         }
         Self(self.0 | Self::of(layer).0 << used)
     }

@@ -11,7 +11,7 @@ use super::link::Span;
 use super::syntax::Layer;
 use crate::shortcuts::Shortcut;
 
-/// A stretch of text that is written in one layer.
+/// A part of a text that is written in one layer.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(super) struct Piece {
     pub span: Span,
@@ -123,7 +123,7 @@ impl<'a> Iterator for Runs<'a, '_, '_> {
 /// Where a part of what was read is written.
 pub(super) struct Origin {
     pub span: Span,
-    /// `Entangled` unless the span can be replaced with no effect on the text around it.
+    /// This is `Unwritable` unless the span can be replaced with no effect on the text around it.
     pub layer: Layer,
 }
 
@@ -152,7 +152,7 @@ impl Origins<'_, '_, '_> {
                 Layer::UnquotedAttributePart
             }
             Some(piece) => piece.layer,
-            None => Layer::Entangled,
+            None => Layer::Unwritable,
         };
         Origin { span, layer }
     }
@@ -198,7 +198,7 @@ fn find_escape(bytes: &[u8], layer: Layer) -> Option<usize> {
         CssUrl | CssString => memchr2(b'\\', 0, bytes),
         JsonString | TomlBasicString => memchr(b'\\', bytes),
         BareAttribute | SpaceList | Srcset | Refresh | RefreshUnlabelled | RefreshDoubleQuoted
-        | RefreshSingleQuoted | ModuleSpecifier | TomlLiteralString | Verbatim | Entangled => None,
+        | RefreshSingleQuoted | ModuleSpecifier | TomlLiteralString | Verbatim | Unwritable => None,
     }
 }
 

@@ -208,7 +208,7 @@ pub(super) fn edit_for(
     if replaces_invalid_bytes || takes_them_from_base {
         return Err(Note::Undecodable);
     }
-    link.respell(source, replaced, with).ok_or(Note::CannotBeKept)
+    link.edit_start(source, replaced, with).ok_or(Note::CannotBeKept)
 }
 
 /// Whether `read` is `meant` as a syntax with no escapes must hold it: with a character

@@ -13,7 +13,7 @@ use super::behaviour::Sensitivity::{Insensitive, Sensitive};
 use super::behaviour::{Behaviour, Handling, Plus, Prefer, StripHtml, TrailingSlash};
 use super::unpublished::UnpublishedFiles;
 use crate::resolve::Address;
-use crate::tree::{Entry, FileId, Tree, child_path, split_path};
+use crate::tree::{FileId, PathKind, Tree, child_path, split_path};
 
 /// No form of a file's path takes this many redirects to reach the file.
 const MOST_CANONICAL_REDIRECTS: usize = 4;
@@ -215,7 +215,7 @@ impl Lookup<'_> {
             )
         };
         let found = match behaviour.prefer {
-            _ if entry != Some(Entry::Directory) => page(&mut absence),
+            _ if entry != Some(PathKind::Directory) => page(&mut absence),
             Prefer::Directory => index(&mut absence),
             Prefer::AsSpelled if *has_slash => index(&mut absence).or_else(|| page(&mut absence)),
             Prefer::AsSpelled | Prefer::Page => page(&mut absence).or_else(|| index(&mut absence)),
@@ -272,11 +272,11 @@ impl Lookup<'_> {
     }
 
     /// The file that `entry` is. If it is one that cannot be sent, `absence` is set to say why.
-    fn published(&self, entry: Option<Entry>, absence: &mut Absence) -> Option<FileId> {
+    fn published(&self, entry: Option<PathKind>, absence: &mut Absence) -> Option<FileId> {
         *absence = match entry? {
-            Entry::Directory => return None,
-            Entry::DanglingSymlink => Absence::DanglingSymlink,
-            Entry::File(file) => match self.never_published(file) {
+            PathKind::Directory => return None,
+            PathKind::DanglingSymlink => Absence::DanglingSymlink,
+            PathKind::File(file) => match self.never_published(file) {
                 Some(kind) => Absence::Unpublished(kind.why),
                 None => return Some(file),
             },
@@ -290,7 +290,7 @@ impl Lookup<'_> {
         certain.find(|kind| kind.applies(self.tree, self.tree.path(file)))
     }
 
-    pub fn entry(&self, path: &[u8]) -> Option<Entry> {
+    pub fn entry(&self, path: &[u8]) -> Option<PathKind> {
         let Behaviour { case, normalization, .. } = *self.behaviour;
         let exact = self.tree.get(path);
         // Of two names that differ only in case, a server that ignores it keeps the lower one.
@@ -308,8 +308,8 @@ impl Lookup<'_> {
         };
         let folded = self.tree.get_folded(path).filter(|(real, _)| is_same(real));
         match (folded, exact) {
-            (Some((_, Entry::Directory)), Some(Entry::File(_)))
-            | (Some((_, Entry::File(_))), Some(Entry::Directory))
+            (Some((_, PathKind::Directory)), Some(PathKind::File(_)))
+            | (Some((_, PathKind::File(_))), Some(PathKind::Directory))
             | (None, _) => exact,
             (Some((_, entry)), _) => Some(entry),
         }
@@ -325,7 +325,10 @@ impl Lookup<'_> {
         let depth = |path: &[u8]| path.split_str("/").filter(|name| !name.is_empty()).count();
         let short = if depth(real) > depth(&request.path) {
             Some(split_path(real).0)
-        } else if self.tree.get_folded(&request.path).is_none_or(|(_, is)| is != Entry::File(file))
+        } else if self
+            .tree
+            .get_folded(&request.path)
+            .is_none_or(|(_, is)| is != PathKind::File(file))
         {
             self.behaviour.extensions.iter().find_map(|added| real.strip_suffix(added.as_bytes()))
         } else {

@@ -25,7 +25,7 @@ impl FileId {
 
 /// What stands at a tree path.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(crate) enum Entry {
+pub(crate) enum PathKind {
     File(FileId),
     Directory,
     DanglingSymlink,
@@ -153,8 +153,8 @@ impl Index {
     }
 
     /// What stands at a path, which may lead through links that were not walked again.
-    pub fn get(&self, path: &[u8]) -> Option<Entry> {
-        let direct = self.find(path).and_then(|node| self.entry(node));
+    pub fn get(&self, path: &[u8]) -> Option<PathKind> {
+        let direct = self.find(path).and_then(|node| self.kind(node));
         if direct.is_some() || self.repeats.is_empty() {
             return direct;
         }
@@ -165,7 +165,7 @@ impl Index {
                 reached.clone_from(&self.repeats[repeat as usize]);
             }
         }
-        self.entry(self.find(&reached)?)
+        self.kind(self.find(&reached)?)
     }
 
     /// The nodes directly below one, with their names.
@@ -202,11 +202,11 @@ impl Index {
         })
     }
 
-    fn entry(&self, node: u32) -> Option<Entry> {
+    fn kind(&self, node: u32) -> Option<PathKind> {
         match self.nodes[node as usize].kind {
-            NodeKind::File => Some(Entry::File(FileId(node))),
-            NodeKind::Directory { .. } => Some(Entry::Directory),
-            NodeKind::DanglingSymlink => Some(Entry::DanglingSymlink),
+            NodeKind::File => Some(PathKind::File(FileId(node))),
+            NodeKind::Directory { .. } => Some(PathKind::Directory),
+            NodeKind::DanglingSymlink => Some(PathKind::DanglingSymlink),
             NodeKind::Repeat(_) => None,
         }
     }

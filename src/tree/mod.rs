@@ -22,7 +22,7 @@ use rayon::prelude::*;
 
 use self::folded::FoldedIndex;
 use self::index::Index;
-pub(crate) use self::index::{Entry, FileId};
+pub(crate) use self::index::{FileId, PathKind};
 pub(crate) use self::path::{child_path, os_path, split_path};
 pub use self::read::read_document;
 pub(crate) use self::read::{Reader, read_whole};
@@ -109,20 +109,20 @@ impl Tree {
     }
 
     /// What stands at exactly this tree path. The empty path is the top.
-    pub fn get(&self, path: &[u8]) -> Option<Entry> {
+    pub fn get(&self, path: &[u8]) -> Option<PathKind> {
         self.index.get(path)
     }
 
     pub fn file(&self, path: &[u8]) -> Option<FileId> {
         match self.get(path)? {
-            Entry::File(file) => Some(file),
-            Entry::Directory | Entry::DanglingSymlink => None,
+            PathKind::File(file) => Some(file),
+            PathKind::Directory | PathKind::DanglingSymlink => None,
         }
     }
 
     /// What stands at this path if letter case and Unicode normalisation are ignored, with the path
     /// as it is on disk. Of several, the one that sorts last wins, which is the one in lower case.
-    pub fn get_folded(&self, path: &[u8]) -> Option<(&[u8], Entry)> {
+    pub fn get_folded(&self, path: &[u8]) -> Option<(&[u8], PathKind)> {
         let on_disk = self.index.path(*self.folded.variants(&self.index, path)?.last()?);
         Some((on_disk, self.get(on_disk)?))
     }

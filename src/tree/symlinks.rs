@@ -12,14 +12,14 @@ use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use super::Tree;
-use super::index::{Entry, FileId};
+use super::index::{FileId, PathKind};
 use super::path::{child_path, os_path, split_path};
 use crate::shortcuts::Shortcut;
 
 impl Tree {
     /// The real path of a symbolic link, unless it dangles or leads out of the tree.
     pub fn real_path(&self, link: &[u8]) -> Option<Vec<u8>> {
-        if self.get(link)? == Entry::DanglingSymlink {
+        if self.get(link)? == PathKind::DanglingSymlink {
             return None;
         }
         if Shortcut::SymlinkText.is_on()
@@ -40,7 +40,10 @@ impl Tree {
     }
 
     /// Each wanted alias with the file that it is, sorted.
-    pub fn twins(&self, is_wanted: impl Fn(FileId) -> bool + Sync) -> Vec<(FileId, FileId)> {
+    pub fn symlink_aliases(
+        &self,
+        is_wanted: impl Fn(FileId) -> bool + Sync,
+    ) -> Vec<(FileId, FileId)> {
         let links: Vec<_> = self.index.symlinks().collect();
         let aliases = links.into_par_iter().flat_map_iter(|node| {
             let link = self.index.path(node);

@@ -20,7 +20,7 @@ fn make_files(top: &Path) {
 /// Every path with what is known of it. Each alias is checked against the disk on the way.
 fn describe(root: &Path) -> Vec<String> {
     let tree = Tree::walk(root, &mut Vec::new()).unwrap();
-    let aliases = tree.twins(|_| true);
+    let aliases = tree.symlink_aliases(|_| true);
     for file in tree.files() {
         let content = fs::read_to_string(tree.os_path(file)).unwrap();
         if let Some(&(_, real)) = aliases.iter().find(|&&(alias, _)| alias == file) {

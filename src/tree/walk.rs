@@ -21,7 +21,7 @@ use crate::error::Error;
 use crate::limits::{Limit, SYMLINKED_BYTES, SYMLINKED_PATHS};
 use crate::shortcuts::Shortcut;
 
-/// All that is needed to spell out every path of a tree.
+/// All that is needed to build every path of a tree.
 #[derive(Default)]
 pub(super) struct Outline {
     /// The first is the top's.

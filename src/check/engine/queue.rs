@@ -30,7 +30,7 @@ struct FileState {
 
 impl WorkQueue {
     pub fn new(site: &Site<'_>) -> Self {
-        let mut by_alias = site.tree.twins(|alias| {
+        let mut by_alias = site.tree.symlink_aliases(|alias| {
             site.format(alias).is_some_and(Format::has_anchors) && Shortcut::SymlinkAliases.is_on()
         });
         by_alias.retain(|&(alias, real)| site.format(alias) == site.format(real));

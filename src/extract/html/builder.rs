@@ -291,7 +291,7 @@ fn lowered(name: &str) -> Cow<'_, str> {
 #[derive(Default)]
 struct Census {
     handles: Cell<usize>,
-    /// Those that are in both lists, and so are counted twice.
+    /// How many elements are in both lists, and so are counted twice.
     formatting: Cell<usize>,
 }
 

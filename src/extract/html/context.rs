@@ -1,5 +1,5 @@
 //! The little of tree construction that decides whether an HTML start tag makes an element, and
-//! what that element is inside. Where more would be needed, the page is tangled.
+//! what that element is inside. Where more would be needed, the page needs the tree builder.
 //!
 //! The cells of a table that holds no other are not followed. Following them would add 29% to the
 //! instructions of a check of PostgreSQL's docs, and 32% for Doxygen pages.
@@ -8,14 +8,14 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::fallback::{Tangled, require};
-use crate::extract::markup::{Attr, Element, Page, Parent, Place, Scope, Tag};
+use super::fallback::{NeedsTreeBuilder, require};
+use crate::extract::markup::{Ancestry, Attr, Element, Extractor, Parent, Tag, TreeScope};
 use crate::shortcuts::Shortcut;
 
 #[derive(Clone, Default, PartialEq)]
 pub(super) struct Context {
     /// The scope of the contents of each open `template`.
-    templates: Vec<Scope>,
+    templates: Vec<TreeScope>,
     tables: Vec<Table>,
     /// The current element, if it is known to be a `picture`, an `audio` or a `video`.
     parent: Option<(Tag, Parent)>,
@@ -35,7 +35,7 @@ struct Table {
     section: Option<Tag>,
     /// The open `td`, `th` or `caption`.
     cell: Option<Tag>,
-    /// Whether it seems to hold no other table. Its cells then matter to nothing, and are skimmed.
+    /// Whether it seems to hold no other table. Its cells then matter to nothing, and are passed over.
     is_innermost: bool,
 }
 
@@ -57,11 +57,12 @@ impl Context {
         self.templates.is_empty() && self.parent.is_none()
     }
 
-    /// The place of the next element. It has no form's method, since a page that needs one is tangled.
-    pub fn place(&self) -> Place {
-        let scope = self.templates.last().copied().unwrap_or(Scope::Document);
+    /// The ancestry of the next element. It has no form's method: a page that needs one goes to the
+    /// tree builder.
+    pub fn ancestry(&self) -> Ancestry {
+        let scope = self.templates.last().copied().unwrap_or(TreeScope::Document);
         let parent = self.parent.map_or(Parent::Other, |(_, parent)| parent);
-        Place { parent, is_in_noscript: self.is_in_noscript, ..Place::top_of(scope) }
+        Ancestry { parent, is_in_noscript: self.is_in_noscript, ..Ancestry::top_of(scope) }
     }
 
     /// Whether the tag makes an element. `from_name` is the page from the tag's name on.
@@ -69,16 +70,16 @@ impl Context {
     pub fn start_tag(
         &mut self,
         element: &Element<'_>,
-        page: &Page<'_, '_>,
+        extractor: &Extractor<'_, '_>,
         from_name: &[u8],
-    ) -> Result<bool, Tangled> {
+    ) -> Result<bool, NeedsTreeBuilder> {
         use Tag::*;
         let (tag, attributes) = (element.tag, element.attributes);
         let is_in_template = !self.templates.is_empty();
         let is_in_table = self.is_in_table();
         self.follow_parent(element)?;
         match tag {
-            Frameset => return Err(Tangled),
+            Frameset => return Err(NeedsTreeBuilder),
             Frame => return Ok(false),
             // Whether it is dropped depends on all that came before.
             Head => require(attributes.has_only(&[]))?,
@@ -88,7 +89,7 @@ impl Context {
                 let seen = if tag == Html { &mut self.has_html } else { &mut self.has_body };
                 let is_repeat = std::mem::replace(seen, true);
                 require(!is_repeat || attributes.has_only(&[]))?;
-                require(!(page.has_base() && attributes.has(Attr::Style)))?;
+                require(!(extractor.has_base() && attributes.has(Attr::Style)))?;
             }
             Noscript => {
                 require(!self.is_in_noscript || attributes.has_only(&[]))?;
@@ -102,10 +103,12 @@ impl Context {
             }
             // Misplaced content moves to before its table, which can change what comes first.
             Base => require(!is_in_table)?,
-            Meta if is_in_table => require(!element.is(Attr::HttpEquiv, &["refresh"], page.out))?,
+            Meta if is_in_table => {
+                require(!element.is(Attr::HttpEquiv, &["refresh"], extractor.out))?
+            }
             Template => {
                 require(!self.is_in_select)?;
-                self.templates.push(element.inside(page.out).scope);
+                self.templates.push(element.inside(extractor.out).scope);
             }
             // These can keep an end tag from closing a `select`, or a `template`'s formatting.
             Applet | Marquee | Object => require(!is_in_template && !self.is_in_select)?,
@@ -142,7 +145,7 @@ impl Context {
     }
 
     #[inline(always)]
-    fn follow_parent(&mut self, element: &Element<'_>) -> Result<(), Tangled> {
+    fn follow_parent(&mut self, element: &Element<'_>) -> Result<(), NeedsTreeBuilder> {
         let is_known = self.parent.is_some();
         match element.tag {
             Tag::Source => require(is_known || !(self.has_lost_picture || self.has_lost_player))?,
@@ -190,8 +193,8 @@ impl Context {
     }
 }
 
-/// Whether the next `table` tag after this one is an end tag. A wrong guess only makes the page
-/// tangled. Each search ends where the next would begin, so that all of them read the page once.
+/// Whether the next `table` tag after this one is an end tag. A wrong guess only sends the page to
+/// the tree builder. Each search ends where the next would begin, so all of them read the page once.
 fn seems_innermost(from_name: &[u8]) -> bool {
     static NAME: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("table"));
     let Some(rest) = from_name.strip_prefix(b"table") else { return false };

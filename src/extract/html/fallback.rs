@@ -2,8 +2,8 @@
 
 /// Tree construction could change what the page links to.
 #[derive(Debug)]
-pub(in crate::extract) struct Tangled;
+pub(in crate::extract) struct NeedsTreeBuilder;
 
-pub(super) fn require(is_certain: bool) -> Result<(), Tangled> {
-    if is_certain { Ok(()) } else { Err(Tangled) }
+pub(super) fn require(is_certain: bool) -> Result<(), NeedsTreeBuilder> {
+    if is_certain { Ok(()) } else { Err(NeedsTreeBuilder) }
 }

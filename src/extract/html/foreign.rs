@@ -1,6 +1,6 @@
 //! Follows inline SVG and MathML that is well nested, and the plainest HTML inside it.
 
-use super::fallback::{Tangled, require};
+use super::fallback::{NeedsTreeBuilder, require};
 use super::tokenizer::TagToken;
 use crate::extract::link::Span;
 use crate::extract::markup::{Attr, Attributes, Namespace, Tag};
@@ -17,7 +17,7 @@ struct Open {
     name: Span,
     /// Whether it is, or is inside, an HTML `p` that a block would close.
     is_in_paragraph: bool,
-    /// Likewise for an HTML `a`, which another would close.
+    /// Whether it is, or is inside, an HTML `a`, which another would close.
     is_in_link: bool,
 }
 
@@ -31,7 +31,7 @@ impl Foreign {
         self.0.last().is_some_and(|open| open.namespace != Namespace::Html)
     }
 
-    pub fn open(&mut self, namespace: Namespace, token: TagToken) -> Result<(), Tangled> {
+    pub fn open(&mut self, namespace: Namespace, token: TagToken) -> Result<(), NeedsTreeBuilder> {
         let TagToken { tag, name, is_self_closing } = token;
         let is_html = namespace == Namespace::Html;
         let is_empty = if is_html { matches!(tag, Tag::Br | Tag::Img) } else { is_self_closing };
@@ -50,9 +50,9 @@ impl Foreign {
         &mut self,
         token: TagToken,
         attributes: &Attributes,
-    ) -> Result<Namespace, Tangled> {
+    ) -> Result<Namespace, NeedsTreeBuilder> {
         use Tag::*;
-        let current = *self.0.last().ok_or(Tangled)?;
+        let current = *self.0.last().ok_or(NeedsTreeBuilder)?;
         let holds_html = match current.namespace {
             Namespace::Svg => matches!(current.tag, ForeignObject | Desc | Title),
             Namespace::MathMl => matches!(current.tag, Mi | Mo | Mn | Ms | Mtext),
@@ -85,12 +85,12 @@ impl Foreign {
         self.open(namespace, token).map(|()| namespace)
     }
 
-    pub fn end_tag(&mut self, token: TagToken, bytes: &[u8]) -> Result<(), Tangled> {
+    pub fn end_tag(&mut self, token: TagToken, bytes: &[u8]) -> Result<(), NeedsTreeBuilder> {
         let name = &bytes[token.name.range()];
         // It closes the current element, or a foreign one with only foreign ones above it.
         let is_current_foreign = self.is_current();
         loop {
-            let open = self.0.pop().ok_or(Tangled)?;
+            let open = self.0.pop().ok_or(NeedsTreeBuilder)?;
             require(!is_current_foreign || open.namespace != Namespace::Html)?;
             if bytes[open.name.range()].eq_ignore_ascii_case(name) {
                 return Ok(());

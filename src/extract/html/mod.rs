@@ -8,71 +8,72 @@ mod context;
 mod fallback;
 mod foreign;
 mod inline;
-mod precedent;
+mod prefilter;
+mod previous_page;
 mod scanner;
 mod sink;
-mod skim;
 mod tokenizer;
 mod tree;
 
 pub(super) use self::charset::declared_encoding;
-use self::fallback::Tangled;
+use self::fallback::NeedsTreeBuilder;
 pub(super) use self::inline::inline_code;
-pub(crate) use self::precedent::Precedent;
+pub(crate) use self::previous_page::Precedent;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;
 use super::collector::Collector;
 use super::document::Document;
-use super::markup::{Page, Standing};
+use super::markup::{DocumentKind, Extractor};
 use crate::shortcuts::Shortcut;
 
-pub(super) fn read(out: &mut Collector<'_>, standing: Standing) {
-    if Shortcut::Scanner.is_on() && scan(out, standing).is_ok() {
+pub(super) fn read(out: &mut Collector<'_>, kind: DocumentKind) {
+    if Shortcut::Scanner.is_on() && scan(out, kind).is_ok() {
         Shortcut::Scanner.fire();
     } else {
-        untangle(out, standing);
+        fall_back(out, kind);
     }
 }
 
 /// Reads a `srcdoc`, or the HTML in a feed.
 pub(super) fn read_embedded(out: &mut Collector<'_>) {
-    read(out, Standing::Embedded);
+    read(out, DocumentKind::Embedded);
 }
 
-/// Like [`read`] for a file, with less work where it repeats `precedent`.
-pub(super) fn read_after(out: &mut Collector<'_>, precedent: &mut Precedent) {
-    out.document = precedent.take_room();
-    if let Some(mut follower) = precedent.follower(out.text.len()) {
-        let Ok(page) =
-            scanner::scan(Page::new(out, Standing::File, read_embedded), Some(&mut follower))
-        else {
-            return untangle(out, Standing::File);
+/// Reads a file as [`read`] does, with less work where it repeats the previous page.
+pub(super) fn read_after(out: &mut Collector<'_>, previous: &mut Precedent) {
+    out.document = previous.take_buffers();
+    if let Some(mut matcher) = previous.matcher(out.text.len()) {
+        let Ok(state) = scanner::scan(
+            Extractor::new(out, DocumentKind::File, read_embedded),
+            Some(&mut matcher),
+        ) else {
+            return fall_back(out, DocumentKind::File);
         };
         Shortcut::Scanner.fire();
         if out.is_refused() {
             return;
         }
-        if let Some(trail) = follower.finish(page) {
-            return precedent.review(trail, out);
+        if let Some(log) = matcher.finish(state) {
+            return previous.review(log, out);
         }
         *out = Collector::new(out.text, out.wanted);
-        *precedent = Precedent::default();
+        *previous = Precedent::default();
     }
-    read(out, Standing::File);
+    read(out, DocumentKind::File);
 }
 
 /// Starts again with the tree builder, after the scanner has given up.
-fn untangle(out: &mut Collector<'_>, standing: Standing) {
+fn fall_back(out: &mut Collector<'_>, kind: DocumentKind) {
     if !out.is_refused() {
         out.document = Document::default();
-        build(out, standing);
+        build(out, kind);
     }
 }
 
-pub(super) fn scan(out: &mut Collector<'_>, standing: Standing) -> Result<(), Tangled> {
-    scanner::scan(Page::new(out, standing, read_embedded), None).map(drop)
+pub(super) fn scan(out: &mut Collector<'_>, kind: DocumentKind) -> Result<(), NeedsTreeBuilder> {
+    scanner::scan(Extractor::new(out, kind, read_embedded), None).map(drop)
 }
 
-pub(super) fn build(out: &mut Collector<'_>, standing: Standing) {
-    tree::read(Page::new(out, standing, read_embedded));
+pub(super) fn build(out: &mut Collector<'_>, kind: DocumentKind) {
+    tree::read(Extractor::new(out, kind, read_embedded));
 }

@@ -3,12 +3,14 @@
 use fearless_simd::{Level, Simd, dispatch};
 
 use super::context::Context;
-use super::fallback::Tangled;
+use super::fallback::NeedsTreeBuilder;
 use super::foreign::Foreign;
-use super::precedent::Follower;
-use super::skim::{Names, Skim};
+use super::prefilter::{Names, Prefilter};
+use super::previous_page::Matcher;
 use super::tokenizer::{self, TagToken, Token};
-use crate::extract::markup::{Attributes, Element, Namespace, Page, PageState, Tag, Text};
+use crate::extract::markup::{
+    Attributes, Element, Extractor, ExtractorState, Namespace, Tag, Text,
+};
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
 use crate::extract::vector;
@@ -19,29 +21,29 @@ const BYTES_PER_LINK: usize = 128;
 const MOST_LINKS_EXPECTED: usize = 1024;
 
 pub(super) fn scan(
-    page: Page<'_, '_>,
-    follower: Option<&mut Follower<'_>>,
-) -> Result<PageState, Tangled> {
-    let bytes = page.out.text.as_bytes();
+    extractor: Extractor<'_, '_>,
+    matcher: Option<&mut Matcher<'_>>,
+) -> Result<ExtractorState, NeedsTreeBuilder> {
+    let bytes = extractor.out.text.as_bytes();
     let expected = (bytes.len() / BYTES_PER_LINK).min(MOST_LINKS_EXPECTED);
-    page.out.document.links.reserve(expected);
-    page.out.document.anchors.reserve(expected / 2);
-    let mut attributes = Attributes::new(page.out.wanted);
+    extractor.out.document.links.reserve(expected);
+    extractor.out.document.anchors.reserve(expected / 2);
+    let mut attributes = Attributes::new(extractor.out.wanted);
     let mut scanner = Scanner {
         bytes,
-        page,
+        extractor,
         context: Context::default(),
         foreign: Foreign::default(),
         svg_text: None,
     };
-    dispatch!(Level::new(), simd => scanner.read(simd, &mut attributes, follower))?;
+    dispatch!(Level::new(), simd => scanner.read(simd, &mut attributes, matcher))?;
     scanner.end_svg_text();
-    Ok(scanner.page.state())
+    Ok(scanner.extractor.state())
 }
 
 struct Scanner<'c, 'a> {
     bytes: &'a [u8],
-    page: Page<'c, 'a>,
+    extractor: Extractor<'c, 'a>,
     context: Context,
     foreign: Foreign,
     /// The open SVG `style` or `script`, and its text so far.
@@ -52,9 +54,9 @@ struct Scanner<'c, 'a> {
 #[derive(Clone, Copy, PartialEq)]
 enum Mode {
     /// It sees the tags that the prefilter finds.
-    Skim,
+    Filtered,
     /// It sees the parts of tables as well.
-    SkimTable,
+    FilteredInTable,
     EveryTag,
     /// It sees every tag, and takes no short cut.
     EveryElement,
@@ -67,18 +69,18 @@ impl Scanner<'_, '_> {
         } else if self.context.needs_every_tag() {
             Mode::EveryTag
         } else if self.context.needs_table_parts() {
-            Mode::SkimTable
+            Mode::FilteredInTable
         } else {
-            Mode::Skim
+            Mode::Filtered
         }
     }
 
-    /// Whether there is a follower and the scanner is at rest. If so, the follower is told the state.
-    fn rest(&self, mode: Mode, follower: &mut Option<&mut Follower<'_>>) -> bool {
-        let Some(follower) = follower else { return false };
-        let is_at_rest = mode == Mode::Skim && !self.context.is_in_table();
+    /// Whether there is a matcher and the scanner is at rest. If so, the matcher is told the state.
+    fn rest(&self, mode: Mode, matcher: &mut Option<&mut Matcher<'_>>) -> bool {
+        let Some(matcher) = matcher else { return false };
+        let is_at_rest = mode == Mode::Filtered && !self.context.is_in_table();
         if is_at_rest {
-            follower.note_state(&self.context, &self.page);
+            matcher.note_state(&self.context, &self.extractor);
         }
         is_at_rest
     }
@@ -88,23 +90,24 @@ impl Scanner<'_, '_> {
         &mut self,
         simd: S,
         attributes: &mut Attributes,
-        mut follower: Option<&mut Follower<'_>>,
-    ) -> Result<(), Tangled> {
+        mut matcher: Option<&mut Matcher<'_>>,
+    ) -> Result<(), NeedsTreeBuilder> {
         let bytes = self.bytes;
-        let mut skim = Skim::new(bytes);
-        let mut mode = Mode::Skim;
+        let mut prefilter = Prefilter::new(bytes);
+        let mut mode = Mode::Filtered;
         let mut at = 0;
-        let mut is_followed = self.rest(mode, &mut follower);
+        let mut is_matching = self.rest(mode, &mut matcher);
         loop {
-            if is_followed
-                && let Some(follower) = &mut follower
-                && let Some(end) = follower.pass_repeat(at, self.page.out)
+            if is_matching
+                && let Some(matcher) = &mut matcher
+                && let Some(end) = matcher.pass_repeat(at, self.extractor.out)
             {
                 at = end;
             }
-            let next = if matches!(mode, Mode::Skim | Mode::SkimTable) && Shortcut::Prefilter.take()
+            let next = if matches!(mode, Mode::Filtered | Mode::FilteredInTable)
+                && Shortcut::Prefilter.take()
             {
-                skim.next(simd, at)
+                prefilter.next(simd, at)
             } else {
                 let next = vector::find(simd, bytes, at, b'<').map(|(start, _)| start);
                 self.add_svg_text(Piece::new(at..next.unwrap_or(bytes.len()), Layer::HtmlText));
@@ -134,11 +137,11 @@ impl Scanner<'_, '_> {
             }
             mode = self.mode();
             match mode {
-                Mode::Skim => skim.look_for(Names::Usual, at),
-                Mode::SkimTable => skim.look_for(Names::InTable, at),
+                Mode::Filtered => prefilter.look_for(Names::Usual, at),
+                Mode::FilteredInTable => prefilter.look_for(Names::InTable, at),
                 Mode::EveryTag | Mode::EveryElement => {}
             }
-            is_followed = self.rest(mode, &mut follower);
+            is_matching = self.rest(mode, &mut matcher);
         }
     }
 
@@ -150,7 +153,7 @@ impl Scanner<'_, '_> {
         }
         if tag.is_table_part() && attributes.has_only(&[]) {
             self.context.start_table_part(tag);
-        } else if !(tag.is_neutral() && self.page.simple_element(tag, attributes)) {
+        } else if !(tag.is_neutral() && self.extractor.simple_element(tag, attributes)) {
             return false;
         }
         Shortcut::SimpleTags.fire();
@@ -169,7 +172,7 @@ impl Scanner<'_, '_> {
     }
 
     #[inline(always)]
-    fn end_tag(&mut self, token: TagToken) -> Result<(), Tangled> {
+    fn end_tag(&mut self, token: TagToken) -> Result<(), NeedsTreeBuilder> {
         if self.foreign.is_open() {
             self.foreign.end_tag(token, self.bytes)?;
             self.end_svg_text();
@@ -186,7 +189,7 @@ impl Scanner<'_, '_> {
         token: TagToken,
         attributes: &Attributes,
         end: usize,
-    ) -> Result<usize, Tangled> {
+    ) -> Result<usize, NeedsTreeBuilder> {
         if self.foreign.is_open() {
             return self.foreign_start_tag(token, attributes).map(|()| end);
         }
@@ -196,10 +199,10 @@ impl Scanner<'_, '_> {
             Tag::Image => (Namespace::Html, Tag::Img),
             tag => (Namespace::Html, tag),
         };
-        let element = Element { namespace, tag, attributes, place: self.context.place() };
+        let element = Element { namespace, tag, attributes, ancestry: self.context.ancestry() };
         if !self.context.start_tag(
             &element,
-            &self.page,
+            &self.extractor,
             &self.bytes[token.name.start as usize..],
         )? {
             return Ok(end);
@@ -207,10 +210,10 @@ impl Scanner<'_, '_> {
         if namespace != Namespace::Html {
             self.foreign.open(namespace, token)?;
         }
-        let text = self.page.element(&element);
+        let text = self.extractor.element(&element);
         let Some(text_end) = tokenizer::raw_text_end(self.bytes, end, tag) else { return Ok(end) };
         if let Some(text) = text {
-            self.page.text(text, &[Piece::new(end..text_end, Layer::RawText)]);
+            self.extractor.text(text, &[Piece::new(end..text_end, Layer::RawText)]);
         }
         Ok(text_end)
     }
@@ -219,14 +222,14 @@ impl Scanner<'_, '_> {
         &mut self,
         token: TagToken,
         attributes: &Attributes,
-    ) -> Result<(), Tangled> {
+    ) -> Result<(), NeedsTreeBuilder> {
         if self.svg_text.is_some() {
-            return Err(Tangled);
+            return Err(NeedsTreeBuilder);
         }
         let namespace = self.foreign.start_tag(token, attributes)?;
         let element =
-            Element { namespace, tag: token.tag, attributes, place: self.context.place() };
-        if let Some(text) = self.page.element(&element)
+            Element { namespace, tag: token.tag, attributes, ancestry: self.context.ancestry() };
+        if let Some(text) = self.extractor.element(&element)
             && !token.is_self_closing
         {
             self.svg_text = Some((text, Vec::new()));
@@ -242,7 +245,7 @@ impl Scanner<'_, '_> {
 
     fn end_svg_text(&mut self) {
         if let Some((text, pieces)) = self.svg_text.take() {
-            self.page.text(text, &pieces);
+            self.extractor.text(text, &pieces);
         }
     }
 }

@@ -1,4 +1,4 @@
-//! Reads a tangled page from its tree.
+//! Reads a page that the scanner gave up, from the tree that html5ever builds.
 
 use std::rc::Rc;
 
@@ -7,23 +7,25 @@ use html5ever::{QualName, ns};
 use markup5ever_rcdom::{Handle, NodeData};
 
 use super::{builder, tokenizer};
-use crate::extract::markup::{Attributes, Element, Name, Namespace, Page, Place, Scope, Tag};
+use crate::extract::markup::{
+    Ancestry, Attributes, Element, Extractor, Name, Namespace, Tag, TreeScope,
+};
 
-pub(super) fn read(mut page: Page<'_, '_>) {
-    let sink = match builder::build(page.out) {
+pub(super) fn read(mut extractor: Extractor<'_, '_>) {
+    let sink = match builder::build(extractor.out) {
         Ok(sink) => sink,
-        Err(limit) => return page.out.refuse(limit),
+        Err(limit) => return extractor.out.refuse(limit),
     };
-    let (bytes, texts) = (page.out.text.as_bytes(), sink.texts.take());
-    let mut attributes = Attributes::new(page.out.wanted);
+    let (bytes, texts) = (extractor.out.text.as_bytes(), sink.texts.take());
+    let mut attributes = Attributes::new(extractor.out.wanted);
     // A misnested formatting element is cloned, stamp and all, but is one link in the source.
     let mut seen = HashSet::default();
-    let children = |node: &Handle, place| {
-        node.children.take().into_iter().rev().map(move |child| (child, place))
+    let children = |node: &Handle, ancestry| {
+        node.children.take().into_iter().rev().map(move |child| (child, ancestry))
     };
     let mut pending: Vec<_> =
-        children(&sink.dom.document, Place::top_of(Scope::Document)).collect();
-    while let Some((node, place)) = pending.pop() {
+        children(&sink.dom.document, Ancestry::top_of(TreeScope::Document)).collect();
+    while let Some((node, ancestry)) = pending.pop() {
         let NodeData::Element { name, attrs, template_contents, .. } = &node.data else { continue };
         let (namespace, tag) = identify(name);
         attributes.clear();
@@ -35,15 +37,16 @@ pub(super) fn read(mut page: Page<'_, '_>) {
                 });
             }
         }
-        let place = Place { is_in_noscript: builder::is_in_noscript(&attrs.borrow()), ..place };
-        let element = Element { namespace, tag, attributes: &attributes, place };
-        if let Some(text) = page.element(&element)
+        let ancestry =
+            Ancestry { is_in_noscript: builder::is_in_noscript(&attrs.borrow()), ..ancestry };
+        let element = Element { namespace, tag, attributes: &attributes, ancestry };
+        if let Some(text) = extractor.element(&element)
             && let Some((_, pieces)) = texts.get(&Rc::as_ptr(&node))
         {
-            page.text(text, pieces);
+            extractor.text(text, pieces);
         }
-        let inside = element.inside(page.out);
-        if inside.scope != Scope::Inert {
+        let inside = element.inside(extractor.out);
+        if inside.scope != TreeScope::Inert {
             pending.extend(children(template_contents.borrow().as_ref().unwrap_or(&node), inside));
         }
     }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 use percent_encoding::percent_decode_str;
 
 use super::collector::Collector;
-use super::markup::{Name, Standing, Tag, refresh, srcset};
+use super::markup::{DocumentKind, Name, Tag, refresh, srcset};
 use super::{
     Document, Edit, Format, Layer, Link, Precedent, Source, Span, Wanted, extract, extract_after,
     html,
@@ -19,13 +19,13 @@ pub(crate) fn html_agrees_with_html5ever(bytes: &[u8]) {
     let source = Source::decode(bytes, Format::Html);
     let text = &*source.text;
     let mut built = Collector::new(text, Wanted::default());
-    html::build(&mut built, Standing::File);
+    html::build(&mut built, DocumentKind::File);
     let Ok(built) = built.finish() else { return };
     let expected = oracle::walk(text, Summary::of);
     assert_eq!(Summary::of(&built), expected, "the tree builder's path differs on {text:?}");
 
     let mut scanned = Collector::new(text, Wanted::default());
-    if html::scan(&mut scanned, Standing::File).is_ok() {
+    if html::scan(&mut scanned, DocumentKind::File).is_ok() {
         let scanned = scanned.finish().expect("the tree builder's path was within the limits");
         assert_eq!(Summary::of(&scanned), expected, "the scanner differs on {text:?}");
         let places = |document: &Document| -> Vec<_> {
@@ -37,29 +37,29 @@ pub(crate) fn html_agrees_with_html5ever(bytes: &[u8]) {
 }
 
 /// Pages that are read in a row give what each gives alone.
-pub(crate) fn precedent_changes_nothing<T: AsRef<[u8]>>(
+pub(crate) fn previous_page_changes_nothing<T: AsRef<[u8]>>(
     pages: impl IntoIterator<Item = T>,
     wanted: Wanted,
 ) {
-    let mut precedent = Precedent::default();
+    let mut previous = Precedent::default();
     for bytes in pages {
         let source = Source::decode(bytes.as_ref(), Format::Html);
-        let after = extract_after(&mut precedent, &source, wanted);
-        assert_eq!(after, extract(&source, wanted), "a precedent changes {:?}", source.text);
-        after.into_iter().for_each(|document| precedent.recycle(document));
+        let after = extract_after(&mut previous, &source, wanted);
+        assert_eq!(after, extract(&source, wanted), "the previous page changes {:?}", source.text);
+        after.into_iter().for_each(|document| previous.recycle(document));
     }
 }
 
-/// The same for pages that are made of the same three parts, in different orders.
+/// Checks that for pages which are made of the same three parts, in different orders.
 pub(crate) fn shuffled_parts_repeat(parts: [&[u8]; 3], wanted: Wanted) {
-    // A short page has no precedent.
+    // A short page is not cached.
     let page = |order: &[usize]| {
         let parts = order.iter().flat_map(|&part| parts[part]);
         [b' '; 1024].iter().chain(parts).copied().collect::<Vec<_>>()
     };
     let later: [&[usize]; 4] = [&[1, 2], &[0, 2, 1], &[2, 1, 0, 1], &[0, 1, 0]];
     for later in later {
-        precedent_changes_nothing([page(&[0, 1, 2]), page(later), page(&[0, 1, 2])], wanted);
+        previous_page_changes_nothing([page(&[0, 1, 2]), page(later), page(&[0, 1, 2])], wanted);
     }
 }
 
@@ -123,7 +123,7 @@ pub(super) fn one_format(bytes: &[u8], format: Format) {
     let Ok(document) = extract(&source, Wanted { scripts: true }) else { return };
     is_consistent(&document, &source.text);
     for (round, with) in ["/new/", "n'&amp;,(é😀表)=;\\\"<]]>/"].into_iter().enumerate() {
-        respelling_round_trips(&source, &document, with, bytes.len() + round);
+        edits_round_trip(&source, &document, with, bytes.len() + round);
     }
 }
 
@@ -148,15 +148,15 @@ fn is_consistent(document: &Document<'_>, text: &str) {
 }
 
 /// Replaces a part of every link, whose length `seed` picks, and reads the result.
-fn respelling_round_trips(source: &Source<'_>, document: &Document<'_>, with: &str, seed: usize) {
+fn edits_round_trip(source: &Source<'_>, document: &Document<'_>, with: &str, seed: usize) {
     let text = &*source.text;
     let (mut edits, mut expected, mut edited, mut copied) =
         (Vec::<Edit>::new(), Vec::new(), String::new(), 0);
     for (index, link) in document.links.iter().enumerate() {
         let replaced = link.text.floor_char_boundary((seed + index) * 7919 % (link.text.len() + 1));
-        let Some(edit) = link.respell(source, replaced, with) else {
+        let Some(edit) = link.edit_start(source, replaced, with) else {
             assert!(
-                link.syntax.layers().any(|layer| layer == Layer::Entangled),
+                link.syntax.layers().any(|layer| layer == Layer::Unwritable),
                 "{link:?} in {text:?}"
             );
             expected.push(link.text.to_string());

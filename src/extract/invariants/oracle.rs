@@ -8,7 +8,8 @@ use markup5ever_rcdom::{Handle, NodeData, RcDom};
 
 use crate::extract::collector::Collector;
 use crate::extract::markup::{
-    Attr, Attributes, Element, Name, Namespace, Page, Place, Scope, Standing, Tag, Value,
+    Ancestry, Attr, Attributes, DocumentKind, Element, Extractor, Name, Namespace, Tag, TreeScope,
+    Value,
 };
 use crate::extract::unescape::Piece;
 use crate::extract::{Document, Layer, Wanted, html};
@@ -31,19 +32,20 @@ pub(super) fn walk<T>(page: &str, summarise: impl FnOnce(&Document<'_>) -> T) ->
     let (elements, values) = copy(&dom.document);
 
     let mut out = Collector::new(&values, Wanted::default());
-    let mut page = Page::new(&mut out, Standing::File, html::read_embedded);
+    let mut extractor = Extractor::new(&mut out, DocumentKind::File, html::read_embedded);
     let mut insides = Vec::new();
     for Copied { namespace, tag, parent, attributes: copied, text } in elements {
         let mut attributes = Attributes::new(Wanted::default());
         for (attr, Piece { span, layer }) in copied {
             attributes.add(attr, b"", Value { span, layer, is_plain: false });
         }
-        let place = parent.map_or(Place::top_of(Scope::Document), |parent| insides[parent]);
-        let element = Element { namespace, tag, attributes: &attributes, place };
-        if let Some(language) = page.element(&element) {
-            page.text(language, &[text]);
+        let ancestry =
+            parent.map_or(Ancestry::top_of(TreeScope::Document), |parent| insides[parent]);
+        let element = Element { namespace, tag, attributes: &attributes, ancestry };
+        if let Some(language) = extractor.element(&element) {
+            extractor.text(language, &[text]);
         }
-        insides.push(element.inside(page.out));
+        insides.push(element.inside(extractor.out));
     }
     summarise(&out.finish().expect("the page is within the limits"))
 }

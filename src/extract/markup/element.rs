@@ -19,9 +19,9 @@ pub(in crate::extract) enum Namespace {
     Other,
 }
 
-/// The tree that an element is in.
+/// The DOM tree that an element is in.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
-pub(in crate::extract) enum Scope {
+pub(in crate::extract) enum TreeScope {
     Document,
     /// A shadow root, or XHTML in a feed: links work, but ids, `base` and `meta` do nothing.
     Shadow,
@@ -50,8 +50,8 @@ pub(in crate::extract) enum Method {
 
 /// What an element's ancestors mean to it.
 #[derive(Clone, Copy)]
-pub(in crate::extract) struct Place {
-    pub scope: Scope,
+pub(in crate::extract) struct Ancestry {
+    pub scope: TreeScope,
     pub parent: Parent,
     /// The method of the form around it.
     pub method: Method,
@@ -59,8 +59,8 @@ pub(in crate::extract) struct Place {
     pub is_in_noscript: bool,
 }
 
-impl Place {
-    pub const fn top_of(scope: Scope) -> Self {
+impl Ancestry {
+    pub const fn top_of(scope: TreeScope) -> Self {
         Self { scope, parent: Parent::Other, method: Method::Get, is_in_noscript: false }
     }
 }
@@ -173,7 +173,7 @@ pub(in crate::extract) struct Element<'e> {
     pub namespace: Namespace,
     pub tag: Tag,
     pub attributes: &'e Attributes,
-    pub place: Place,
+    pub ancestry: Ancestry,
 }
 
 impl Element<'_> {
@@ -208,16 +208,16 @@ impl Element<'_> {
         })
     }
 
-    /// The place of its children or, for a `template`, of its contents.
-    pub fn inside(&self, out: &Collector<'_>) -> Place {
-        let Place { mut scope, mut method, .. } = self.place;
-        if self.is_html(Tag::Template) && scope != Scope::Inert {
+    /// The ancestry of its children or, for a `template`, of its contents.
+    pub fn inside(&self, out: &Collector<'_>) -> Ancestry {
+        let Ancestry { mut scope, mut method, .. } = self.ancestry;
+        if self.is_html(Tag::Template) && scope != TreeScope::Inert {
             let is_live = self.is(Attr::Shadowrootmode, &["open", "closed"], out);
-            scope = if is_live { Scope::Shadow } else { Scope::Inert };
+            scope = if is_live { TreeScope::Shadow } else { TreeScope::Inert };
         } else if self.is_html(Tag::Form) {
             method = self.method(Attr::Method, out).unwrap_or(Method::Get);
         }
-        Place { scope, parent: self.as_parent(), method, ..self.place }
+        Ancestry { scope, parent: self.as_parent(), method, ..self.ancestry }
     }
 }
 

@@ -1,13 +1,15 @@
 //! What the elements of HTML and SVG link to, whichever parser found them.
 
 mod element;
+mod extractor;
 mod names;
-mod page;
 pub(super) mod refresh;
 pub(super) mod srcset;
 mod table;
 
-pub(super) use self::element::{Attributes, Element, Namespace, Parent, Place, Scope, Value};
+pub(super) use self::element::{
+    Ancestry, Attributes, Element, Namespace, Parent, TreeScope, Value,
+};
+pub(super) use self::extractor::{DocumentKind, Extractor, ExtractorState, Text};
 pub(super) use self::names::{Attr, Name, Tag};
-pub(super) use self::page::{Page, PageState, Standing, Text};
 pub(super) use self::table::CSS_ATTRS;

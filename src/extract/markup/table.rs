@@ -250,17 +250,17 @@ fn media(element: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
 
 fn image(image: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
     let blocking = [Attr::Crossorigin, Attr::Srcset, Attr::Imagesrcset];
-    let is_in_picture = image.tag == Tag::Img && image.place.parent == Parent::Picture;
+    let is_in_picture = image.tag == Tag::Img && image.ancestry.parent == Parent::Picture;
     Some(upgradeable_unless(is_in_picture || image.attributes.has_any(&blocking)))
 }
 
 fn player_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
-    let Parent::Player { is_cross_origin } = source.place.parent else { return None };
+    let Parent::Player { is_cross_origin } = source.ancestry.parent else { return None };
     Some(upgradeable_unless(is_cross_origin))
 }
 
 fn picture_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
-    (source.place.parent == Parent::Picture).then_some(Purpose::Resource)
+    (source.ancestry.parent == Parent::Picture).then_some(Purpose::Resource)
 }
 
 fn image_input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
@@ -284,7 +284,7 @@ fn input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
 }
 
 fn submitter(submitter: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
-    submission(submitter.method(Attr::Formmethod, out).unwrap_or(submitter.place.method))
+    submission(submitter.method(Attr::Formmethod, out).unwrap_or(submitter.ancestry.method))
 }
 
 fn submission(method: Method) -> Option<Purpose> {

@@ -1,4 +1,4 @@
-use super::{Format, Source, anchors, assert_links, is_tangled, links, with_document};
+use super::{Format, Source, anchors, assert_links, links, needs_tree_builder, with_document};
 use crate::extract::RefreshTarget;
 
 #[track_caller]
@@ -146,7 +146,7 @@ fn the_base_applies_to_all_but_what_is_loaded_before_it_or_is_local() {
 }
 
 #[test]
-fn a_srcdoc_has_its_own_base_and_ids_and_makes_no_stub() {
+fn a_srcdoc_has_its_own_base_and_ids_and_makes_no_redirect_page() {
     check(&[
         ("<base href=b><iframe src=no srcdoc='<img src=i>'>", &["b Base", "i Media <b"]),
         (
@@ -237,7 +237,7 @@ fn hashes_opt_outs_and_scripts_point_at_the_right_things() {
 #[test]
 fn a_cloned_link_is_found_once() {
     let page = "<svg><p><a href=a>one<p>two<p>three";
-    assert!(is_tangled(page.as_bytes()));
+    assert!(needs_tree_builder(page.as_bytes()));
     assert_eq!(links(page, Format::Html), ["a Hyperlink"]);
 }
 
@@ -251,7 +251,7 @@ fn everyday_markup_needs_no_tree() {
         "<video controls><source src=a><p>Download <a href=a>it</a></p></video><img src=b>",
         "<math><semantics><mi>x</mi><annotation encoding=tex>x</annotation></semantics></math>",
     ] {
-        assert!(!is_tangled(page.as_bytes()), "{page}");
+        assert!(!needs_tree_builder(page.as_bytes()), "{page}");
         links(page, Format::Html);
     }
 }

@@ -100,13 +100,13 @@ fn entities_that_multiply_or_loop_are_refused() {
 #[test]
 fn the_tree_builders_limits_hold_for_a_file_and_its_frames_together() {
     use crate::extract::collector::Collector;
-    use crate::extract::markup::Standing;
+    use crate::extract::markup::DocumentKind;
     use crate::limits::{TREE_ELEMENTS, TREE_STEPS};
     let page = format!("<iframe srcdoc='{TANGLE}{}'></iframe>", "<p>".repeat(20)).repeat(100);
     let read = |elements, steps| {
         let mut out = Collector::new(&page, Wanted::default());
         (out.usage.tree_elements, out.usage.tree_steps) = (elements, steps);
-        crate::extract::html::read(&mut out, Standing::File);
+        crate::extract::html::read(&mut out, DocumentKind::File);
         out.finish().err()
     };
     assert_eq!(read(0, 0), None);

@@ -9,7 +9,7 @@ mod soup;
 mod writing;
 
 use super::collector::Collector;
-use super::markup::Standing;
+use super::markup::DocumentKind;
 use super::{Document, Format, Source, Wanted, extract, invariants};
 use crate::shortcuts::{Shortcut, Switch};
 
@@ -52,9 +52,10 @@ fn assert_links(format: Format, cases: &[(&str, &[&str])]) {
     }
 }
 
-fn is_tangled(bytes: &[u8]) -> bool {
+fn needs_tree_builder(bytes: &[u8]) -> bool {
     let source = Source::decode(bytes, Format::Html);
-    super::html::scan(&mut Collector::new(&source.text, Wanted::default()), Standing::File).is_err()
+    super::html::scan(&mut Collector::new(&source.text, Wanted::default()), DocumentKind::File)
+        .is_err()
 }
 
 /// How often a short cut saves work during `work`.

@@ -1,6 +1,6 @@
 use rayon::prelude::*;
 
-use super::{Format, Wanted, directory_from, invariants, is_tangled};
+use super::{Format, Wanted, directory_from, invariants, needs_tree_builder};
 
 #[test]
 #[ignore = "needs a tree of pages in LINKSHIFT_TREE"]
@@ -19,7 +19,7 @@ fn every_page_agrees_with_html5ever_and_every_file_can_be_rewritten() {
             invariants::one_format(&bytes, format);
             (format == Format::Html).then(|| {
                 invariants::html_agrees_with_html5ever(&bytes);
-                (path, is_tangled(&bytes))
+                (path, needs_tree_builder(&bytes))
             })
         })
         .collect();
@@ -27,11 +27,14 @@ fn every_page_agrees_with_html5ever_and_every_file_can_be_rewritten() {
     let mut in_order = pages.clone();
     in_order.sort_unstable();
     [false, true].into_par_iter().for_each(|scripts| {
-        invariants::precedent_changes_nothing(in_order.iter().map(read), Wanted { scripts });
+        invariants::previous_page_changes_nothing(in_order.iter().map(read), Wanted { scripts });
     });
-    let tangled: Vec<_> =
-        pages.iter().filter(|(_, is_tangled)| *is_tangled).map(|(path, _)| path).collect();
-    println!("{} of {} pages took the html5ever path", tangled.len(), pages.len());
-    tangled.iter().take(5).for_each(|path| println!("  {}", path.display()));
+    let built: Vec<_> = pages
+        .iter()
+        .filter(|(_, needs_tree_builder)| *needs_tree_builder)
+        .map(|(path, _)| path)
+        .collect();
+    println!("{} of {} pages took the html5ever path", built.len(), pages.len());
+    built.iter().take(5).for_each(|path| println!("  {}", path.display()));
     assert!(!pages.is_empty(), "no page under {}", root.display());
 }

@@ -2,7 +2,7 @@
 
 use super::{Shortcut, Wanted, fired, invariants};
 
-/// Long enough for a precedent, with links that are plain, escaped, and out of order.
+/// It is long enough to be cached, and has links that are plain, escaped, and out of order.
 fn menu() -> String {
     let item = |number| {
         format!(
@@ -17,7 +17,7 @@ fn menu() -> String {
 fn read(pages: &[&str]) -> usize {
     let pages: Vec<_> = pages.iter().map(|page| page.replace('$', &menu())).collect();
     let wanted = Wanted { scripts: true };
-    fired(Shortcut::PreviousPage, || invariants::precedent_changes_nothing(&pages, wanted))
+    fired(Shortcut::PreviousPage, || invariants::previous_page_changes_nothing(&pages, wanted))
 }
 
 #[test]

@@ -18,7 +18,7 @@ fn compare(files: &[(Format, String)], expected: &[Shortcut]) -> usize {
             document.anchors.sort_unstable();
             document.anchors.dedup();
             let edits = document.links.iter().map(|link| {
-                let edit = link.respell(&source, 0, "/new/")?;
+                let edit = link.edit_start(&source, 0, "/new/")?;
                 Some(format!(
                     "{}{}",
                     edit.text,

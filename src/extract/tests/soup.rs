@@ -3,7 +3,7 @@
 use encoding_rs::Encoding;
 use fastrand::Rng;
 
-use super::{Format, Shortcut, Wanted, fired, invariants, is_tangled};
+use super::{Format, Shortcut, Wanted, fired, invariants, needs_tree_builder};
 
 pub(super) fn seeds(rounds: u64) -> impl Iterator<Item = Rng> {
     let rounds = std::env::var("LINKSHIFT_ROUNDS").map_or(rounds, |rounds| rounds.parse().unwrap());
@@ -85,26 +85,28 @@ pub(super) fn tag_soup(rng: &mut Rng) -> String {
 
 #[test]
 fn tag_soup_agrees_with_html5ever() {
-    let (mut scanned, mut tangled) = (0, 0);
+    let (mut scanned, mut built) = (0, 0);
     for mut rng in seeds(3000) {
         let page = tag_soup(&mut rng);
         invariants::html_agrees_with_html5ever(page.as_bytes());
-        *if is_tangled(page.as_bytes()) { &mut tangled } else { &mut scanned } += 1;
+        *if needs_tree_builder(page.as_bytes()) { &mut built } else { &mut scanned } += 1;
     }
-    assert!(scanned > tangled && tangled > scanned / 10, "{scanned} scanned, {tangled} tangled");
+    assert!(scanned > built && built > scanned / 10, "{scanned} scanned, {built} built");
 }
 
 #[test]
 fn tag_soup_that_repeats_is_read_as_if_it_did_not() {
     let mut spared = 0;
     for mut rng in seeds(300) {
-        // One tangled part would keep all from the scanner.
+        // One part that needs the tree builder would keep all from the scanner.
         let mut soups = std::iter::repeat_with(|| tag_soup(&mut rng));
         let parts = [(); 3].map(|()| {
             // So would a comment or a tag that never ends.
-            let is_endless = |soup: &String| !is_tangled([soup, "<frameset>"].concat().as_bytes());
-            let mut scanned =
-                soups.by_ref().filter(|soup| !is_tangled(soup.as_bytes()) && !is_endless(soup));
+            let is_endless =
+                |soup: &String| !needs_tree_builder([soup, "<frameset>"].concat().as_bytes());
+            let mut scanned = soups
+                .by_ref()
+                .filter(|soup| !needs_tree_builder(soup.as_bytes()) && !is_endless(soup));
             [(); 2].map(|()| scanned.next().unwrap()).concat()
         });
         let wanted = Wanted { scripts: rng.bool() };

@@ -13,7 +13,7 @@ pub(super) struct Feed<'a> {
     /// What an element with no namespace belongs to.
     vocabulary: Vocabulary,
     open: Vec<Open<'a>>,
-    entry: Entry,
+    entry: FeedEntry,
     /// The links from this one on were found by the link table, and have yet to be adopted.
     adopted: usize,
 }
@@ -46,7 +46,7 @@ impl Content {
 }
 
 #[derive(Default)]
-struct Entry {
+struct FeedEntry {
     /// Its own link.
     link: Option<u32>,
     /// The links of its HTML.
@@ -77,7 +77,7 @@ impl<'a> Feed<'a> {
         Some(Self {
             vocabulary,
             open: Vec::new(),
-            entry: Entry::default(),
+            entry: FeedEntry::default(),
             adopted: out.next_link(),
         })
     }
@@ -119,7 +119,7 @@ impl<'a> Feed<'a> {
             self.entry.link = self.entry.link.or(link_at(first_link, out));
         }
         if matches!(content, Content::Entry) {
-            self.entry = Entry::default();
+            self.entry = FeedEntry::default();
         }
         self.open.push(Open { local_name: tag.local_name, base, content, pieces: Vec::new() });
         self.adopted = out.next_link();
@@ -148,7 +148,7 @@ impl<'a> Feed<'a> {
                 self.entry.link = self.entry.link.or(link_at(first_link, out));
             }
             Content::Entry => {
-                let Entry { link, content } = std::mem::take(&mut self.entry);
+                let FeedEntry { link, content } = std::mem::take(&mut self.entry);
                 content.into_iter().for_each(|links| out.set_base(links, link));
             }
             Content::Html | Content::Xhtml | Content::WithinText | Content::Other => {}

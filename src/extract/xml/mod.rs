@@ -24,7 +24,8 @@ use super::format::Format;
 use super::html;
 use super::link::{Holder, Purpose};
 use super::markup::{
-    Attributes, Element, Name, Namespace, Page, Parent, Place, Scope, Standing, Tag, Text, Value,
+    Ancestry, Attributes, DocumentKind, Element, Extractor, Name, Namespace, Parent, Tag, Text,
+    TreeScope, Value,
 };
 use super::syntax::Layer;
 use super::unescape::{Piece, xml_reference};
@@ -40,7 +41,7 @@ pub(super) fn read(out: &mut Collector<'_>, format: Format) {
     };
     let mut walk = Walk {
         attributes: Attributes::new(out.wanted),
-        page: Page::new(out, Standing::File, html::read_embedded),
+        extractor: Extractor::new(out, DocumentKind::File, html::read_embedded),
         namespaces: Namespaces::new(default),
         format,
         feed: None,
@@ -55,7 +56,7 @@ pub(super) fn read(out: &mut Collector<'_>, format: Format) {
 }
 
 struct Walk<'c, 'a> {
-    page: Page<'c, 'a>,
+    extractor: Extractor<'c, 'a>,
     attributes: Attributes,
     namespaces: Namespaces<'a>,
     format: Format,
@@ -69,7 +70,7 @@ struct Walk<'c, 'a> {
 
 struct Open<'a> {
     name: &'a str,
-    inside: Place,
+    inside: Ancestry,
     text: Option<(Text, Vec<Piece>)>,
 }
 
@@ -77,11 +78,11 @@ impl<'a> Walk<'_, 'a> {
     /// Gives `None` if the root element is none of ours.
     #[inline(always)]
     fn events<S: Simd>(&mut self, simd: S) -> Option<()> {
-        let text = self.page.out.text;
+        let text = self.extractor.out.text;
         // A browser passes over a second byte order mark.
         let content = text.trim_start_matches('\u{FEFF}');
         let mut at = text.len() - content.len();
-        while at < text.len() && !self.page.out.is_refused() {
+        while at < text.len() && !self.extractor.out.is_refused() {
             at = match text.as_bytes()[at..] {
                 [b'<', b'/', ..] if let Some(end) = self.expected_end_tag(at) => {
                     self.close();
@@ -99,7 +100,7 @@ impl<'a> Walk<'_, 'a> {
             };
         }
         if let Some(&Open { name, .. }) = self.open.last() {
-            self.malformed(self.page.out.range_of(name).start, || {
+            self.malformed(self.extractor.out.range_of(name).start, || {
                 "the element is never closed".into()
             });
         } else if !self.has_root && !content.trim_ascii().is_empty() {
@@ -114,7 +115,7 @@ impl<'a> Walk<'_, 'a> {
     /// Reads text up to the next `<`.
     #[inline(always)]
     fn characters<S: Simd>(&mut self, simd: S, start: usize) -> usize {
-        let bytes = self.page.out.text.as_bytes();
+        let bytes = self.extractor.out.text.as_bytes();
         let piece = |end| Piece::new(start..end, Layer::XmlText);
         let mut end = match bytes[start..] {
             [b'\n', b'<', ..] => start + 1,
@@ -131,7 +132,7 @@ impl<'a> Walk<'_, 'a> {
     /// Where the current element's end tag ends, if that is what stands at `start`.
     #[inline(always)]
     fn expected_end_tag(&self, start: usize) -> Option<usize> {
-        let (bytes, name) = (self.page.out.text.as_bytes(), self.open.last()?.name.as_bytes());
+        let (bytes, name) = (self.extractor.out.text.as_bytes(), self.open.last()?.name.as_bytes());
         let end = start + "</>".len() + name.len();
         let [b'<', b'/', written @ .., b'>'] = bytes.get(start..end)? else { return None };
         (written == name && Shortcut::XmlEndTags.take()).then_some(end)
@@ -143,9 +144,9 @@ impl<'a> Walk<'_, 'a> {
             return None;
         }
         let kept =
-            if self.is_in_markup() { Kept::Telling(self.page.out.wanted) } else { Kept::All };
+            if self.is_in_markup() { Kept::Relevant(self.extractor.out.wanted) } else { Kept::All };
         self.written.clear();
-        let tag = plain::start_tag(simd, self.page.out.text, start, kept, &mut self.written)?;
+        let tag = plain::start_tag(simd, self.extractor.out.text, start, kept, &mut self.written)?;
         Shortcut::PlainXmlTags.fire();
         Some(tag)
     }
@@ -158,7 +159,7 @@ impl<'a> Walk<'_, 'a> {
     /// Reads whatever begins at a `<`, and says where reading goes on.
     #[inline(never)]
     fn any_markup(&mut self, start: usize) -> Option<usize> {
-        let text = self.page.out.text;
+        let text = self.extractor.out.text;
         let mut reader = Reader::from_str(&text[start..]);
         let config = reader.config_mut();
         (config.check_end_names, config.allow_unmatched_ends) = (false, true);
@@ -169,7 +170,7 @@ impl<'a> Walk<'_, 'a> {
                 let name = content.split([' ', '\t', '\n', '\r']).next().unwrap_or(content);
                 let is_whole;
                 (self.written, is_whole) =
-                    tag::attributes(self.page.out, XmlAttributes::new(content, name.len()));
+                    tag::attributes(self.extractor.out, XmlAttributes::new(content, name.len()));
                 if !is_whole {
                     self.malformed(start + 1, || "an attribute lacks `=` or quotes".into());
                 }
@@ -185,8 +186,8 @@ impl<'a> Walk<'_, 'a> {
             {
                 self.stylesheet(&text[start + 2..][..instruction.len()]);
             }
-            Ok(Event::DocType(doctype)) if self.page.out.entities.is_none() => {
-                self.page.out.entities = Some(Box::new(Entities::declared_in(doctype)));
+            Ok(Event::DocType(doctype)) if self.extractor.out.entities.is_none() => {
+                self.extractor.out.entities = Some(Box::new(Entities::declared_in(doctype)));
             }
             Ok(_) => {}
             Err(error) => {
@@ -202,7 +203,7 @@ impl<'a> Walk<'_, 'a> {
     /// A browser stops at the first error, and later ones mostly follow from it.
     fn malformed(&mut self, offset: usize, cause: impl FnOnce() -> String) {
         if !std::mem::replace(&mut self.is_malformed, true) {
-            self.page.out.malformed(offset, cause());
+            self.extractor.out.malformed(offset, cause());
         }
     }
 
@@ -210,9 +211,9 @@ impl<'a> Walk<'_, 'a> {
         if self.is_malformed {
             return;
         }
-        let text = &self.page.out.text[piece.span.range()];
+        let text = &self.extractor.out.text[piece.span.range()];
         for at in memchr::memchr_iter(b'&', text.as_bytes()) {
-            let entities = self.page.out.entities.as_deref();
+            let entities = self.extractor.out.entities.as_deref();
             let cause = match xml_reference(&text[at..], entities) {
                 None => "an `&` begins no known reference",
                 Some((length, _))
@@ -229,7 +230,7 @@ impl<'a> Walk<'_, 'a> {
 
     fn stylesheet(&mut self, instruction: &'a str) {
         const HOLDER: &Holder = &Holder::attribute("xml-stylesheet", "href");
-        let out = &mut *self.page.out;
+        let out = &mut *self.extractor.out;
         let (attributes, _) =
             tag::attributes(out, XmlAttributes::new(instruction, "xml-stylesheet".len()));
         let find = |wanted| {
@@ -241,7 +242,7 @@ impl<'a> Walk<'_, 'a> {
         if let Some(href) = find("href").filter(|&href| !out.read(href).starts_with('#')) {
             out.url(&[href], if is_css { Purpose::Stylesheet } else { Purpose::Resource }, HOLDER);
         }
-        self.page.resolve_now(first);
+        self.extractor.resolve_now(first);
     }
 
     /// Deals with the element if it can give no more than an anchor, as most in a drawing can.
@@ -264,15 +265,15 @@ impl<'a> Walk<'_, 'a> {
             return false;
         }
         if let Some(id) = id
-            && inside.scope == Scope::Document
+            && inside.scope == TreeScope::Document
         {
-            self.page.anchor(id);
+            self.extractor.anchor(id);
         }
         if !is_empty {
             self.namespaces.enter();
             self.open.push(Open {
                 name,
-                inside: Place { parent: Parent::Other, ..inside },
+                inside: Ancestry { parent: Parent::Other, ..inside },
                 text: None,
             });
         }
@@ -287,22 +288,22 @@ impl<'a> Walk<'_, 'a> {
                 self.check_references(value.piece());
             }
         }
-        let tag = StartTag::enter(name, &self.written, self.page.out, &mut self.namespaces);
+        let tag = StartTag::enter(name, &self.written, self.extractor.out, &mut self.namespaces);
         if !std::mem::replace(&mut self.has_root, true) && self.format == Format::Xml {
             match (tag.vocabulary, tag.local_name) {
                 (Vocabulary::Xhtml, "html") | (Vocabulary::Svg, "svg") => {}
-                _ => self.feed = Some(Feed::with_root(&tag, self.page.out)?),
+                _ => self.feed = Some(Feed::with_root(&tag, self.extractor.out)?),
             }
         }
         if self.open.len() == XML_DEPTH {
-            self.page.out.refuse(Limit::XmlDepth);
+            self.extractor.out.refuse(Limit::XmlDepth);
         } else if tag.attributes.len() > XML_ATTRIBUTES {
-            self.page.out.refuse(Limit::XmlAttributes);
+            self.extractor.out.refuse(Limit::XmlAttributes);
         }
 
-        let root_scope = if self.feed.is_some() { Scope::Shadow } else { Scope::Document };
-        let place = self.open.last().map_or(Place::top_of(root_scope), |outer| outer.inside);
-        let is_markup = self.feed.as_mut().is_none_or(|feed| feed.start(&tag, self.page.out));
+        let root_scope = if self.feed.is_some() { TreeScope::Shadow } else { TreeScope::Document };
+        let ancestry = self.open.last().map_or(Ancestry::top_of(root_scope), |outer| outer.inside);
+        let is_markup = self.feed.as_mut().is_none_or(|feed| feed.start(&tag, self.extractor.out));
         let namespace = match tag.vocabulary {
             Vocabulary::Xhtml if is_markup => Namespace::Html,
             Vocabulary::Svg if is_markup => Namespace::Svg,
@@ -311,11 +312,11 @@ impl<'a> Walk<'_, 'a> {
         };
         tag.fill(&mut self.attributes, &self.namespaces);
         let (tag, attributes) = (Tag::from_xml(tag.local_name), &self.attributes);
-        let element = Element { namespace, tag, attributes, place };
+        let element = Element { namespace, tag, attributes, ancestry };
         self.open.push(Open {
             name,
-            text: self.page.element(&element).map(|text| (text, Vec::new())),
-            inside: element.inside(self.page.out),
+            text: self.extractor.element(&element).map(|text| (text, Vec::new())),
+            inside: element.inside(self.extractor.out),
         });
         if is_empty {
             self.close();
@@ -348,10 +349,10 @@ impl<'a> Walk<'_, 'a> {
     #[inline]
     fn close(&mut self) {
         if let Some(Open { text: Some((text, pieces)), .. }) = self.open.pop() {
-            self.page.text(text, &pieces);
+            self.extractor.text(text, &pieces);
         }
         if let Some(feed) = &mut self.feed {
-            feed.end(self.page.out);
+            feed.end(self.extractor.out);
         }
         self.namespaces.leave();
     }

@@ -55,7 +55,7 @@ impl Vocabulary {
 
 pub(super) struct Namespaces<'a> {
     default: Vocabulary,
-    /// By prefix.
+    /// What each prefix stands for.
     bound: HashMap<&'a str, Vocabulary>,
     /// The bindings to restore, each with the depth of the element that hid it.
     hidden: Vec<(usize, &'a str, Vocabulary)>,

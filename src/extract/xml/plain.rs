@@ -26,7 +26,7 @@ pub(super) struct PlainTag<'a> {
 pub(super) enum Kept {
     All,
     /// This keeps at least those that bear on the links, anchors, scripts or faults of SVG and XHTML.
-    Telling(Wanted),
+    Relevant(Wanted),
 }
 
 /// The start tag at the `<` at `start`, if it is well formed and each attribute is `name="value"`.
@@ -53,9 +53,9 @@ pub(super) fn start_tag<'a, S: Simd>(
         // Starting from the name, this search does not have to wait for the one above.
         let stop = vector::find_any::<true, _, _>(simd, bytes, at, *b"\"&(")?;
         let is_bare = stop > sign + 1 && bytes[stop] == b'"';
-        if let Kept::Telling(wanted) = kept
+        if let Kept::Relevant(wanted) = kept
             && is_bare
-            && !is_telling(bytes, at..sign, wanted)
+            && !is_relevant(bytes, at..sign, wanted)
             && Shortcut::SkippedXmlAttributes.take()
         {
             at = stop + 1;
@@ -77,7 +77,7 @@ fn name_end<S: Simd>(simd: S, bytes: &[u8], start: usize) -> Option<usize> {
 
 /// Whether the attribute of this name may matter with no reference or function in its value.
 #[inline(always)]
-fn is_telling(bytes: &[u8], range: Range<usize>, wanted: Wanted) -> bool {
+fn is_relevant(bytes: &[u8], range: Range<usize>, wanted: Wanted) -> bool {
     let name = &bytes[range.clone()];
     match Attr::at(bytes, range) {
         Attr::Other => {
@@ -95,7 +95,7 @@ mod tests {
 
     use super::*;
 
-    const TELLING: Kept = Kept::Telling(Wanted { scripts: true });
+    const RELEVANT: Kept = Kept::Relevant(Wanted { scripts: true });
 
     fn read<'a>(text: &'a str, kept: Kept, to: &mut Vec<(&'a str, Value)>) -> Option<PlainTag<'a>> {
         dispatch!(Level::new(), simd => start_tag(simd, text, 0, kept, to))
@@ -156,18 +156,18 @@ mod tests {
             let text =
                 format!("<a {name}=\"{before}\" {name}=\"{before}(\" {name}(=\"\" id=\"i\">");
             let mut attributes = Vec::new();
-            let tag = read(&text, TELLING, &mut attributes).unwrap();
+            let tag = read(&text, RELEVANT, &mut attributes).unwrap();
             let values: Vec<_> = attributes.iter().map(|(_, it)| &text[it.span.range()]).collect();
             assert_eq!((tag.end, values), (text.len(), vec![&*format!("{before}("), "", "i"]));
         }
     }
 
     #[test]
-    fn attributes_that_tell_nothing_are_left_out() {
+    fn attributes_that_cannot_matter_are_left_out() {
         let text = "<a x=\"1\" fill=\"red\" stroke=\"url(a)\" y=\"&z;\" id=\"i\" l:href=\"h\" l:title=\"t\" \
             xmlns=\"n\" xmlns:l=\"n\" onclick=\"c\" data-a=\"d\" data-linkshift-ignore=\"\">";
         let mut attributes = Vec::new();
-        assert_eq!(read(text, TELLING, &mut attributes).unwrap().end, text.len());
+        assert_eq!(read(text, RELEVANT, &mut attributes).unwrap().end, text.len());
         let names: Vec<_> = attributes.iter().map(|&(name, _)| name).collect();
         assert_eq!(
             names.join(" "),

@@ -5,6 +5,9 @@
 //! sees them. Each `<` is judged by itself. One inside a comment, a script or another tag may be
 //! flagged too, but by then the scanner has passed it.
 //!
+//! In `<p class="a"><b>x</b><a href="y"><table>`, only the last two tags are flagged: one has another
+//! attribute, and the other a special name.
+//!
 //! Without it, a check takes 39 to 140% more instructions on documentation, and 1 to 35% more on
 //! other sites. Parts of it have their own gains: passing over classes 52% on Python's docs, doing so
 //! in single quotes 67% on GHC's, and knowing the parts of nested tables 7% on Racket's.
@@ -94,10 +97,10 @@ const BLOCK: usize = 64;
 const LEAD: usize = 2;
 const WINDOW: usize = LEAD + BLOCK + CLASS_LENGTH;
 const BATCH: usize = 256;
-/// How many blocks are skimmed ahead of the scanner. It may jump past them, as past a script.
+/// How many blocks are filtered ahead of the scanner. It may jump past them, as past a script.
 const REACH: usize = 16;
 
-pub(super) struct Skim<'a> {
+pub(super) struct Prefilter<'a> {
     bytes: &'a [u8],
     /// The quote that this page puts around classes. One in the other kind is flagged.
     quote: u8,
@@ -118,7 +121,7 @@ struct Carries {
     class: u64,
 }
 
-impl<'a> Skim<'a> {
+impl<'a> Prefilter<'a> {
     pub fn new(bytes: &'a [u8]) -> Self {
         static FIRST_CLASS: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new(CLASS));
         let start = &bytes[..bytes.len().min(4096)];

@@ -1,11 +1,11 @@
 //! Turns the elements of one document, in tree order, into links and anchors.
 //!
-//! Two short cuts live here. Without [`Page::simple_element`], a check of documentation takes 14 to
+//! Two short cuts live here. Without [`Extractor::simple_element`], a check of documentation takes 14 to
 //! 27% more instructions. Parsing CSS that has no function would add 11% on a Docusaurus site.
 
 use std::ops::Range;
 
-use super::element::{Attributes, Element, Namespace, Place, Scope, Value, is_one_of};
+use super::element::{Ancestry, Attributes, Element, Namespace, TreeScope, Value, is_one_of};
 use super::names::{Attr, AttrSet, Tag};
 use super::table::{self, Grammar, Row};
 use super::{refresh, srcset};
@@ -20,7 +20,7 @@ use crate::shortcuts::Shortcut;
 
 /// Whether a document has a URL of its own.
 #[derive(Clone, Copy, Eq, PartialEq)]
-pub(in crate::extract) enum Standing {
+pub(in crate::extract) enum DocumentKind {
     File,
     /// A `srcdoc`, or HTML in a feed.
     Embedded,
@@ -40,9 +40,9 @@ enum Language {
     Script,
 }
 
-pub(in crate::extract) struct Page<'c, 'a> {
+pub(in crate::extract) struct Extractor<'c, 'a> {
     pub out: &'c mut Collector<'a>,
-    standing: Standing,
+    kind: DocumentKind,
     /// The reader for the page in a `srcdoc`.
     read_html: fn(&mut Collector<'_>),
     base: Option<u32>,
@@ -53,24 +53,24 @@ pub(in crate::extract) struct Page<'c, 'a> {
 
 /// What the elements so far mean to those that follow.
 #[derive(Clone, Copy, PartialEq)]
-pub(in crate::extract) struct PageState {
+pub(in crate::extract) struct ExtractorState {
     pub base: Option<u32>,
     has_refresh: bool,
     upgrades_insecure_requests: bool,
 }
 
-impl<'c, 'a> Page<'c, 'a> {
+impl<'c, 'a> Extractor<'c, 'a> {
     pub fn new(
         out: &'c mut Collector<'a>,
-        standing: Standing,
+        kind: DocumentKind,
         read_html: fn(&mut Collector<'_>),
     ) -> Self {
-        Self { out, standing, read_html, base: None, settled: Vec::new(), has_refresh: false }
+        Self { out, kind, read_html, base: None, settled: Vec::new(), has_refresh: false }
     }
 
-    pub fn state(&self) -> PageState {
-        let Self { base, has_refresh, ref out, standing: _, read_html: _, settled: _ } = *self;
-        PageState {
+    pub fn state(&self) -> ExtractorState {
+        let Self { base, has_refresh, ref out, kind: _, read_html: _, settled: _ } = *self;
+        ExtractorState {
             base,
             has_refresh,
             upgrades_insecure_requests: out.document.upgrades_insecure_requests,
@@ -124,11 +124,11 @@ impl<'c, 'a> Page<'c, 'a> {
     /// If this returns a [`Text`], the element's text is to be given to [`Self::text`].
     pub fn element(&mut self, element: &Element<'_>) -> Option<Text> {
         let attributes = element.attributes;
-        if element.place.scope == Scope::Inert {
+        if element.ancestry.scope == TreeScope::Inert {
             return None;
         }
         let first = self.out.next_link();
-        if element.place.scope == Scope::Document {
+        if element.ancestry.scope == TreeScope::Document {
             let name = if element.is_html(Tag::A) { attributes.get(Attr::Name) } else { None };
             attributes.get(Attr::Id).into_iter().chain(name).for_each(|name| self.anchor(name));
         }
@@ -194,9 +194,11 @@ impl<'c, 'a> Page<'c, 'a> {
     fn value(&mut self, element: &Element<'_>, row: &'static Row, value: Value, purpose: Purpose) {
         let (first, holder) = (self.out.next_link(), &row.holder);
         let is_top_level =
-            self.standing == Standing::File && element.place.scope == Scope::Document;
+            self.kind == DocumentKind::File && element.ancestry.scope == TreeScope::Document;
         let purpose = match purpose {
-            Purpose::Base | Purpose::Redirect if element.place.scope != Scope::Document => return,
+            Purpose::Base | Purpose::Redirect if element.ancestry.scope != TreeScope::Document => {
+                return;
+            }
             Purpose::Base => return self.set_base(value, holder),
             // These speak for the page, which a frame or a shadow root cannot.
             Purpose::Redirect if !is_top_level => Purpose::Frame,
@@ -227,7 +229,7 @@ impl<'c, 'a> Page<'c, 'a> {
                     out.url(&[Piece::new(out.range_of(url), Layer::Srcset)], purpose, holder);
                 }
             }),
-            Grammar::Refresh => self.refresh(value, element.place, purpose, holder),
+            Grammar::Refresh => self.refresh(value, element.ancestry, purpose, holder),
             Grammar::Css => return self.css(value, holder),
             Grammar::Html => self.frame(value),
         }
@@ -299,7 +301,13 @@ impl<'c, 'a> Page<'c, 'a> {
         self.resolve_now(first);
     }
 
-    fn refresh(&mut self, content: Value, place: Place, purpose: Purpose, holder: &'static Holder) {
+    fn refresh(
+        &mut self,
+        content: Value,
+        ancestry: Ancestry,
+        purpose: Purpose,
+        holder: &'static Holder,
+    ) {
         if self.has_refresh {
             return;
         }
@@ -319,7 +327,7 @@ impl<'c, 'a> Page<'c, 'a> {
         if let Some(delay_seconds) = delay
             && purpose == Purpose::Redirect
         {
-            let is_in_noscript = place.is_in_noscript;
+            let is_in_noscript = ancestry.is_in_noscript;
             self.out.document.refresh = Some(Refresh { delay_seconds, is_in_noscript });
         }
     }
@@ -346,7 +354,7 @@ impl<'c, 'a> Page<'c, 'a> {
     }
 
     fn policy(&mut self, meta: &Element<'_>) {
-        if meta.place.scope == Scope::Document
+        if meta.ancestry.scope == TreeScope::Document
             && meta.is(Attr::HttpEquiv, &["content-security-policy"], self.out)
             && let Some(policy) = meta.read(Attr::Content, self.out)
         {

@@ -16,12 +16,19 @@ use crate::shortcuts::Shortcut;
 impl Link<'_> {
     /// The edit that replaces the first `replaced` bytes of the link's text by `with`.
     ///
+    /// In `href="../a?b&#38;c"`, replacing 3 bytes by `/x/` gives `href="/x/a?b&#38;c"`.
+    ///
     /// The rest, and what the old and new parts end with alike, keeps its source bytes. Where the
     /// syntax has no escape for a character it is percent-encoded, and a relative URL in an import
     /// map gains the `./` that it needs. Gives `None` if the link cannot be written.
-    pub(crate) fn respell(&self, source: &Source<'_>, replaced: usize, with: &str) -> Option<Edit> {
+    pub(crate) fn edit_start(
+        &self,
+        source: &Source<'_>,
+        replaced: usize,
+        with: &str,
+    ) -> Option<Edit> {
         let innermost = self.syntax.layers().next().unwrap_or(Layer::Verbatim);
-        if self.syntax.layers().any(|layer| layer == Layer::Entangled) {
+        if self.syntax.layers().any(|layer| layer == Layer::Unwritable) {
             return None;
         }
         let rest = self.text.get(replaced..)?;
@@ -29,7 +36,7 @@ impl Link<'_> {
         if is_whole_value(innermost)
             && innermost != Layer::BareAttribute
             && raw == self.text
-            && is_inert(with)
+            && needs_no_escape(with)
             && Shortcut::PlainEdits.take()
         {
             let span = Span { end: self.span.start + replaced as u32, ..self.span };
@@ -94,15 +101,15 @@ fn offset_through(layers: &[Layer], raw: &str, tail: &str) -> Option<usize> {
         (Escaped { text: raw, entities: None }, [Piece::new(0..raw.len(), outermost)]);
     let read = escaped.read(&pieces);
     let origin = escaped.origins(&pieces).of(offset_through(inner, &read, tail)?..read.len());
-    (origin.layer != Layer::Entangled).then_some(origin.span.start as usize)
+    (origin.layer != Layer::Unwritable).then_some(origin.span.start as usize)
 }
 
 /// Whether the text can be written as it is in any layer, as most new texts can.
-fn is_inert(text: &str) -> bool {
+fn needs_no_escape(text: &str) -> bool {
     // With no early exit, this compiles to vector instructions.
-    let is_inert =
+    let needs_no_escape =
         |byte: u8| matches!(byte, b'-'..=b':' | b'?'..=b'Z' | b'a'..=b'z' | b'_' | b'%' | b'#');
-    text.bytes().fold(!text.is_empty(), |all, byte| all & is_inert(byte))
+    text.bytes().fold(!text.is_empty(), |all, byte| all & needs_no_escape(byte))
 }
 
 /// What both end with.
@@ -113,7 +120,7 @@ fn common_tail<'a>(old: &'a str, new: &str) -> &'a str {
     &old[start.unwrap_or(old.len())..]
 }
 
-/// Mends a URL whose first or last character the syntax around it would take for its own.
+/// Changes a URL whose first or last character the syntax around it would take for its own.
 fn fit_edges(url: String, layer: Layer) -> Option<String> {
     let encode_first = |url: String, barred: &[char]| match url.strip_prefix(barred) {
         Some(rest) => percent_encode(&url[..1], |_| true) + rest,
