@@ -16,6 +16,9 @@ pub enum Limit {
     /// The number of links in one file.
     #[error("it has more links than the limit of {LINKS}")]
     LinkCount,
+    /// The findings in one file. Each takes far more memory than its link does.
+    #[error("it has more findings than the limit of {FINDINGS}")]
+    FindingCount,
     /// The elements of a page whose markup is misnested, so that its tree must be built.
     #[error("its markup is misnested, and has more elements than the limit of {TREE_ELEMENTS}")]
     TreeSize,
@@ -58,6 +61,7 @@ pub(crate) const FILE_BYTES: usize = 256 << 20;
 pub(crate) const LINK_BYTES: usize = 2 << 20;
 pub(crate) const BASE_BYTES: usize = 4 << 10;
 pub(crate) const LINKS: usize = 10_000_000;
+pub(crate) const FINDINGS: usize = 1_000_000;
 pub(crate) const TREE_ELEMENTS: usize = 3_000_000;
 pub(crate) const TREE_DEPTH: usize = 10_000;
 pub(crate) const TREE_STEPS: usize = 400_000_000;

@@ -130,3 +130,11 @@ fn few_descriptors_are_not_blamed_on_links() {
     assert_findings(&output, 0, &[]);
     assert_eq!(server.take_log().len(), 300);
 }
+
+#[test]
+fn dropping_one_external_rule_leaves_the_others_on() {
+    let server = server();
+    let project = project(["/gone", "/ok#b"].map(|path| server.url(path)));
+    let options = format!("{EXTERNAL} --external-anchors --allow dead-external");
+    assert_findings(&check(&project, &options), 1, &["2 error missing-anchor"]);
+}

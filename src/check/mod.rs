@@ -118,8 +118,9 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     Ok(Report { dir, summary, findings, hints, notes, stale_baseline: Vec::new(), errors })
 }
 
-/// The documents that `server` sends in other directories than their own.
-pub(crate) fn documents_with_further_urls(site: &Site<'_>, server: &Server<'_>) -> HashSet<FileId> {
+/// The documents that `server` sends in other directories than their own. A check's suggestions and
+/// a rewrite both rest on this answer.
+pub(crate) fn with_alternate_urls(site: &Site<'_>, server: &Server<'_>) -> HashSet<FileId> {
     let suggester = Suggester::new(site);
     let context = Context::new(site, [server], &suggester);
     let mut engine = Engine::new(&context, Goal::AlternateUrls);

@@ -1,13 +1,13 @@
 //! The certain suggestions of a check, as changes to links.
 
-use hashbrown::{HashMap, HashSet};
+use hashbrown::HashMap;
 use url::Url;
 
 use super::edits::Edits;
 use super::summary::Note;
 use crate::check::{Finding, Report, Rule};
 use crate::extract::{Link, Purpose, Source, Wanted};
-use crate::resolve::{Form, join, same_but_for_tls, spell, split_path_end};
+use crate::resolve::{Form, join, same_but_for_tls, split_path_end};
 use crate::server::Server;
 use crate::site::{Bases, Glob, GlobSet, Site};
 use crate::tree::{FileId, Reader};
@@ -17,22 +17,15 @@ pub(super) struct Fixes<'a> {
     /// The fixable findings of each file, by its name, in order.
     by_file: HashMap<&'a str, Vec<&'a Finding>>,
     keep: GlobSet<'a>,
-    /// The documents in which no link may become path-relative.
-    with_further_urls: HashSet<FileId>,
 }
 
 impl<'a> Fixes<'a> {
-    pub fn new(
-        site: &'a Site<'a>,
-        report: &'a Report,
-        keep: &'a [Glob],
-        with_further_urls: HashSet<FileId>,
-    ) -> Self {
+    pub fn new(site: &'a Site<'a>, report: &'a Report, keep: &'a [Glob]) -> Self {
         let mut by_file = HashMap::<_, Vec<_>>::new();
         for finding in report.findings.iter().filter(|finding| finding.is_fixable()) {
             by_file.entry(finding.file()).or_default().push(finding);
         }
-        Self { site, by_file, keep: GlobSet::new(keep), with_further_urls }
+        Self { site, by_file, keep: GlobSet::new(keep) }
     }
 
     /// Adds the fixes of one document.
@@ -102,15 +95,11 @@ impl<'a> Fixes<'a> {
         {
             return Err(Note::CannotBeKept);
         }
-        let spells_host = Form::of(&link.text).spells_host();
         if link.purpose == Purpose::RuleTarget && finding.rule() == Rule::PinnedOrigin {
             return Err(Note::AbsoluteRuleTarget);
         }
         if link.purpose.is_refresh() && old != new && self.refreshes_lead_to(&new, file) {
             return Err(Note::WouldLoop);
-        }
-        if spells_host && self.with_further_urls.contains(&file) {
-            return spell(&new, Form::RootRelative, base, &link.text).ok_or(Note::CannotBeKept);
         }
         Ok(split_path_end(&suggestion).0.to_owned())
     }

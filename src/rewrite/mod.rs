@@ -35,7 +35,7 @@ pub use self::options::{Output, RewriteOptions, Style};
 use self::plan::Job;
 pub use self::summary::{Note, Remark, RewriteSummary};
 use self::survey::survey;
-use crate::check::{Report, documents_with_further_urls};
+use crate::check::{Report, with_alternate_urls};
 use crate::error::{Error, OptionsError};
 use crate::extract::{Source, Wanted};
 use crate::resolve::DocumentUrl;
@@ -148,7 +148,7 @@ pub fn rewrite_document(
     document_rewriter.add_edits(
         &mut edits,
         urls.map(Clone::clone),
-        urls[1].path().ends_with("/404.html"),
+        new.may_be_error_page(urls[1].path().trim_start_matches('/').as_bytes()),
     );
     policy_sources::name_stale_policy(&mut edits, old.address(), new.address());
     hashes::update_own_policy(&mut edits);
@@ -210,7 +210,7 @@ pub fn fix_except(
     let site = all_or_nothing(|errors| Site::open(&tree, options, errors))?;
     let mut summary = RewriteSummary::default();
     summary.dir.clone_from(&report.dir);
-    let fixes = Fixes::new(&site, report, keep, documents_with_further_urls(&site, &site.server));
+    let fixes = Fixes::new(&site, report, keep);
     output::deliver(&survey(&site, Job::Fix(fixes), &mut summary)?, output, &mut summary)?;
     if summary.counts.contains_key(&Note::RestsOnGuess) {
         summary.guess = site.guess();
@@ -219,7 +219,7 @@ pub fn fix_except(
     Ok(summary)
 }
 
-/// The documents that links will open in other directories than their own, where that matters.
+/// The documents that will be served in other directories than their own, where that matters.
 fn served_at_several_depths(
     site: &Site<'_>,
     link_rewriter: &LinkRewriter<'_>,
@@ -229,16 +229,17 @@ fn served_at_several_depths(
     if !matters || link_rewriter.is_for_disk() {
         return Ok(HashSet::new());
     }
-    let mut documents = documents_with_further_urls(site, &site.server);
-    // A link that lands somewhere else on the new server is rewritten, so both servers must agree.
-    if link_rewriter.changes_server() && !documents.is_empty() {
+    let mut documents = with_alternate_urls(site, &site.server);
+    if link_rewriter.changes_server() {
+        // A link that only the new server would open elsewhere is rewritten, and so is one that
+        // only the old server does.
         let new =
             all_or_nothing(|errors| site.moved(None, Some(link_rewriter.new.profile()), errors))?;
-        documents = &documents & &documents_with_further_urls(site, &new);
+        if !documents.is_empty() {
+            documents = &documents & &with_alternate_urls(site, &new);
+        }
+        documents.extend(new.files_sent_at_any_depth());
     }
-    let is_kept =
-        !link_rewriter.changes_server() || link_rewriter.new.files_sent_by_rules().next().is_some();
-    documents.extend(site.server.files_sent_by_rules().filter(|_| is_kept));
     Ok(documents)
 }
 

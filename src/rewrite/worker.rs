@@ -8,7 +8,6 @@ use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
 use crate::error::Error;
 use crate::extract::{Format, Source, Wanted};
-use crate::site::ERROR_PAGE;
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'w> {
@@ -109,13 +108,11 @@ impl<'w> Worker<'w> {
     ) {
         let site = plan.site;
         match (&plan.job, document_rewriter) {
-            (Job::Rewrite(link_rewriter, with_further_urls), Some(document_rewriter)) => {
-                let is_served_at_several_depths =
-                    site.tree.path(file) == ERROR_PAGE || with_further_urls.contains(&file);
+            (Job::Rewrite(link_rewriter, at_several_depths), Some(document_rewriter)) => {
                 document_rewriter.add_edits(
                     edits,
                     [&site.server, link_rewriter.new].map(|server| server.url_of(file)),
-                    is_served_at_several_depths,
+                    at_several_depths.contains(&file),
                 );
             }
             (Job::Fix(fixes), _) => fixes.add_edits(edits, file),

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 use std::sync::OnceLock;
 
+use hashbrown::HashSet;
 use percent_encoding::percent_decode_str;
 use url::Url;
 
@@ -196,14 +197,35 @@ impl<'t> Server<'t> {
         self.profile.is_error_page(self.tree.path(file))
     }
 
-    /// Whether `file` [is an error page](Self::is_error_page), or may be one under a configuration
+    /// Whether the file at `path` [is an error page](Self::is_error_page), or may be one under a configuration
     /// that the site does not show. That is too little for a finding, but enough that a rewrite
     /// must not make the file's links path-relative.
-    #[cfg_attr(not(test), expect(dead_code))]
-    pub fn may_be_error_page(&self, file: FileId) -> bool {
-        self.is_error_page(file)
-            || self.behaviour.may_have_other_error_pages
-                && error_pages::has_customary_name(self.tree.path(file))
+    pub fn may_be_error_page(&self, path: &[u8]) -> bool {
+        self.profile.is_error_page(path)
+            || self.behaviour.may_have_other_error_pages && error_pages::has_customary_name(path)
+    }
+
+    /// The files that are sent at URLs of any depth, whether or not a link leads there.
+    pub fn files_sent_at_any_depth(&self) -> impl Iterator<Item = FileId> {
+        let error_pages =
+            self.tree.files().filter(|&file| self.may_be_error_page(self.tree.path(file)));
+        error_pages.chain(self.files_in_aliased_directories()).chain(self.files_sent_by_rules())
+    }
+
+    /// The files that a rule such as `/docs/latest/* /v2/:splat 200` also sends at another depth.
+    fn files_in_aliased_directories(&self) -> impl Iterator<Item = FileId> {
+        let directories = self.rules.iter().flat_map(Rules::aliased_directories);
+        let paths: HashSet<Vec<u8>> = directories
+            .filter_map(|directory| {
+                let url = self.address.url().join(directory).ok()?;
+                Some(self.lookup().request(&url)?.path.into_owned())
+            })
+            .collect();
+        let files = (!paths.is_empty()).then(|| self.tree.files()).into_iter().flatten();
+        files.filter(move |&file| {
+            let path = self.tree.path(file);
+            memchr::memchr_iter(b'/', path).any(|end| paths.contains(&path[..end]))
+        })
     }
 
     /// The files that rules, or the host's own fallback, send at URLs that no link has to name:

@@ -27,9 +27,6 @@ use crate::resolve::Address;
 use crate::server::{Profile, Server};
 use crate::tree::{FileId, Tree};
 
-/// The page that hosts send, at any depth, for a URL that they do not have.
-pub(crate) const ERROR_PAGE: &[u8] = b"404.html";
-
 /// A tree where it is served now.
 pub(crate) struct Site<'t> {
     pub tree: &'t Tree,

@@ -5,6 +5,7 @@ mod common;
 
 mod bytes;
 mod companions;
+mod depths;
 mod diffs;
 #[cfg(unix)]
 mod faults;

@@ -8,7 +8,7 @@ use crate::check::model::{FileRef, Finding, Policy, Problem, Rule, Severity};
 use crate::error::Error;
 use crate::extract::Format;
 use crate::server::Outcome;
-use crate::site::{ERROR_PAGE, Site};
+use crate::site::Site;
 use crate::tree::{FileId, split_path};
 
 /// Nobody sees what is broken in a style sheet that no page loads, so it is only a warning.
@@ -53,7 +53,8 @@ pub(in crate::check) fn orphans(
             tree.root().display()
         ))
     })?;
-    let roots = [top].into_iter().chain(tree.file(ERROR_PAGE)).collect();
+    let error_pages = tree.files().filter(|&file| site.server.is_error_page(file));
+    let roots = error_pages.chain([top]).collect();
     let reached = reached(site, roots, edges.to_vec());
     // A redirect page is there for links from elsewhere.
     let unreached = tree.files().filter(|&file| !reached[file.index()] && site.is_source(file));

@@ -8,9 +8,12 @@ use super::output::{ExternalLink, Output};
 use super::page::Page;
 use crate::check::model::{FileRef, Finding, Policy, Problem, sort_and_dedup};
 use crate::check::rules::Base;
+use crate::error::Error;
 use crate::extract::Link;
+use crate::limits::{self, Limit};
 use crate::position::{Locator, Position};
 use crate::resolve::split_fragment;
+use crate::tree::Tree;
 
 /// Collects what the user's settings let through, and then locates it.
 pub(super) struct PageFindings<'p> {
@@ -58,8 +61,17 @@ impl<'p> PageFindings<'p> {
         }
     }
 
+    /// Whether the page has more findings than are worth the memory, and so will be refused.
+    pub fn are_over_limit(&self) -> bool {
+        self.findings.len() > limits::FINDINGS
+    }
+
     /// Keeps the best finding of each link. Lines are counted only here, so a clean page is spared.
-    pub fn finish(mut self, output: &mut Output) {
+    pub fn finish(mut self, tree: &Tree, output: &mut Output) {
+        if self.are_over_limit() {
+            let path = self.page.file.map_or_else(|| self.page.name.into(), |it| tree.os_path(it));
+            return output.errors.push(Error::OverLimit { path, limit: Limit::FindingCount });
+        }
         let text = &self.page.source.text;
         if !self.findings.is_empty() {
             sort_and_dedup(&mut self.findings);

@@ -13,8 +13,8 @@ use super::pending::PendingLink;
 use super::shared::{Goal, Shared};
 use crate::check::model::Problem;
 use crate::check::rules::{self, Context, Destination, Evaluation, Reference, Target};
-use crate::extract::{Document, Link, Purpose, Span};
-use crate::resolve::split_fragment;
+use crate::extract::{Document, Link, Purpose, RefreshTarget, Span};
+use crate::resolve::{split_fragment, split_path_end};
 use crate::shortcuts::Shortcut;
 use crate::site::fragment::without_directive;
 use crate::tree::FileId;
@@ -98,7 +98,7 @@ impl<'a> LinkChecker<'a> {
             {
                 findings.push(offset, problem, "");
             }
-            findings.finish(&mut self.output);
+            findings.finish(self.context.site.tree, &mut self.output);
         }
         self.output.pending.review_if_due(&self.shared.index);
     }
@@ -110,6 +110,12 @@ impl<'a> LinkChecker<'a> {
         at: &Occurrence<'_>,
         findings: Option<&mut PageFindings<'_>>,
     ) -> Target {
+        if findings.as_ref().is_some_and(|findings| findings.are_over_limit()) {
+            return Target::Nothing;
+        }
+        if at.page.source.is_undecodable(at.link) {
+            return self.check_undecodable(at, findings);
+        }
         let lookup = self.cache.look_up(at.reference, &at.base.keys);
         let target = lookup.target();
         if let Lookup::Evaluated(evaluation) = &lookup {
@@ -131,6 +137,30 @@ impl<'a> LinkChecker<'a> {
             findings.push(at.link.span.start, problem, at.fragment);
         }
         target
+    }
+
+    /// Of a link that does not decode, only a path that does can be checked.
+    #[cold]
+    fn check_undecodable(
+        &mut self,
+        at: &Occurrence<'_>,
+        mut findings: Option<&mut PageFindings<'_>>,
+    ) -> Target {
+        let problem = rules::file::undecodable_link(at.page.source, at.link);
+        if let Some(findings) = &mut findings {
+            findings.push(at.link.span.start, problem, "");
+        }
+        if split_path_end(&at.link.text).0.contains(char::REPLACEMENT_CHARACTER) {
+            return Target::Nothing;
+        }
+        let mut evaluation = rules::evaluate(self.context, at.reference);
+        evaluation.destinations.clear();
+        evaluation.needs_request = false;
+        self.note(at, &evaluation);
+        if let Some(findings) = findings {
+            self.report(at, &evaluation, findings);
+        }
+        evaluation.target
     }
 
     /// Keeps what matters of an evaluation even if the link's findings are not wanted.
@@ -211,7 +241,7 @@ impl<'a> LinkChecker<'a> {
                 findings.push(span.start, problem, fragment);
             }
         }
-        findings.finish(&mut self.output);
+        findings.finish(self.context.site.tree, &mut self.output);
     }
 
     /// `at_hand` are the anchors of `lacking`, if that is the page in hand.
@@ -268,17 +298,19 @@ impl<'a> LinkChecker<'a> {
         document: &Document<'_>,
         bases: &mut PageBases<'_>,
     ) -> Option<Redirect> {
-        let link = document.links.iter().find(|link| link.purpose.is_refresh())?;
+        let link = document.refresh_link()?;
         let at = Occurrence::new(page, document, link, bases.of(link, &document.links));
-        // A refresh to the page itself only reloads it, unless it does so at once and for ever.
-        let only_reloads =
-            link.purpose == Purpose::DelayedRedirect || link.text.contains(['#', '?']);
-        match self.check_link(&at, None) {
-            Target::File(file) if Some(file) == page.file && only_reloads => None,
-            Target::File(file) => Some(Redirect::File(file)),
-            Target::External | Target::RedirectedOut => Some(Redirect::External),
-            Target::Nothing => None,
-        }
+        let (target, redirect) = match self.check_link(&at, None) {
+            Target::File(file) if Some(file) == page.file => {
+                (RefreshTarget::SamePage, Redirect::File(file))
+            }
+            Target::File(file) => (RefreshTarget::SameSite, Redirect::File(file)),
+            Target::External | Target::RedirectedOut => {
+                (RefreshTarget::OtherSite, Redirect::External)
+            }
+            Target::Nothing => return None,
+        };
+        document.is_redirect_page(target).then_some(redirect)
     }
 }
 

@@ -26,7 +26,7 @@ mod links;
 
 mod worker;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::mem;
 
 use hashbrown::HashSet;
@@ -40,6 +40,7 @@ use self::page::{Location, Page};
 pub(super) use self::shared::Goal;
 use self::shared::Shared;
 use self::worker::Worker;
+use crate::check::model::Finding;
 use crate::check::rules::{Context, PageFlags};
 use crate::extract::{Format, Source};
 use crate::resolve::directory_of;
@@ -119,6 +120,7 @@ impl<'a> Engine<'a> {
                 earlier.extend(is_new.then_some(directories));
                 is_new
             });
+            self.mark_alternate_urls(alternates.iter().map(|(url, _)| url.file), output);
             // A link keeps the finding of its first URL, so one thread takes a file's in order.
             let by_file: Vec<_> = alternates.chunk_by(|(a, _), (b, _)| a.file == b.file).collect();
             let parts = self.in_parallel(&by_file, |worker, of_file| {
@@ -126,7 +128,21 @@ impl<'a> Engine<'a> {
             });
             parts.into_iter().for_each(|part| output.merge_uncounted(part));
         }
-        self.shared.with_alternate_urls.extend(checked.into_keys());
+    }
+
+    /// Notes that `files` have alternate URLs. A suggestion must work at all of them, so those that
+    /// have findings from before this was known are checked again.
+    fn mark_alternate_urls(&mut self, files: impl Iterator<Item = FileId>, output: &mut Output) {
+        let marked = &mut self.shared.with_alternate_urls;
+        let new: HashSet<_> = files.filter(|&file| marked.insert(file)).collect();
+        let is_stale =
+            |list: &mut Vec<Finding>| list[0].file.id.is_some_and(|id| new.contains(&id));
+        let stale = output.findings.extract_if(.., is_stale);
+        let stale: BTreeSet<_> = stale.filter_map(|list| list[0].file.id).collect();
+        let parts = self.in_parallel(&Vec::from_iter(stale), |worker, &file| {
+            worker.check(file, Location::Own(file))
+        });
+        parts.into_iter().for_each(|part| output.merge_uncounted(part));
     }
 
     /// Each file of rules is checked only under the servers that read it.

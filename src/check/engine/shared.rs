@@ -44,7 +44,7 @@ impl<'a> Shared<'a> {
             old_addresses: moved.map(|server| OldAddress::new(home, server.address())).collect(),
             with_alternate_urls: context
                 .servers()
-                .flat_map(|it| it.files_sent_by_rules())
+                .flat_map(|it| it.files_sent_at_any_depth())
                 .collect(),
             looping: HashSet::new(),
         }

@@ -12,7 +12,6 @@ use crate::error::Error;
 use crate::extract::{Precedent, Source, Wanted};
 use crate::resolve::Address;
 use crate::shortcuts::Shortcut;
-use crate::site::ERROR_PAGE;
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'a> {
@@ -119,7 +118,7 @@ fn page<'p>(
 ) -> Page<'p> {
     let context = shared.context;
     let flags = PageFlags {
-        is_error_page: name.as_bytes() == ERROR_PAGE && !context.server(0).profile().is_disk(),
+        is_error_page: context.server(0).is_error_page(file),
         has_alternate_urls: shared.with_alternate_urls.contains(&file),
         ..PageFlags::new(source.encoding)
     };

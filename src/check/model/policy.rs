@@ -93,9 +93,13 @@ impl<'a> Policy<'a> {
 
     /// Whether the host of an external link in `file` should be asked about it.
     pub fn wants_request(&self, file: &str, link: &str, url: &Url) -> bool {
-        let rule = Rule::DeadExternal;
-        self.level(rule) != Some(Level::Allow)
-            && !self.ignores(&Subject { rule, file, link, url: Some(url), target: None })
+        let is_wanted = |rule| {
+            self.level(rule) != Some(Level::Allow)
+                && !self.ignores(&Subject { rule, file, link, url: Some(url), target: None })
+        };
+        is_wanted(Rule::DeadExternal)
+            || is_wanted(Rule::MovedExternal)
+            || url.fragment().is_some() && is_wanted(Rule::MissingAnchor)
     }
 
     fn ignores(&self, subject: &Subject<'_>) -> bool {

@@ -111,6 +111,14 @@ rules! {
         example: "<a href=\"http://example.org:99999/\">",
         remedy: "Correct it, or make it plain text if it is only an illustration.",
     }
+    MalformedLink "malformed-link" {
+        summary: "The link has bytes that are not valid in its file's encoding.",
+        severity: "Warning.",
+        why: "A file that declares no encoding is read as UTF-8. Browsers may guess another one, \
+              so the link works for some readers and not for others.",
+        example: "<img src=\"grüße.png\"> in a file saved as Windows-1252, with no <meta charset>",
+        remedy: "Save the file as UTF-8, or declare its encoding.",
+    }
     RedirectLoop "redirect-loop" {
         summary: "Redirects or meta refreshes never reach a page.",
         severity: "Error.",
@@ -148,7 +156,7 @@ rules! {
         remedy: "Write https:.",
     }
     ErrorPageRelative "error-page-relative" {
-        summary: "The top-level 404.html has a path-relative link.",
+        summary: "An error page, such as 404.html, has a path-relative link.",
         severity: "Warning.",
         why: "Hosts send that page at whatever URL failed, so the link resolves at any depth.",
         example: "<link rel=stylesheet href=\"s.css\">, which is /a/b/s.css when /a/b/c is missing",

@@ -4,7 +4,6 @@ use super::evaluation::{AlternateUrl, Target};
 use super::input::Input;
 use super::request::Response;
 use crate::extract::{Format, Purpose, Role};
-use crate::site::ERROR_PAGE;
 
 /// `responses` are the link's, under each deployment.
 pub(super) fn alternate_url(input: &Input<'_>, responses: &[Response]) -> Option<AlternateUrl> {
@@ -17,7 +16,8 @@ pub(super) fn alternate_url(input: &Input<'_>, responses: &[Response]) -> Option
                 && (input.purpose.role() == Role::Navigation || input.purpose == Purpose::Frame)
         }
     };
-    if !is_opened || site.tree.path(file) == ERROR_PAGE {
+    // An error page has a rule of its own for its relative links.
+    if !is_opened || input.server(0).is_error_page(file) {
         return None;
     }
     let elsewhere = |deployment: usize| {

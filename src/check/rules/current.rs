@@ -92,7 +92,7 @@ fn error_page_relative(input: &Input<'_>) -> Option<Problem> {
     {
         return None;
     }
-    let message = "404.html is served at any depth, where a path-relative link misses";
+    let message = "an error page is served at any depth, where a path-relative link misses";
     let rooted = input.rewritten(&input.urls[0], Form::RootRelative, 0);
     Some(Problem::warning(Rule::ErrorPageRelative, message).suggest(rooted))
 }

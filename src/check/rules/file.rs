@@ -1,8 +1,8 @@
-//! The rules for what is wrong in a file apart from its links.
+//! The rules for what is wrong in a file, apart from where its links lead.
 
 use super::context::Context;
 use crate::check::model::{Problem, Rule};
-use crate::extract::{Document, Format, Source};
+use crate::extract::{Document, Format, Link, Source};
 use crate::site::OldAddress;
 
 /// The problems of a file, each with its offset. There is one of `old_addresses` for each move.
@@ -32,4 +32,13 @@ pub(in crate::check) fn problems(
             .push((first.span.start, Problem { moved: deployment.moved.clone(), link, ..problem }));
     }
     problems
+}
+
+/// The link has bytes that are not valid in its file's encoding.
+pub(in crate::check) fn undecodable_link(source: &Source<'_>, link: &Link<'_>) -> Problem {
+    let message = format!(
+        "the link is not valid {}, so where it leads depends on the encoding that a browser guesses; declare the file's encoding, or save it as UTF-8",
+        source.encoding.name()
+    );
+    Problem { link: link.text.to_string(), ..Problem::warning(Rule::MalformedLink, message) }
 }

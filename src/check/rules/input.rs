@@ -79,12 +79,17 @@ impl<'a> Input<'a> {
         self.rewritten(&self.urls[0], Form::Absolute, 0)
     }
 
+    /// Whether a path-relative link here resolves otherwise at another URL of its page.
+    pub fn has_several_bases(&self) -> bool {
+        let flags = self.base.flags;
+        flags.page.has_alternate_urls && flags.kind < BaseKind::RootRelative
+    }
+
     /// The form that depends least on the site's base URL and still works here.
     pub fn portable_form(&self) -> Form {
-        let flags = self.base.flags;
-        let has_several_depths = (flags.page.is_error_page || flags.page.has_alternate_urls)
-            && flags.kind < BaseKind::RootRelative;
-        if has_several_depths || matches!(self.purpose, Purpose::RuleTarget | Purpose::Variable) {
+        if self.has_several_bases()
+            || matches!(self.purpose, Purpose::RuleTarget | Purpose::Variable)
+        {
             Form::RootRelative
         } else {
             Form::PathRelative

@@ -122,7 +122,8 @@ fn complete(
 /// An error page is sent at other pages' URLs, so it may well have none of its own.
 fn names_error_page_itself(input: &Input<'_>) -> bool {
     let names_error_page = |path: &str| {
-        matches!(path.trim_end_matches('/').rsplit('/').next(), Some("404" | "404.html"))
+        let name = path.trim_end_matches('/').rsplit('/').next().unwrap_or_default();
+        matches!(name.strip_suffix(".html").unwrap_or(name), "404" | "50x" | "200")
     };
     input.base.flags.page.is_error_page
         && input.purpose != Purpose::Base

@@ -8,6 +8,7 @@ use super::evaluation::Target;
 use super::input::Input;
 use crate::check::model::{Problem, Rule, Severity};
 use crate::extract::{Purpose, Role};
+use crate::resolve::Form;
 use crate::server::{Miss, MissReason, Outcome};
 use crate::tree::FileId;
 
@@ -119,6 +120,10 @@ fn missing(input: &Input<'_>, deployment: usize, miss: &Miss, was_redirected: bo
         }
         MissReason::DanglingSymlink | MissReason::Unpublished(_) => None,
     };
+    // A change of case alone is right at every URL of the page, as far as the link ever was.
+    let needs_root =
+        input.form == Form::PathRelative && input.has_several_bases() && rule != Rule::CaseMismatch;
+    let form = if needs_root { Form::RootRelative } else { input.form };
     Problem::error(rule, format!("{path} {cause}"))
-        .suggest(instead.and_then(|url| input.rewritten(&url, input.form, deployment)))
+        .suggest(instead.and_then(|url| input.rewritten(&url, form, deployment)))
 }

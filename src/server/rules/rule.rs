@@ -113,6 +113,19 @@ impl Rule {
         Some(glob + &globset::escape(&path[copied..]))
     }
 
+    /// The target's directory, if a relative link that leaves it would miss from the source's.
+    /// Such a link resolves alike from two directories that have one parent.
+    pub(super) fn aliased_directory(&self, dialect: Dialect) -> Option<&str> {
+        if self.action != Action::Rewrite {
+            return None;
+        }
+        let (first, _) = placeholders(&self.target, dialect).next()?;
+        let (directory, _) = self.target[..first.start].rsplit_once('/')?;
+        let (parent, _) = directory.rsplit_once('/')?;
+        let source = self.source.head.trim_end_matches('/').rsplit_once('/');
+        source.is_none_or(|(other, _)| other != parent).then_some(directory)
+    }
+
     /// Whether its source starts with a pattern, and so reaches across the whole site.
     pub fn is_site_wide(&self) -> bool {
         self.source.head.is_empty()

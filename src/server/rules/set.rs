@@ -72,6 +72,11 @@ impl Rules {
         GlobSet::new(globs).ok().filter(|set| !set.is_empty())
     }
 
+    /// The directories that rules also show at another depth.
+    pub fn aliased_directories(&self) -> impl Iterator<Item = &str> {
+        self.list.iter().filter_map(|rule| rule.aliased_directory(self.dialect))
+    }
+
     /// Whether the rule that matches `url` builds its target from it.
     pub fn fills_in(&self, url: &Url) -> bool {
         self.first(url, None).is_ok_and(|found| found.is_some_and(|it| !it.rule.has_fixed_target))

@@ -26,7 +26,8 @@ fn each_host_has_its_own_error_pages() {
         let server = site.on(host);
         let files = site.tree.files().filter(|&file| server.is_error_page(file));
         assert_eq!(names(&server, files), certain, "{host}");
-        let files = site.tree.files().filter(|&file| server.may_be_error_page(file));
+        let files =
+            site.tree.files().filter(|&file| server.may_be_error_page(site.tree.path(file)));
         assert_eq!(names(&server, files), possible, "{host}");
     }
 }
