@@ -8,6 +8,7 @@ use std::sync::LazyLock;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, percent_encode};
 use url::{Host, Position, Url};
 
+use super::reference::split_path_end;
 use crate::error::{Error, OptionsError, UrlError};
 
 /// Stands in for an origin that nobody named. `.invalid` can never be a real host.
@@ -148,6 +149,15 @@ impl Address {
             }
         }
         text
+    }
+
+    /// A URL's path as reports print it.
+    pub(crate) fn show_path(url: &Url) -> &str {
+        if Self::names_unnamed_folder(url.path()) {
+            split_path_end(Self::show(url)).0
+        } else {
+            url.path()
+        }
     }
 
     /// Whether a reference names part of the stand-in for the folder on disk.

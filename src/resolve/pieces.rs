@@ -115,7 +115,8 @@ impl Resolved {
 
     /// All between the scheme's `:` and the fragment.
     pub fn scheme_specific_part(&self) -> Option<&str> {
-        self.with_origin().map(|url| &url[Position::AfterScheme..Position::AfterQuery][1..])
+        let url = self.with_origin().filter(|url| !Address::names_unnamed_folder(url.path()))?;
+        Some(&url[Position::AfterScheme..Position::AfterQuery][1..])
     }
 
     /// The user information, host and port, as they stand in the URL.
@@ -140,7 +141,7 @@ impl Resolved {
 
     /// The path. An opaque URL has none.
     pub fn path(&self) -> Option<&str> {
-        self.parsed().filter(|url| !url.cannot_be_a_base()).map(Url::path)
+        self.parsed().filter(|url| !url.cannot_be_a_base()).map(Address::show_path)
     }
 
     /// The query, without its `?`.

@@ -127,3 +127,38 @@ fn nothing_names_the_folder_on_disk() {
     );
     assert_eq!(scratch.read("out/index.html"), page);
 }
+
+#[test]
+fn no_report_names_the_folder_on_disk_or_the_unnamed_origin() {
+    let links = "<a href=gone></a><a href=../up></a><a href=/a.html></a><a href=/d></a><a href=d></a>\
+        <a href=https:a.html></a><a href=file:a.html></a><a href=//b.example/></a><a href=A.html></a>\
+        <a href=/x/a.html></a><a href=/x/d/></a><a href=a.html#no></a><a href=../../a.html></a>\
+        <link rel=canonical href=/a.html><script>go('/p/')</script>";
+    let based = format!("<base href=../>{links}");
+    let scratch = Scratch::with(&[
+        ("index.html", links),
+        ("404.html", links),
+        ("d/index.html", links),
+        ("a.html", &based),
+    ]);
+    for deployment in [
+        "--server file",
+        "--server file --move-to-server vercel --move-to /p/",
+        "--server vercel --base-url /p/ --move-to-server file",
+        "--server vercel --move-to /p/",
+    ] {
+        let site = deployment.split(" --move").next().unwrap();
+        for command in [
+            format!("check site {deployment} --all"),
+            format!("check site {deployment} --format json"),
+            format!("check site {deployment} --fix --diff"),
+            format!("rewrite site {deployment} --style relative --replace-in-scripts --diff"),
+            format!("list site {site} --format jsonl"),
+        ] {
+            let run = scratch.run(&command);
+            assert!(run.status < 2, "{command}: {}", run.stderr);
+            let output = run.stdout + &run.stderr;
+            assert_eq!(output.lines().find(|line| line.contains("unnamed-")), None, "{command}");
+        }
+    }
+}

@@ -62,6 +62,9 @@ fn likely_causes(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Vec<S
 /// The other prefix under which most of the failing links would reach a file.
 fn likeliest_prefix(site: &Site<'_>, sample: &[&Finding]) -> Option<(String, usize)> {
     let address = site.address();
+    if address.is_disk() {
+        return None;
+    }
     let lenient = server_named(site, "github-pages")?;
     let mut votes = BTreeMap::<&str, usize>::new();
     let rooted = sample.iter().filter(|finding| finding.problem.is_rooted);

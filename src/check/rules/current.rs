@@ -8,7 +8,7 @@ use super::pinned;
 use super::request::{Response, request};
 use crate::check::model::{Problem, Rule, Severity};
 use crate::extract::{Purpose, Role};
-use crate::resolve::{Form, is_loopback};
+use crate::resolve::{Address, Form, is_loopback};
 
 /// Adds the link's problems under the current deployment, and says how its request ends.
 pub(super) fn check(input: &Input<'_>, problems: &mut Vec<Problem>) -> Response {
@@ -78,7 +78,7 @@ fn outside_tree(input: &Input<'_>) -> Option<Problem> {
     if !input.relies_on_host() {
         return None;
     }
-    let path = input.urls[0].path();
+    let path = Address::show_path(&input.urls[0]);
     let message =
         format!("{path} is outside the tree, so the link relies on the rest of this host");
     Some(Problem::warning(Rule::OutsideTree, message).suggest(input.absolute()))

@@ -6,7 +6,7 @@ use super::base::BaseKind;
 use super::input::Input;
 use crate::check::model::{Problem, Rule};
 use crate::extract::Purpose;
-use crate::resolve::directory_of;
+use crate::resolve::{Address, directory_of};
 
 /// A link that works today, but spells out the site's origin.
 pub(super) fn spells_origin(input: &Input<'_>) -> Option<Problem> {
@@ -35,19 +35,22 @@ pub(super) fn misses_moved_file(input: &Input<'_>, deployment: usize) -> Problem
         }
     } else if input.kind() < BaseKind::RootRelative && directory(0) != directory(deployment) {
         let name = input.server(deployment).profile().name();
-        let place = directory_of(input.base.urls[deployment].path());
+        let place = directory_of(Address::show_path(&input.base.urls[deployment]));
         let message =
             format!("{name} serves this page in {place}, which shifts its relative links");
         Problem::error(Rule::MissingTarget, message)
     } else {
-        let message = format!("the link works only while the tree is at {}", home.prefix());
+        let prefix = Address::show_path(home.url());
+        let message = format!("the link works only while the tree is at {prefix}");
         Problem::error(Rule::PinnedPrefix, message)
     };
     with_remedy(problem, input, deployment)
 }
 
 fn names_host(input: &Input<'_>) -> bool {
-    input.form.spells_host() || input.is_pinned_by_base()
+    // `https:a.html` has a scheme but no host, and so takes the stand-in for an unnamed origin.
+    let is_named = Address::names_origin(&input.urls[0]) && !input.server(0).address().is_disk();
+    is_named && (input.form.spells_host() || input.is_pinned_by_base())
 }
 
 /// Blames the base if it is the cause, and otherwise suggests a link that follows the site.
