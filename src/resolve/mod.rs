@@ -5,7 +5,7 @@ mod literal;
 mod pieces;
 mod placeholder;
 mod reference;
-mod spelling;
+mod serialize;
 
 pub use self::address::{Address, DocumentUrl};
 pub(crate) use self::address::{is_loopback, same_but_for_tls};
@@ -18,4 +18,4 @@ pub use self::reference::Form;
 pub(crate) use self::reference::{
     directory_of, is_same_path, join, parsed_fragment, split_fragment, split_path_end,
 };
-pub(crate) use self::spelling::spell;
+pub(crate) use self::serialize::serialize_reference;

@@ -48,7 +48,7 @@ impl Form {
         }
     }
 
-    pub(crate) fn spells_host(self) -> bool {
+    pub(crate) fn has_host(self) -> bool {
         matches!(self, Self::Absolute | Self::SchemeRelative)
     }
 
@@ -153,7 +153,7 @@ pub(crate) fn is_same_path(a: &str, b: &str) -> bool {
 pub(crate) fn parsed_fragment(written: &str) -> Cow<'_, str> {
     /// <https://url.spec.whatwg.org/#fragment-percent-encode-set>
     const FRAGMENT: &AsciiSet = &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`');
-    // With no branch, so that it is vectorised. `<` is `>` but for one bit.
+    // This has no branch, so that it is vectorised. `<` is `>` but for one bit.
     let is_kept =
         |byte: u8| byte.is_ascii_graphic() & (byte != b'"') & (byte | 2 != b'>') & (byte != b'`');
     if written.bytes().fold(true, |all, byte| all & is_kept(byte)) {

@@ -56,7 +56,7 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
         has_new_link |= before.is_none() && after.is_some();
         let (Some(before), form) = (before, Form::of(&link.text)) else { continue };
         let is_external =
-            !from.contains(&before) && (form.spells_host() || !from.shares_host(&before));
+            !from.contains(&before) && (form.has_host() || !from.shares_host(&before));
         // What is left as written follows its base, whose protocol may have changed.
         if !is_external && !form.is_same_document() && link.holder.element != Some("scope") {
             let meant = from.carry(&before, &to).unwrap_or(before);

@@ -26,7 +26,7 @@ pub(super) fn name_broken_rules(site: &Site<'_>, new: &Server<'_>, summary: &mut
         let document = rules.extract(&source.text);
         for link in document.links.iter().filter(|link| link.purpose.needs_file()) {
             let target = &*link.text;
-            let misses_site = !Form::of(target).spells_host()
+            let misses_site = !Form::of(target).has_host()
                 && answer(old, target).is_some()
                 && answer(new, target).is_none();
             let was_broken = was_read && is_broken(old, target);

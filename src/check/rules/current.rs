@@ -34,7 +34,7 @@ pub(super) fn check(input: &Input<'_>, problems: &mut Vec<Problem>) -> Response 
 }
 
 fn local_url(input: &Input<'_>) -> Option<Problem> {
-    if !input.form.spells_host() {
+    if !input.form.has_host() {
         return None;
     }
     let url = &input.urls[0];
@@ -57,7 +57,7 @@ fn missing_prefix(input: &Input<'_>) -> Option<Problem> {
     let is_rooted = input.form == Form::RootRelative
         || input.base.flags.is_outside
             && input.kind() >= BaseKind::RootRelative
-            && !input.form.spells_host();
+            && !input.form.has_host();
     let names_no_file =
         url.path() == "/" || matches!(input.purpose, Purpose::Base | Purpose::Prefix);
     if !is_rooted || names_no_file || !server.address().shares_host(url) {

@@ -5,7 +5,7 @@ use url::Url;
 use super::base::{Base, BaseKind};
 use super::context::Context;
 use crate::extract::Purpose;
-use crate::resolve::{Form, join, spell, split_path_end};
+use crate::resolve::{Form, join, serialize_reference, split_path_end};
 use crate::server::Server;
 
 /// A link, less its fragment, where it stands.
@@ -48,7 +48,7 @@ impl<'a> Input<'a> {
     /// Whether the link has no host, and its base spells out one that is not the site's.
     pub fn is_pinned_by_base(&self) -> bool {
         let flags = self.base.flags;
-        flags.is_outside && flags.kind == BaseKind::Absolute && !self.form.spells_host()
+        flags.is_outside && flags.kind == BaseKind::Absolute && !self.form.has_host()
     }
 
     /// Whether the link would stay in the site but for its base.
@@ -59,7 +59,7 @@ impl<'a> Input<'a> {
     /// Whether a link that leaves the site takes the site's host for granted. What a base or an
     /// import map's prefix leads to shows in the links under it.
     pub fn relies_on_host(&self) -> bool {
-        !self.form.spells_host()
+        !self.form.has_host()
             && !self.is_pinned_by_base()
             && !matches!(self.purpose, Purpose::Base | Purpose::Prefix)
             && self.server(0).address().shares_host(&self.urls[0])
@@ -67,7 +67,7 @@ impl<'a> Input<'a> {
 
     /// The link with the path of `target`, in `form`, as it would stand under one deployment.
     pub fn rewritten(&self, target: &Url, form: Form, deployment: usize) -> Option<String> {
-        let path = spell(target, form, &self.base.urls[deployment], self.text)?;
+        let path = serialize_reference(target, form, &self.base.urls[deployment], self.text)?;
         Some(path + split_path_end(self.text).1)
     }
 

@@ -50,7 +50,7 @@ pub(super) fn misses_moved_file(input: &Input<'_>, deployment: usize) -> Problem
 fn names_host(input: &Input<'_>) -> bool {
     // `https:a.html` has a scheme but no host, and so takes the stand-in for an unnamed origin.
     let is_named = Address::names_origin(&input.urls[0]) && !input.server(0).address().is_disk();
-    is_named && (input.form.spells_host() || input.is_pinned_by_base())
+    is_named && (input.form.has_host() || input.is_pinned_by_base())
 }
 
 /// Blames the base if it is the cause, and otherwise suggests a link that follows the site.

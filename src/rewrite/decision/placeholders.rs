@@ -12,8 +12,7 @@ impl LinkRewriter<'_> {
     /// `/u/{{ id }}/prefs`, only `/u/` may change. Returns `None` for any other link.
     pub(super) fn decide_with_placeholder(&self, input: &Input<'_>) -> Option<Decision> {
         let form = Form::of(input.written);
-        if input.flags.has_placeholder_in_base && !form.spells_host() && form != Form::RootRelative
-        {
+        if input.flags.has_placeholder_in_base && !form.has_host() && form != Form::RootRelative {
             return Some(Note::Placeholder.into());
         }
         let offset = find_placeholder(input.written)?;
@@ -27,8 +26,8 @@ impl LinkRewriter<'_> {
         }
         let directory = &input.written[..input.written[..offset].rfind('/').map_or(0, |at| at + 1)];
         let is_in_scheme =
-            directory.is_empty() && (form.spells_host() || input.written.contains("://"));
-        let is_in_host = form.spells_host() && directory.ends_with("//");
+            directory.is_empty() && (form.has_host() || input.written.contains("://"));
+        let is_in_host = form.has_host() && directory.ends_with("//");
         if starts_with_placeholder(input.written) || is_in_scheme || is_in_host {
             return Some(Note::Placeholder.into());
         }

@@ -5,7 +5,7 @@ use url::Position;
 use super::target::{Suffix, Target};
 use super::{Decision, Input, LinkRewriter, Replacement};
 use crate::extract::Purpose;
-use crate::resolve::{Address, Form, join, spell, split_path_end};
+use crate::resolve::{Address, Form, join, serialize_reference, split_path_end};
 use crate::rewrite::options::Style;
 use crate::rewrite::summary::Note;
 use crate::server::Outcome;
@@ -22,9 +22,9 @@ impl LinkRewriter<'_> {
         let form = styled.unwrap_or_else(|| self.default_form(input, target));
         // Where on disk the tree is, nobody knows.
         let can_be_serialized =
-            target.is_inside || target.url.scheme() != "file" || target.form.spells_host();
-        let serialized =
-            spell(&target.url, form, &input.bases[1], input.written).filter(|_| can_be_serialized);
+            target.is_inside || target.url.scheme() != "file" || target.form.has_host();
+        let serialized = serialize_reference(&target.url, form, &input.bases[1], input.written)
+            .filter(|_| can_be_serialized);
         let Some(start) = serialized else {
             return Decision::leave((!target.is_reached).then_some(Note::CannotBeKept));
         };
@@ -98,7 +98,7 @@ impl LinkRewriter<'_> {
     fn default_form(&self, input: &Input<'_>, target: &Target) -> Form {
         match target.is_inside {
             true if self.is_for_disk() => Form::PathRelative,
-            true if !target.form.spells_host() && input.flags.is_served_at_several_depths => {
+            true if !target.form.has_host() && input.flags.is_served_at_several_depths => {
                 Form::RootRelative
             }
             true => target.form,

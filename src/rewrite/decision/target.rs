@@ -56,7 +56,7 @@ impl LinkRewriter<'_> {
         };
         let is_external = !from.contains(&old_url)
             && !self.is_inside(&target)
-            && (form.spells_host() || !from.shares_host(&old_url));
+            && (form.has_host() || !from.shares_host(&old_url));
         // `//host` follows its page from one protocol to the other, but on disk it means no server.
         let is_undisturbed = as_written.as_ref().is_some_and(|url| {
             url[Position::BeforeUsername..] == old_url[Position::BeforeUsername..]

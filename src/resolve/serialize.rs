@@ -1,4 +1,4 @@
-//! The way back: from a URL to a reference that resolves to it.
+//! Serializes a URL as a reference that resolves to it.
 
 use std::borrow::Cow;
 
@@ -15,10 +15,15 @@ const PATH: &AsciiSet =
 ///
 /// Where that form cannot reach it, the result is absolute. It is `None` if it would have to name
 /// an origin or a folder on disk that is not known. The host and the names keep the spelling that they have in `written`, the reference that this one replaces.
-pub(crate) fn spell(target: &Url, form: Form, base: &Url, written: &str) -> Option<String> {
+pub(crate) fn serialize_reference(
+    target: &Url,
+    form: Form,
+    base: &Url,
+    written: &str,
+) -> Option<String> {
     let up_to_path_end = |from| target[from..Position::AfterPath].to_owned();
     let same_authority = target[..Position::BeforePath] == base[..Position::BeforePath];
-    let spelled = match form {
+    let serialized = match form {
         Form::Absolute | Form::SchemeRelative if !Address::names_origin(target) => return None,
         Form::SchemeRelative if target.scheme() == base.scheme() => {
             format!("//{}", up_to_path_end(Position::BeforeUsername))
@@ -36,11 +41,11 @@ pub(crate) fn spell(target: &Url, form: Form, base: &Url, written: &str) -> Opti
         _ if Address::names_origin(target) => up_to_path_end(Position::BeforeScheme),
         _ => return None,
     };
-    if target.scheme() == "file" && Address::names_unnamed_folder(&spelled) {
+    if target.scheme() == "file" && Address::names_unnamed_folder(&serialized) {
         return None;
     }
     let written = split_path_end(written).0;
-    Some(with_written_origin(with_written_names(spelled, written), written, target))
+    Some(with_written_origin(with_written_names(serialized, written), written, target))
 }
 
 /// `Url::make_relative` does not round-trip, so this is our own.
@@ -57,11 +62,11 @@ fn shortest_path(base: &str, target: &str) -> String {
 }
 
 /// Keeps `café au lait.html` from turning into `caf%C3%A9%20au%20lait.html`.
-fn with_written_names(spelled: String, written: &str) -> String {
-    if !spelled.contains('%') {
-        return spelled;
+fn with_written_names(serialized: String, written: &str) -> String {
+    if !serialized.contains('%') {
+        return serialized;
     }
-    let mut segments: Vec<Cow<'_, str>> = spelled.split('/').map(Cow::from).collect();
+    let mut segments: Vec<Cow<'_, str>> = serialized.split('/').map(Cow::from).collect();
     // Another server may need one more segment, as when `/guide` becomes `/guide/index.html`.
     for added in [0, 1] {
         let from_end = segments.iter_mut().enumerate().rev().skip(added);
@@ -80,9 +85,9 @@ fn with_written_names(spelled: String, written: &str) -> String {
 }
 
 /// Keeps `https://bücher.example` from turning into `https://xn--bcher-kva.example`.
-fn with_written_origin(spelled: String, written: &str, target: &Url) -> String {
+fn with_written_origin(serialized: String, written: &str, target: &Url) -> String {
     let origin = &target[..Position::BeforePath];
-    let Some(path) = spelled.strip_prefix(origin) else { return spelled };
+    let Some(path) = serialized.strip_prefix(origin) else { return serialized };
     let written_origin =
         written.match_indices('/').nth(2).map_or(written, |(at, _)| &written[..at]);
     let is_same = |url: Url| &url[..Position::BeforePath] == origin && url.path() == "/";
@@ -93,7 +98,7 @@ fn with_written_origin(spelled: String, written: &str, target: &Url) -> String {
     {
         return [written_origin, path].concat();
     }
-    spelled
+    serialized
 }
 
 #[cfg(test)]
@@ -102,7 +107,7 @@ mod tests {
 
     fn relative(base: &str, target: &str) -> String {
         let url = |path| Url::parse(&format!("http://a{path}")).unwrap();
-        spell(&url(target), Form::PathRelative, &url(base), target).unwrap()
+        serialize_reference(&url(target), Form::PathRelative, &url(base), target).unwrap()
     }
 
     #[test]
@@ -124,7 +129,7 @@ mod tests {
     }
 
     #[test]
-    fn every_spelling_resolves_to_its_target() {
+    fn every_reference_resolves_to_its_target() {
         let mut random = fastrand::Rng::with_seed(1);
         let mut url = move || {
             let names = ["a", "ab", "", "a:b", "é", "%2F", "a b"];
@@ -139,8 +144,8 @@ mod tests {
             for form in
                 [Form::Absolute, Form::SchemeRelative, Form::RootRelative, Form::PathRelative]
             {
-                let spelled = spell(&target, form, &base, &written).unwrap();
-                assert_eq!(base.join(&spelled).unwrap(), target, "{spelled} against {base}");
+                let serialized = serialize_reference(&target, form, &base, &written).unwrap();
+                assert_eq!(base.join(&serialized).unwrap(), target, "{serialized} against {base}");
             }
         }
     }
