@@ -3,12 +3,14 @@
 mod answer;
 mod behaviour;
 mod difference;
+mod downloads;
 mod error_pages;
 mod hosts;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod lookup;
 mod model;
+mod notes;
 mod profile;
 mod route;
 mod rules;
@@ -17,6 +19,7 @@ mod tests;
 mod unpublished;
 
 pub(crate) use self::answer::{Miss, MissReason, Outcome};
+pub(crate) use self::downloads::is_download;
 pub(crate) use self::model::Server;
 pub use self::profile::Profile;
 pub(crate) use self::rules::RuleFile;

@@ -1,8 +1,13 @@
 //! What the reader should know about a run, apart from its findings.
 
+use bstr::ByteSlice;
+use rayon::prelude::*;
+
 use crate::check::model::Policy;
 use crate::check::rules::Context;
-use crate::site::OldAddress;
+use crate::server::Server;
+use crate::site::{Glob, GlobSet, OldAddress, Site};
+use crate::tree::{PathKind, Tree};
 
 pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec<String> {
     let site = context.site;
@@ -14,10 +19,53 @@ pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec
     for ignore in policy.unmatched_ignores() {
         notes.push(format!("this ignore matches no finding: {ignore}"));
     }
-    for glob in &site.options.exclude {
-        if !site.tree.files().any(|file| glob.matches_source(&site.tree.name(file))) {
-            notes.push(format!("this exclude matches no file: `{glob}`"));
+    notes.extend(
+        unmatched_excludes(site).map(|glob| format!("this exclude matches no file: `{glob}`")),
+    );
+    notes.extend(symlinks_that_leave(site.tree));
+    // All the moves are to one kind of server, and so have the same notes.
+    for note in context.servers().take(2).flat_map(Server::notes) {
+        if !notes.contains(&note) {
+            notes.push(note);
         }
     }
     notes
+}
+
+fn unmatched_excludes<'s>(site: &Site<'s>) -> impl Iterator<Item = &'s Glob> {
+    let globs = &site.options.exclude;
+    let mut has_matched = vec![false; globs.len()];
+    if !globs.is_empty() {
+        let set = GlobSet::new(globs);
+        for file in site.tree.files() {
+            set.matching_source(&site.tree.name(file))
+                .for_each(|number| has_matched[number] = true);
+        }
+    }
+    globs.iter().zip(has_matched).filter(|(_, has_matched)| !has_matched).map(|(glob, _)| glob)
+}
+
+/// What such a link leads to is here now, but a deploy that copies the link leaves it behind.
+fn symlinks_that_leave(tree: &Tree) -> Option<String> {
+    let symlinks: Vec<_> = tree.symlinks().collect();
+    let leaving: Vec<_> = symlinks
+        .into_par_iter()
+        .filter(|link| {
+            tree.get(link) != Some(PathKind::DanglingSymlink) && tree.real_path(link).is_none()
+        })
+        .collect();
+    let links = match leaving[..] {
+        [] => return None,
+        [only] => format!("{} is a symbolic link that leaves", only.as_bstr()),
+        [first, ..] => {
+            format!(
+                "{} and {} more are symbolic links that leave",
+                first.as_bstr(),
+                leaving.len() - 1
+            )
+        }
+    };
+    Some(format!(
+        "{links} the site's directory; the files there count as present, so the deploy must copy them"
+    ))
 }

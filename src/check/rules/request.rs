@@ -9,7 +9,7 @@ use super::input::Input;
 use crate::check::model::{Problem, Rule, Severity};
 use crate::extract::{Purpose, Role};
 use crate::resolve::Form;
-use crate::server::{Miss, MissReason, Outcome};
+use crate::server::{Miss, MissReason, Outcome, is_download};
 use crate::tree::FileId;
 
 /// How a link's request ends under one deployment.
@@ -48,7 +48,9 @@ pub(super) fn request(input: &Input<'_>, deployment: usize) -> (Response, Option
         Outcome::Elsewhere => {
             return (Response { target: Target::RedirectedOut, ..response }, None);
         }
-        Outcome::Fallback(file) if !input.context.is_page(file) || expects_page(input.purpose) => {
+        Outcome::Fallback(file)
+            if !input.context.is_page(file) || expects_page(input.purpose, url) =>
+        {
             return (Response { target: Target::File(file), is_fallback: true, ..response }, None);
         }
         Outcome::Fallback(page) => page_in_place_of_file(input, deployment, page),
@@ -69,8 +71,10 @@ pub(super) fn request(input: &Input<'_>, deployment: usize) -> (Response, Option
     (Response { has_failed: true, ..response }, Some(problem))
 }
 
-fn expects_page(purpose: Purpose) -> bool {
-    purpose.role() != Role::Resource || purpose == Purpose::Frame
+/// Whether the link may be a route, which a script on a catch-all's page handles.
+fn expects_page(purpose: Purpose, url: &Url) -> bool {
+    (purpose.role() != Role::Resource || purpose == Purpose::Frame)
+        && !is_download(url.path().as_bytes())
 }
 
 fn page_in_place_of_file(input: &Input<'_>, deployment: usize, page: FileId) -> Problem {

@@ -159,6 +159,17 @@ fn what_a_host_leaves_out_is_missing() {
     assert_eq!(["_headers", ".hidden", "_static/a.css"].map(publishes), [false, true, true]);
 }
 
+#[test]
+fn one_note_names_what_some_deploys_leave_out() {
+    let note = |host, files| Site::new(files, &[]).on(host).note_on_unpublished_files();
+    let both =
+        note("github-pages", "_a/a.css, _a/b.png, .well-known/a.txt, .doctrees/a.doctree").unwrap();
+    assert!(both.starts_with("github-pages may not publish _a/a.css and 1 more: "), "{both}");
+    assert!(both.contains(".nojekyll file; nor .well-known/a.txt: "), "{both}");
+    assert_eq!(note("github-pages", "_a/a.css, .nojekyll, .buildinfo"), None);
+    assert_eq!(note("nginx", "_a/a.css"), None);
+}
+
 #[cfg(unix)]
 #[test]
 fn a_dangling_symlink_is_named_as_one() {
