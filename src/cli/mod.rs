@@ -32,7 +32,7 @@ pub fn run() -> Status {
             Some(remedy) => output::inform(format_args!("{error:#}; {remedy}")),
             None => output::inform(format_args!("{error:#}")),
         }
-        Status::NotToBeTrusted
+        Status::RunError
     })
 }
 

@@ -13,7 +13,7 @@ use linkshift::{Error, printable};
 pub enum Status {
     Passed,
     Failed,
-    NotToBeTrusted,
+    RunError,
 }
 
 impl Status {
@@ -21,7 +21,7 @@ impl Status {
     pub fn after(errors: &[Error], has_passed: bool) -> Self {
         errors.iter().for_each(inform);
         match (errors.is_empty(), has_passed) {
-            (false, _) => Self::NotToBeTrusted,
+            (false, _) => Self::RunError,
             (true, false) => Self::Failed,
             (true, true) => Self::Passed,
         }

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use serde::Serialize;
 
-use super::words::printable;
+use super::escape::printable;
 use crate::extract::Role;
 use crate::list::{ListedLink, Scope};
 use crate::resolve::Form;
@@ -23,13 +23,13 @@ pub(super) fn write<'a>(
 }
 
 type Cell<'a> = Option<Cow<'a, str>>;
-type Place<'a> = (Cell<'a>, u32, u32, Option<&'a str>, Option<&'a str>, Role, Option<Scope>);
+type Location<'a> = (Cell<'a>, u32, u32, Option<&'a str>, Option<&'a str>, Role, Option<Scope>);
 type Reference<'a> = (Cell<'a>, Form, Cell<'a>, Option<String>, bool);
 
 /// The cells under [`HEADER`].
 fn row(link: &ListedLink) -> impl Serialize {
     let url = &link.resolved;
-    let place: Place<'_> = (
+    let place: Location<'_> = (
         cell(Some(&link.file)),
         link.line,
         link.column,

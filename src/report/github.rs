@@ -5,29 +5,30 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
+use super::escape::{escaped, printable};
 use super::groups::Group;
-use super::places::{Place, Places};
-use super::sentences::{AsideKind, asides, describe, totals, verdict};
-use super::words::{counted, escaped, printable};
+use super::locations::{Location, Locations};
+use super::messages::{NoticeKind, describe, notices, totals, verdict};
+use super::numbers::pluralize;
 use crate::check::{Finding, Report};
 
 pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
-    for aside in asides(report) {
-        let command = if aside.kind == AsideKind::RunError { "error" } else { "notice" };
-        let title = format!("linkshift: {}", aside.kind.title());
-        writeln!(out, "::{command} title={}::{}", property(&title), data(&aside.text))?;
+    for notice in notices(report) {
+        let command = if notice.kind == NoticeKind::RunError { "error" } else { "notice" };
+        let title = format!("linkshift: {}", notice.kind.title());
+        writeln!(out, "::{command} title={}::{}", property(&title), data(&notice.text))?;
     }
     // GitHub shows only a step's first few annotations, so each cause comes once before any repeats.
-    let (groups, places) = (Group::all(&report.findings), Places::new(report));
+    let (groups, locations) = (Group::all(&report.findings), Locations::new(report));
     for group in &groups {
         let others = match group.findings.len() - 1 {
             0 => String::new(),
-            count => format!(" (and {})", counted(count, "more place")),
+            count => format!(" (and {})", pluralize(count, "more place")),
         };
-        annotate(group.first(), &others, &places, out)?;
+        annotate(group.first(), &others, &locations, out)?;
     }
     for finding in groups.iter().flat_map(|group| &group.findings[1..]) {
-        annotate(finding, "", &places, out)?;
+        annotate(finding, "", &locations, out)?;
     }
     writeln!(out, "Link check {}: {}", verdict(report), totals(report))
 }
@@ -35,10 +36,10 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
 fn annotate(
     finding: &Finding,
     after_title: &str,
-    places: &Places,
+    locations: &Locations,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let Place { path, line, column } = places.to_edit(finding);
+    let Location { path, line, column } = locations.to_edit(finding);
     writeln!(
         out,
         "::{} file={},line={line},col={column},title={}{}::{}",
@@ -46,7 +47,7 @@ fn annotate(
         property(&printable(&path)),
         finding.rule(),
         property(after_title),
-        data(&describe(finding, places)),
+        data(&describe(finding, locations)),
     )
 }
 

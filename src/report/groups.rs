@@ -22,8 +22,8 @@ impl<'a> Group<'a> {
     pub fn all(findings: &'a [Finding]) -> Vec<Self> {
         // With a random seed, two causes have one hash in less than one run in ten million.
         let seed = RandomState::default();
-        let cause = |room: &mut String, it: &Finding| {
-            seed.hash_one((it.severity(), it.rule(), it.move_to(), it.cause(room)))
+        let cause = |buffer: &mut String, it: &Finding| {
+            seed.hash_one((it.severity(), it.rule(), it.move_to(), it.cause(buffer)))
         };
         let causes: Vec<_> =
             findings.par_iter().with_min_len(1024).map_init(String::new, cause).collect();

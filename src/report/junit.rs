@@ -6,9 +6,9 @@ use hashbrown::HashMap;
 use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
-use super::places::Places;
-use super::sentences::{Aside, AsideKind, asides, describe, link_of, totals};
-use super::words::{brief, printable};
+use super::escape::{printable, truncated};
+use super::locations::Locations;
+use super::messages::{Notice, NoticeKind, describe, link_of, notices, totals};
 use crate::check::{Finding, Report, Severity};
 
 /// The class of the cases about the run itself. There is always one, as Jenkins fails a report
@@ -17,7 +17,7 @@ const RUN: &str = "linkshift.run";
 
 pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let (run_errors, remarks): (Vec<_>, Vec<_>) =
-        asides(report).into_iter().partition(|aside| aside.kind == AsideKind::RunError);
+        notices(report).into_iter().partition(|notice| notice.kind == NoticeKind::RunError);
     let [tests, failures, errors, skipped] = [
         report.findings.len() + run_errors.len().max(1),
         report.count(Severity::Error),
@@ -46,12 +46,12 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     writeln!(out)
 }
 
-fn run_cases(errors: &[Aside], xml: &mut Writer<impl Write>) -> io::Result<()> {
+fn run_cases(errors: &[Notice], xml: &mut Writer<impl Write>) -> io::Result<()> {
     if errors.is_empty() {
         let attributes = [("classname", RUN), ("name", "every file is read")];
         xml.create_element("testcase").with_attributes(attributes).write_empty()?;
     }
-    for Aside { text, .. } in errors {
+    for Notice { text, .. } in errors {
         Case { class: RUN, name: text, outcome: "error", message: text, body: text }.write(xml)?;
     }
     Ok(())
@@ -60,7 +60,7 @@ fn run_cases(errors: &[Aside], xml: &mut Writer<impl Write>) -> io::Result<()> {
 /// GitLab keeps one case of each name, and compares branches by name. So names are unique, and
 /// hold no position.
 fn finding_cases(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()> {
-    let places = Places::new(report);
+    let locations = Locations::new(report);
     let mut seen = HashMap::new();
     for of_file in report.findings.chunk_by(|a, b| a.file() == b.file()) {
         seen.clear();
@@ -80,8 +80,8 @@ fn finding_cases(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()
                     Severity::Error => "failure",
                     Severity::Warning => "skipped",
                 },
-                message: &brief(finding.message()),
-                body: &format!("{}: {}", places.to_edit(finding), describe(finding, &places)),
+                message: &truncated(finding.message()),
+                body: &format!("{}: {}", locations.to_edit(finding), describe(finding, &locations)),
             };
             case.write(xml)?;
         }
@@ -94,7 +94,7 @@ fn finding_cases(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()
 fn subject(finding: &Finding) -> String {
     let moved = if finding.move_to().is_some() { ", moved" } else { "" };
     match link_of(finding) {
-        Some(link) => [moved, ": ", &brief(&link)].concat(),
+        Some(link) => [moved, ": ", &truncated(&link)].concat(),
         None => moved.to_owned(),
     }
 }

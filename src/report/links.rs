@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::words::printable;
+use super::escape::printable;
 use crate::list::ListedLink;
 
 /// A form for a list of links.

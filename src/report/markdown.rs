@@ -6,15 +6,16 @@
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use super::escape::truncated;
 use super::groups::Group;
+use super::locations::{Location, Locations};
+use super::messages::{after_the_move, and_more, frequency, link_of, notices, totals, verdict};
+use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
-use super::places::{Place, Places};
-use super::sentences::{after_the_move, and_more, asides, frequency, link_of, totals, verdict};
-use super::words::{brief, counted, number};
 use crate::check::{Finding, Report, Severity};
 
 const SAMPLES: usize = 5;
-const ASIDES: usize = 10;
+const NOTICES: usize = 10;
 const ERROR_GROUPS: usize = 50;
 const WARNING_GROUPS: usize = 20;
 /// For the groups of one severity. Twice this, and the rest, stay under the 1 MiB that GitHub
@@ -26,9 +27,9 @@ pub(super) fn write(
     options: ReportOptions,
     out: &mut impl Write,
 ) -> io::Result<()> {
-    let markdown = Markdown { report, places: Places::new(report), options };
+    let markdown = Markdown { report, locations: Locations::new(report), options };
     markdown.heading(out)?;
-    markdown.asides(out)?;
+    markdown.notices(out)?;
     let groups = Group::all(&report.findings);
     rule_table(&groups, out)?;
     for of_severity in groups.chunk_by(|a, b| a.severity == b.severity) {
@@ -39,7 +40,7 @@ pub(super) fn write(
 
 struct Markdown<'a> {
     report: &'a Report,
-    places: Places,
+    locations: Locations,
     options: ReportOptions,
 }
 
@@ -55,13 +56,13 @@ impl Markdown<'_> {
         writeln!(out, ".")
     }
 
-    fn asides(&self, out: &mut impl Write) -> io::Result<()> {
-        for of_kind in asides(self.report).chunk_by(|a, b| a.kind == b.kind) {
+    fn notices(&self, out: &mut impl Write) -> io::Result<()> {
+        for of_kind in notices(self.report).chunk_by(|a, b| a.kind == b.kind) {
             writeln!(out, "\n**{}**\n", of_kind[0].kind.title())?;
-            let shown = of_kind.len().min(self.options.cap(ASIDES));
+            let shown = of_kind.len().min(self.options.cap(NOTICES));
             of_kind[..shown]
                 .iter()
-                .try_for_each(|aside| writeln!(out, "- {}", code_span(&aside.text)))?;
+                .try_for_each(|notice| writeln!(out, "- {}", code_span(&notice.text)))?;
             more(of_kind.len() - shown, out)?;
         }
         Ok(())
@@ -79,7 +80,7 @@ impl Markdown<'_> {
             self.group(group, &mut text)?;
             bytes += text.len();
             if index == self.options.cap(most) || bytes > self.options.cap(SECTION_BYTES) {
-                let causes = counted(groups.len() - index, "more cause");
+                let causes = pluralize(groups.len() - index, "more cause");
                 return writeln!(out, "\n… and {causes}; `--all` shows them.");
             }
             out.write_all(&text)?;
@@ -101,8 +102,8 @@ impl Markdown<'_> {
     }
 
     fn finding(&self, finding: &Finding, out: &mut impl Write) -> io::Result<()> {
-        let place = |place: Place<'_>| code(&place.to_string());
-        write!(out, "- {}", place(self.places.to_edit(finding)))?;
+        let place = |place: Location<'_>| code(&place.to_string());
+        write!(out, "- {}", place(self.locations.to_edit(finding)))?;
         if let Some(link) = link_of(finding) {
             write!(out, " has {}", code(&link))?;
         }
@@ -110,7 +111,7 @@ impl Markdown<'_> {
             write!(out, "; write {}", code(&suggestion))?;
         }
         if finding.source().is_some() {
-            write!(out, " (built as {})", place(self.places.built(finding)))?;
+            write!(out, " (built as {})", place(self.locations.built(finding)))?;
         }
         writeln!(out)
     }
@@ -136,7 +137,7 @@ fn more(count: usize, out: &mut impl Write) -> io::Result<()> {
 }
 
 fn code(text: &str) -> String {
-    code_span(&brief(text))
+    code_span(&truncated(text))
 }
 
 /// Puts text that is already printable in a code span, which nothing in it can end.

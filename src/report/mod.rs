@@ -2,26 +2,27 @@
 
 #[cfg(feature = "csv")]
 mod csv;
+mod escape;
 mod github;
 mod groups;
 mod html;
 mod json;
 mod junit;
 mod links;
+mod locations;
 mod markdown;
+mod messages;
+mod numbers;
 mod options;
-mod places;
 mod rewritten;
 mod sarif;
-mod sentences;
 mod text;
-mod words;
 
 use std::io::{self, Write};
 
+pub use self::escape::printable;
 pub use self::links::ListFormat;
 pub use self::options::{ReportFormat, ReportOptions};
-pub use self::words::printable;
 use crate::check::Report;
 
 impl Report {

@@ -2,8 +2,9 @@
 
 use std::fmt;
 
-use super::sentences::and_more;
-use super::words::{brief, counted, number, printable};
+use super::escape::{printable, truncated};
+use super::messages::and_more;
+use super::numbers::{number, pluralize};
 use crate::files::path_from_here;
 use crate::rewrite::{Note, RewriteSummary};
 
@@ -13,7 +14,7 @@ impl fmt::Display for RewriteSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let verb = if self.is_preview { "Would rewrite" } else { "Rewrote" };
         let (links, files) =
-            (counted(self.links_changed, "link"), counted(self.files_changed, "file"));
+            (pluralize(self.links_changed, "link"), pluralize(self.files_changed, "file"));
         match self.files_changed {
             0 => writeln!(f, "Nothing to rewrite.")?,
             _ => writeln!(f, "{verb} {links} in {files}.")?,
@@ -44,7 +45,7 @@ impl fmt::Display for RewriteSummary {
                 write!(f, "  {}", printable(&path_from_here(&self.dir, &remark.file)))?;
                 match &*remark.link {
                     "" => writeln!(f)?,
-                    link => writeln!(f, ":{}:{}  {}", remark.line, remark.column, brief(link))?,
+                    link => writeln!(f, ":{}:{}  {}", remark.line, remark.column, truncated(link))?,
                 }
             }
             if let Some(more) = and_more(count.saturating_sub(most)) {

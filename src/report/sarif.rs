@@ -10,9 +10,10 @@ use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 use url::Url;
 
-use super::places::{Place, Places};
-use super::sentences::{AsideKind, asides, describe};
-use super::words::{escaped, number};
+use super::escape::escaped;
+use super::locations::{Location, Locations};
+use super::messages::{NoticeKind, describe, notices};
+use super::numbers::number;
 use crate::check::{Finding, Report, Rule};
 use crate::password::mask_passwords;
 
@@ -36,11 +37,11 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, r#""invocations": [{:#}],"#, invocation(report))?;
     write!(out, r#""columnKind": "unicodeCodePoints", "results": ["#)?;
 
-    let places = Places::new(report);
+    let locations = Locations::new(report);
     let mut fingerprints = Fingerprints::default();
     for (index, finding) in report.findings.iter().enumerate() {
-        let Place { path, line, column } = places.to_edit(finding);
-        let description = describe(finding, &places);
+        let Location { path, line, column } = locations.to_edit(finding);
+        let description = describe(finding, &locations);
         let result = shape::Result {
             rule_id: finding.rule(),
             rule_index: rules.partition_point(|&rule| rule < finding.rule()),
@@ -83,9 +84,10 @@ fn invocation(report: &Report) -> Value {
     let notification =
         |level, text: &str| json!({"level": level, "message": {"text": plain(text)}});
     let mut notifications = Vec::new();
-    for aside in asides(report) {
-        let level = if aside.kind == AsideKind::RunError { "error" } else { "note" };
-        notifications.push(notification(level, &format!("{}: {}", aside.kind.title(), aside.text)));
+    for notice in notices(report) {
+        let level = if notice.kind == NoticeKind::RunError { "error" } else { "note" };
+        notifications
+            .push(notification(level, &format!("{}: {}", notice.kind.title(), notice.text)));
     }
     if report.findings.len() > GITHUB_RESULTS {
         let text = format!(

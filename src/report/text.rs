@@ -5,12 +5,13 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 
+use super::escape::{printable, truncated};
 use super::groups::Group;
-use super::options::ReportOptions;
-use super::sentences::{
-    after_the_move, and_more, clause, extent, frequency, left_out, link_of, severity_counts,
+use super::messages::{
+    after_the_move, and_more, clause, exclusions, extent, frequency, link_of, severity_counts,
 };
-use super::words::{brief, counted, number, printable};
+use super::numbers::{number, pluralize};
+use super::options::ReportOptions;
 use crate::check::{Finding, Report, Severity};
 use crate::files::path_from_here;
 
@@ -108,7 +109,7 @@ impl<W: Write> Text<'_, W> {
             (self.palette.of(first.severity()), first.severity(), first.rule());
         let moved = after_the_move(first, self.report, str::to_owned);
         write!(self.out, "\n{style}{severity}[{rule}]{style:#}{moved}")?;
-        write!(self.out, ": {strong}{}{strong:#}", brief(first.message()))?;
+        write!(self.out, ": {strong}{}{strong:#}", truncated(first.message()))?;
         if let Some(frequency) = frequency(group) {
             write!(self.out, " {faint}{frequency}{faint:#}")?;
         }
@@ -130,7 +131,7 @@ impl<W: Write> Text<'_, W> {
             finding.column()
         )?;
         let Some(link) = link_of(finding) else { return writeln!(self.out) };
-        writeln!(self.out, "  {}", brief(&link))?;
+        writeln!(self.out, "  {}", truncated(&link))?;
         let source = finding
             .source()
             .map(|line| format!("{}:{}:{}", line.file, line.line, line.column).into());
@@ -150,7 +151,7 @@ impl<W: Write> Text<'_, W> {
                 writeln!(
                     self.out,
                     "      {faint}{label}{faint:#}  {style}{}{style:#}",
-                    brief(&value)
+                    truncated(&value)
                 )?;
             }
         }
@@ -167,7 +168,7 @@ impl<W: Write> Text<'_, W> {
         }
         let counts: Vec<_> =
             by_rule.iter().map(|(rule, &count)| format!("{} {rule}", number(count))).collect();
-        let (style, causes) = (self.palette.of(severity), counted(hidden.len(), "more cause"));
+        let (style, causes) = (self.palette.of(severity), pluralize(hidden.len(), "more cause"));
         writeln!(
             self.out,
             "\n{style}… and {causes} of {severity}s{style:#}: {}; --all shows them",
@@ -186,7 +187,7 @@ impl<W: Write> Text<'_, W> {
                 "\n{strong}note:{strong:#} these entries of the baseline no longer occur; --write-baseline drops them"
             )?;
             let (shown, hidden) = stale.split_at(self.options.cap(STALE_ENTRIES).min(stale.len()));
-            shown.iter().try_for_each(|entry| writeln!(self.out, "  {}", brief(entry)))?;
+            shown.iter().try_for_each(|entry| writeln!(self.out, "  {}", truncated(entry)))?;
             if let Some(more) = and_more(hidden.len()) {
                 writeln!(self.out, "  {more}")?;
             }
@@ -199,15 +200,15 @@ impl<W: Write> Text<'_, W> {
         let style = if report.passed() { self.palette.good } else { self.palette.error };
         write!(self.out, "\n{style}{errors}, {warnings}{style:#}")?;
         if causes < report.findings.len() {
-            write!(self.out, " from {}", counted(causes, "cause"))?;
+            write!(self.out, " from {}", pluralize(causes, "cause"))?;
         }
         writeln!(self.out, ", in {}.", extent(report))?;
         let fixable = report.findings.iter().filter(|finding| finding.is_fixable()).count();
-        let asides: Vec<_> = clause(report.errors.len(), "failure", "left the check incomplete")
+        let notices: Vec<_> = clause(report.errors.len(), "failure", "left the check incomplete")
             .into_iter()
-            .chain(left_out(report))
+            .chain(exclusions(report))
             .chain(clause(fixable, "link", "can be corrected with --fix"))
             .collect();
-        if asides.is_empty() { Ok(()) } else { writeln!(self.out, "{}.", asides.join("; ")) }
+        if notices.is_empty() { Ok(()) } else { writeln!(self.out, "{}.", notices.join("; ")) }
     }
 }

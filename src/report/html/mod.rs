@@ -10,10 +10,10 @@ use serde::Serialize;
 use serde_json::ser::{Formatter, Serializer};
 use sha2::{Digest, Sha256};
 
+use super::escape::{escaped, printable, truncated};
 use super::groups::Group;
-use super::places::Places;
-use super::sentences::{AsideKind, asides, link_of, totals, verdict};
-use super::words::{brief, escaped, printable};
+use super::locations::Locations;
+use super::messages::{NoticeKind, link_of, notices, totals, verdict};
 use crate::check::{Finding, Report, Rule, Severity};
 
 const BODY: &str = include_str!("body.html");
@@ -63,7 +63,7 @@ struct Data<'a> {
     server: &'a str,
     moves: &'a [String],
     /// Each has a class, a title and its texts.
-    asides: Vec<(AsideKind, &'static str, Vec<String>)>,
+    asides: Vec<(NoticeKind, &'static str, Vec<String>)>,
     /// Each has a summary and a remedy.
     rules: BTreeMap<Rule, [&'static str; 2]>,
     causes: Vec<Cause<'a>>,
@@ -85,13 +85,13 @@ type Row = [u32; 8];
 
 impl<'a> Data<'a> {
     fn of(report: &'a Report) -> Self {
-        let (places, mut texts) = (Places::new(report), Texts::default());
+        let (locations, mut texts) = (Locations::new(report), Texts::default());
         let cause = |group: &Group<'a>| Cause {
             rule: group.rule,
             severity: group.severity,
-            message: brief(group.first().message()),
+            message: truncated(group.first().message()),
             moved: group.first().move_to(),
-            findings: group.findings.iter().map(|finding| texts.row(finding, &places)).collect(),
+            findings: group.findings.iter().map(|finding| texts.row(finding, &locations)).collect(),
         };
         let causes: Vec<_> = Group::all(&report.findings).iter().map(cause).collect();
         let about = |rule: Rule| (rule, [rule.explanation().summary, rule.explanation().remedy]);
@@ -100,10 +100,10 @@ impl<'a> Data<'a> {
             address: &report.summary.base_url,
             server: &report.summary.server,
             moves: &report.summary.move_to,
-            asides: asides(report)
+            asides: notices(report)
                 .chunk_by(|a, b| a.kind == b.kind)
                 .map(|of_kind| {
-                    let texts = of_kind.iter().map(|aside| aside.text.clone()).collect();
+                    let texts = of_kind.iter().map(|notice| notice.text.clone()).collect();
                     (of_kind[0].kind, of_kind[0].kind.title(), texts)
                 })
                 .collect(),
@@ -122,7 +122,7 @@ struct Texts<'a> {
 }
 
 impl<'a> Texts<'a> {
-    fn row(&mut self, finding: &'a Finding, places: &Places) -> Row {
+    fn row(&mut self, finding: &'a Finding, locations: &Locations) -> Row {
         [
             finding.line(),
             finding.column(),
@@ -131,14 +131,14 @@ impl<'a> Texts<'a> {
             self.number(finding.resolved()),
             self.number(finding.resolved_after_move()),
             self.number(finding.suggestion()),
-            self.number(places.source(finding).map(|place| place.to_string().into())),
+            self.number(locations.source(finding).map(|place| place.to_string().into())),
         ]
     }
 
     fn number(&mut self, text: Option<Cow<'a, str>>) -> u32 {
         let Some(text) = text else { return 0 };
         *self.numbers.entry(text).or_insert_with_key(|text| {
-            self.list.push(brief(text).into_owned());
+            self.list.push(truncated(text).into_owned());
             self.list.len() as u32
         })
     }

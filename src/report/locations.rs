@@ -4,18 +4,18 @@ use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
 
-use super::words::printable;
+use super::escape::printable;
 use crate::check::{Finding, Report};
 use crate::files::path_from_here;
 
 /// A place in a file, whose path has `/`.
-pub(super) struct Place<'a> {
+pub(super) struct Location<'a> {
     pub path: Cow<'a, str>,
     pub line: u32,
     pub column: u32,
 }
 
-impl fmt::Display for Place<'_> {
+impl fmt::Display for Location<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", printable(&self.path), self.line, self.column)
     }
@@ -23,34 +23,34 @@ impl fmt::Display for Place<'_> {
 
 /// Gives paths from the current directory, even where the tree was named by an absolute path: CI
 /// services match only those to the files of a repository.
-pub(super) struct Places {
+pub(super) struct Locations {
     here: Option<String>,
     tree: String,
 }
 
-impl Places {
+impl Locations {
     pub fn new(report: &Report) -> Self {
         let as_prefix = |dir: &Path| path_from_here(dir, "");
         let here = std::env::current_dir().ok().map(|here| as_prefix(&here));
-        let mut places = Self { here, tree: String::new() };
-        places.tree = places.shortened(&as_prefix(&report.dir)).to_owned();
-        places
+        let mut locations = Self { here, tree: String::new() };
+        locations.tree = locations.shortened(&as_prefix(&report.dir)).to_owned();
+        locations
     }
 
     /// In the tree that was checked.
-    pub fn built(&self, finding: &Finding) -> Place<'static> {
+    pub fn built(&self, finding: &Finding) -> Location<'static> {
         let path = [&self.tree, finding.file()].concat().into();
-        Place { path, line: finding.line(), column: finding.column() }
+        Location { path, line: finding.line(), column: finding.column() }
     }
 
-    pub fn source<'a>(&self, finding: &'a Finding) -> Option<Place<'a>> {
+    pub fn source<'a>(&self, finding: &'a Finding) -> Option<Location<'a>> {
         let source = finding.source()?;
         let path = self.shortened(&source.file).into();
-        Some(Place { path, line: source.line, column: source.column })
+        Some(Location { path, line: source.line, column: source.column })
     }
 
     /// The source line if it is known, else the built one.
-    pub fn to_edit<'a>(&self, finding: &'a Finding) -> Place<'a> {
+    pub fn to_edit<'a>(&self, finding: &'a Finding) -> Location<'a> {
         self.source(finding).unwrap_or_else(|| self.built(finding))
     }
 

@@ -5,9 +5,10 @@ use std::borrow::Cow;
 
 use url::{Position, Url};
 
+use super::escape::truncated;
 use super::groups::Group;
-use super::places::Places;
-use super::words::{brief, counted, number};
+use super::locations::Locations;
+use super::numbers::{number, pluralize};
 use crate::check::{Finding, Report, Rule, Severity};
 
 /// The link, unless the finding is about a whole file.
@@ -15,23 +16,23 @@ pub(super) fn link_of(finding: &Finding) -> Option<Cow<'_, str>> {
     Some(finding.link()).filter(|link| !link.is_empty() && finding.rule() != Rule::Orphan)
 }
 
-/// A finding in one line, for a reader who sees no other and is shown [`Places::to_edit`].
-pub(super) fn describe(finding: &Finding, places: &Places) -> String {
+/// A finding in one line, for a reader who sees no other and is shown [`Locations::to_edit`].
+pub(super) fn describe(finding: &Finding, locations: &Locations) -> String {
     let mut line = String::with_capacity(256);
     let mut message = finding.message();
     if let Some(link) = link_of(finding) {
-        line.extend([&brief(&link), ": "]);
+        line.extend([&truncated(&link), ": "]);
         message = without_subject(message, &link).unwrap_or(message);
     }
     if let Some(to) = finding.move_to() {
-        line.extend(["after the move to ", &brief(to), ", "]);
+        line.extend(["after the move to ", &truncated(to), ", "]);
     }
-    line.push_str(&brief(message));
+    line.push_str(&truncated(message));
     if let Some(suggestion) = finding.suggestion() {
-        line.extend(["; write ", &brief(&suggestion)]);
+        line.extend(["; write ", &truncated(&suggestion)]);
     }
     if finding.source().is_some() {
-        line.extend([" (built as ", &places.built(finding).to_string(), ")"]);
+        line.extend([" (built as ", &locations.built(finding).to_string(), ")"]);
     }
     line
 }
@@ -61,7 +62,7 @@ pub(super) fn after_the_move(
 pub(super) fn frequency(group: &Group<'_>) -> Option<String> {
     let count = group.findings.len();
     (count > 1).then(|| {
-        format!("({} times in {})", number(count), counted(group.by_file().count(), "file"))
+        format!("({} times in {})", number(count), pluralize(group.by_file().count(), "file"))
     })
 }
 
@@ -71,21 +72,21 @@ pub(super) fn and_more(hidden: usize) -> Option<String> {
 }
 
 /// Something that a report says beside its findings.
-pub(super) struct Aside {
-    pub kind: AsideKind,
+pub(super) struct Notice {
+    pub kind: NoticeKind,
     pub text: String,
 }
 
 #[derive(Clone, Copy, Eq, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
-pub(super) enum AsideKind {
+pub(super) enum NoticeKind {
     RunError,
     Hint,
     Note,
     Stale,
 }
 
-impl AsideKind {
+impl NoticeKind {
     pub fn title(self) -> &'static str {
         match self {
             Self::RunError => "The check is incomplete",
@@ -97,19 +98,20 @@ impl AsideKind {
 }
 
 /// The most urgent first.
-pub(super) fn asides(report: &Report) -> Vec<Aside> {
+pub(super) fn notices(report: &Report) -> Vec<Notice> {
     let run_errors: Vec<_> = report.errors.iter().map(ToString::to_string).collect();
     let lists = [
-        (AsideKind::RunError, &run_errors),
-        (AsideKind::Hint, &report.hints),
-        (AsideKind::Note, &report.notes),
-        (AsideKind::Stale, &report.stale_baseline),
+        (NoticeKind::RunError, &run_errors),
+        (NoticeKind::Hint, &report.hints),
+        (NoticeKind::Note, &report.notes),
+        (NoticeKind::Stale, &report.stale_baseline),
     ];
-    let mut asides = Vec::new();
+    let mut notices = Vec::new();
     for (kind, texts) in lists {
-        asides.extend(texts.iter().map(|text| Aside { kind, text: brief(text).into_owned() }));
+        notices
+            .extend(texts.iter().map(|text| Notice { kind, text: truncated(text).into_owned() }));
     }
-    asides
+    notices
 }
 
 /// `passed`, `failed` or `incomplete`.
@@ -125,24 +127,24 @@ pub(super) fn verdict(report: &Report) -> &'static str {
 pub(super) fn totals(report: &Report) -> String {
     let [errors, warnings] = severity_counts(report);
     let counts = format!("{errors} and {warnings} in {}", extent(report));
-    let clauses: Vec<_> = std::iter::once(counts).chain(left_out(report)).collect();
+    let clauses: Vec<_> = std::iter::once(counts).chain(exclusions(report)).collect();
     clauses.join("; ") + "."
 }
 
 /// `2 errors` and `1 warning`.
 pub(super) fn severity_counts(report: &Report) -> [String; 2] {
     let errors = report.count(Severity::Error);
-    [counted(errors, "error"), counted(report.findings.len() - errors, "warning")]
+    [pluralize(errors, "error"), pluralize(report.findings.len() - errors, "warning")]
 }
 
 /// `9 links of 2 pages`.
 pub(super) fn extent(report: &Report) -> String {
     let summary = &report.summary;
-    format!("{} of {}", counted(summary.links, "link"), counted(summary.pages, "page"))
+    format!("{} of {}", pluralize(summary.links, "link"), pluralize(summary.pages, "page"))
 }
 
 /// Clauses for what the counts do not include.
-pub(super) fn left_out(report: &Report) -> impl Iterator<Item = String> {
+pub(super) fn exclusions(report: &Report) -> impl Iterator<Item = String> {
     let summary = &report.summary;
     let baselined = clause(summary.baselined, "finding", "known from the baseline");
     baselined.into_iter().chain(clause(summary.unchecked_external, "external link", "not checked"))
@@ -150,7 +152,7 @@ pub(super) fn left_out(report: &Report) -> impl Iterator<Item = String> {
 
 /// `3 external links not checked`, or nothing for none.
 pub(super) fn clause(count: usize, noun: &str, fate: &str) -> Option<String> {
-    (count > 0).then(|| format!("{} {fate}", counted(count, noun)))
+    (count > 0).then(|| format!("{} {fate}", pluralize(count, noun)))
 }
 
 #[cfg(test)]

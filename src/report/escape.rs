@@ -1,4 +1,4 @@
-//! Numbers and untrusted text, fit for people to read.
+//! Making untrusted text safe to show.
 
 use std::borrow::Cow;
 
@@ -36,7 +36,7 @@ fn escape_controls(text: &str) -> Cow<'_, str> {
 }
 
 /// Like [`printable`], but cuts short a text that would fill the screen.
-pub(super) fn brief(text: &str) -> Cow<'_, str> {
+pub(super) fn truncated(text: &str) -> Cow<'_, str> {
     const LONGEST: usize = 400;
     if text.len() <= LONGEST {
         return printable(text);
@@ -68,17 +68,4 @@ pub(super) fn escaped(text: &str, escape: impl Fn(u8) -> Option<&'static str>) -
         }
     }
     (escaped + &text[copied..]).into()
-}
-
-/// `1 page`, `10,137 pages`.
-pub(super) fn counted(count: usize, noun: &str) -> String {
-    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
-}
-
-pub(super) fn number(count: usize) -> String {
-    if count < 1000 {
-        count.to_string()
-    } else {
-        format!("{},{:03}", number(count / 1000), count % 1000)
-    }
 }

@@ -1,0 +1,14 @@
+//! Writing numbers for people to read.
+
+/// `1 page`, `10,137 pages`.
+pub(super) fn pluralize(count: usize, noun: &str) -> String {
+    format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
+}
+
+pub(super) fn number(count: usize) -> String {
+    if count < 1000 {
+        count.to_string()
+    } else {
+        format!("{},{:03}", number(count / 1000), count % 1000)
+    }
+}
