@@ -78,7 +78,7 @@ fn configure(
     Ok(file.map(|file| file.path))
 }
 
-/// As many threads as are wanted, if each can have the files that it keeps open.
+/// Returns the number of threads wanted, or fewer if the limit on open files allows no more.
 fn threads(jobs: Option<NonZeroUsize>) -> usize {
     const FILES_PER_THREAD: usize = 5;
     const OTHER_FILES: usize = 16;

@@ -26,7 +26,7 @@ type Cell<'a> = Option<Cow<'a, str>>;
 type Location<'a> = (Cell<'a>, u32, u32, Option<&'a str>, Option<&'a str>, Role, Option<Scope>);
 type Reference<'a> = (Cell<'a>, Form, Cell<'a>, Option<String>, bool);
 
-/// The cells under [`HEADER`].
+/// Returns a link's cells, in the order of [`HEADER`].
 fn row(link: &ListedLink) -> impl Serialize {
     let url = &link.resolved;
     let place: Location<'_> = (

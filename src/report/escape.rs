@@ -54,7 +54,7 @@ fn has_byte(text: &str, is_sought: impl Fn(u8) -> bool) -> bool {
     text.bytes().fold(false, |found, byte| found | is_sought(byte))
 }
 
-/// Text with each ASCII character that `escape` knows replaced.
+/// Replaces each ASCII character for which `escape` has a replacement.
 pub(super) fn escaped(text: &str, escape: impl Fn(u8) -> Option<&'static str>) -> Cow<'_, str> {
     if !has_byte(text, |byte| escape(byte).is_some()) {
         return text.into();

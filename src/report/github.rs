@@ -1,6 +1,6 @@
 //! Annotations for GitHub Actions, as workflow commands.
 //!
-//! Text from the tree stands only inside a command's own line, where the runner looks for no other.
+//! Text from the site stands only inside a command's own line, where the runner looks for no other.
 
 use std::borrow::Cow;
 use std::io::{self, Write};

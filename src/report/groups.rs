@@ -10,7 +10,7 @@ use smallvec::SmallVec;
 
 use crate::check::{Finding, Rule, Severity};
 
-/// The findings that have one cause, in the order of file and position. Never empty.
+/// The findings that have one cause, in the order of file and position. There is at least one.
 pub(super) struct Group<'a> {
     pub severity: Severity,
     pub rule: Rule,
@@ -18,7 +18,7 @@ pub(super) struct Group<'a> {
 }
 
 impl<'a> Group<'a> {
-    /// Errors first, then the causes with most findings.
+    /// Groups findings by cause. Errors come first, and then the causes with most findings.
     pub fn all(findings: &'a [Finding]) -> Vec<Self> {
         // With a random seed, two causes have one hash in less than one run in ten million.
         let seed = RandomState::default();
@@ -43,7 +43,7 @@ impl<'a> Group<'a> {
         groups
     }
 
-    /// It has the move and message of them all.
+    /// Returns the first finding, whose move and message are those of the whole group.
     pub fn first(&self) -> &'a Finding {
         self.findings[0]
     }
@@ -52,7 +52,7 @@ impl<'a> Group<'a> {
         self.findings.chunk_by(|a, b| a.file() == b.file())
     }
 
-    /// Up to `most` findings, from different files if there are enough of those.
+    /// Returns up to `most` findings, from different files if there are enough of those.
     pub fn samples(&self, most: usize) -> Vec<&'a Finding> {
         let of_files: Vec<_> = self.by_file().map(|of_file| of_file[0]).take(most).collect();
         if of_files.len() == most {

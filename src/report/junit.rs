@@ -89,8 +89,8 @@ fn finding_cases(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()
     Ok(())
 }
 
-/// What follows the file in a case's name. It does not say which move, since a preview's address
-/// differs from run to run.
+/// Returns what follows the file in a case's name. It does not say which move, since a preview's
+/// URL differs from run to run.
 fn subject(finding: &Finding) -> String {
     let moved = if finding.move_to().is_some() { ", moved" } else { "" };
     match link_of(finding) {

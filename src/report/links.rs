@@ -10,18 +10,18 @@ use crate::list::ListedLink;
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum ListFormat {
-    /// One link a line: its place, its text and its URL, with tabs between
+    /// One link a line: its place, its text and its URL, with tabs between.
     #[default]
     Text,
-    /// One JSON object a line, with every piece of the URL
+    /// One JSON object a line, with every piece of the URL.
     Jsonl,
-    /// A table with a header
+    /// A table with a header.
     #[cfg(feature = "csv")]
     Csv,
 }
 
 impl ListFormat {
-    /// What stands before the first link.
+    /// Returns the text that stands before the first link.
     pub fn header(self) -> &'static str {
         match self {
             Self::Text | Self::Jsonl => "",
@@ -34,7 +34,7 @@ impl ListFormat {
     ///
     /// # Errors
     ///
-    /// Those of `out`.
+    /// Fails if writing to `out` fails.
     pub fn write(self, links: &[ListedLink], mut out: impl Write) -> io::Result<()> {
         let mut links = links.iter().map(masked);
         match self {

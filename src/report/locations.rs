@@ -8,7 +8,7 @@ use super::escape::printable;
 use crate::check::{Finding, Report};
 use crate::files::path_from_here;
 
-/// A place in a file, whose path has `/`.
+/// A position in a file. The path is written with `/` on every system.
 pub(super) struct Location<'a> {
     pub path: Cow<'a, str>,
     pub line: u32,
@@ -21,7 +21,7 @@ impl fmt::Display for Location<'_> {
     }
 }
 
-/// Gives paths from the current directory, even where the tree was named by an absolute path: CI
+/// Gives paths from the current directory, even where the site was named by an absolute path: CI
 /// services match only those to the files of a repository.
 pub(super) struct Locations {
     here: Option<String>,
@@ -37,7 +37,7 @@ impl Locations {
         locations
     }
 
-    /// In the tree that was checked.
+    /// Returns the finding's location in the built site.
     pub fn built(&self, finding: &Finding) -> Location<'static> {
         let path = [&self.tree, finding.file()].concat().into();
         Location { path, line: finding.line(), column: finding.column() }
@@ -49,7 +49,7 @@ impl Locations {
         Some(Location { path, line: source.line, column: source.column })
     }
 
-    /// The source line if it is known, else the built one.
+    /// Returns the location in the sources if it is known, and else the one in the built site.
     pub fn to_edit<'a>(&self, finding: &'a Finding) -> Location<'a> {
         self.source(finding).unwrap_or_else(|| self.built(finding))
     }

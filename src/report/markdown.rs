@@ -1,6 +1,6 @@
 //! Markdown, for a job summary or a comment.
 //!
-//! Text from the tree stands only in code spans, outside tables. Backslashes would not do: GitHub
+//! Text from the site stands only in code spans, outside tables. Backslashes would not do: GitHub
 //! finds mentions, issue numbers and emoji after it has rendered the Markdown.
 
 use std::collections::BTreeMap;
@@ -18,8 +18,8 @@ const SAMPLES: usize = 5;
 const NOTICES: usize = 10;
 const ERROR_GROUPS: usize = 50;
 const WARNING_GROUPS: usize = 20;
-/// For the groups of one severity. Twice this, and the rest, stay under the 1 MiB that GitHub
-/// takes from a step.
+/// The most bytes for the groups of one severity. Two such sections and the rest of the report
+/// stay under the 1 MiB that GitHub takes from a step.
 const SECTION_BYTES: usize = 300 << 10;
 
 pub(super) fn write(

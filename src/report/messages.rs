@@ -11,12 +11,12 @@ use super::locations::Locations;
 use super::numbers::{number, pluralize};
 use crate::check::{Finding, Report, Rule, Severity};
 
-/// The link, unless the finding is about a whole file.
+/// Returns the link, unless the finding is about a whole file.
 pub(super) fn link_of(finding: &Finding) -> Option<Cow<'_, str>> {
     Some(finding.link()).filter(|link| !link.is_empty() && finding.rule() != Rule::Orphan)
 }
 
-/// A finding in one line, for a reader who sees no other and is shown [`Locations::to_edit`].
+/// Describes a finding in one line that stands alone, to be shown at [`Locations::to_edit`].
 pub(super) fn describe(finding: &Finding, locations: &Locations) -> String {
     let mut line = String::with_capacity(256);
     let mut message = finding.message();
@@ -37,15 +37,15 @@ pub(super) fn describe(finding: &Finding, locations: &Locations) -> String {
     line
 }
 
-/// The rest of a message that starts with the outside page that `link` spells out.
+/// Drops the external URL from the start of a message, if `link` already spells it out.
 fn without_subject<'a>(message: &'a str, link: &str) -> Option<&'a str> {
     let (subject, rest) = message.split_once(": ")?;
     let (_, page) = subject.split_once("://")?;
     (page == &Url::parse(link).ok()?[Position::BeforeHost..Position::AfterQuery]).then_some(rest)
 }
 
-/// What follows the rule of a finding that a move causes. `show` writes the address, which is left
-/// out if there is only one.
+/// Returns the words that follow the rule of a finding that a move causes. `show` formats the new
+/// URL, which is left out if there is only one.
 pub(super) fn after_the_move(
     finding: &Finding,
     report: &Report,
@@ -58,7 +58,7 @@ pub(super) fn after_the_move(
     }
 }
 
-/// How often a cause occurs, if more than once.
+/// Says how often a cause occurs, if it does more than once.
 pub(super) fn frequency(group: &Group<'_>) -> Option<String> {
     let count = group.findings.len();
     (count > 1).then(|| {
@@ -66,7 +66,7 @@ pub(super) fn frequency(group: &Group<'_>) -> Option<String> {
     })
 }
 
-/// The end of a list that is cut short.
+/// Returns the last line of a list that is cut short.
 pub(super) fn and_more(hidden: usize) -> Option<String> {
     (hidden > 0).then(|| format!("… and {} more", number(hidden)))
 }
@@ -97,7 +97,7 @@ impl NoticeKind {
     }
 }
 
-/// The most urgent first.
+/// Returns the report's notices, with the most urgent first.
 pub(super) fn notices(report: &Report) -> Vec<Notice> {
     let run_errors: Vec<_> = report.errors.iter().map(ToString::to_string).collect();
     let lists = [
@@ -114,7 +114,7 @@ pub(super) fn notices(report: &Report) -> Vec<Notice> {
     notices
 }
 
-/// `passed`, `failed` or `incomplete`.
+/// Returns `passed`, `failed` or `incomplete`.
 pub(super) fn verdict(report: &Report) -> &'static str {
     match (report.errors.is_empty(), report.passed()) {
         (false, _) => "incomplete",
@@ -123,7 +123,7 @@ pub(super) fn verdict(report: &Report) -> &'static str {
     }
 }
 
-/// The counts, in a sentence that holds no text from the tree.
+/// Gives the counts in a sentence that holds no text from the site.
 pub(super) fn totals(report: &Report) -> String {
     let [errors, warnings] = severity_counts(report);
     let counts = format!("{errors} and {warnings} in {}", extent(report));
@@ -131,26 +131,26 @@ pub(super) fn totals(report: &Report) -> String {
     clauses.join("; ") + "."
 }
 
-/// `2 errors` and `1 warning`.
+/// Returns two counts, such as `2 errors` and `1 warning`.
 pub(super) fn severity_counts(report: &Report) -> [String; 2] {
     let errors = report.count(Severity::Error);
     [pluralize(errors, "error"), pluralize(report.findings.len() - errors, "warning")]
 }
 
-/// `9 links of 2 pages`.
+/// Says what was checked, as in `9 links of 2 pages`.
 pub(super) fn extent(report: &Report) -> String {
     let summary = &report.summary;
     format!("{} of {}", pluralize(summary.links, "link"), pluralize(summary.pages, "page"))
 }
 
-/// Clauses for what the counts do not include.
+/// Returns a clause for each thing that the counts do not include.
 pub(super) fn exclusions(report: &Report) -> impl Iterator<Item = String> {
     let summary = &report.summary;
     let baselined = clause(summary.baselined, "finding", "known from the baseline");
     baselined.into_iter().chain(clause(summary.unchecked_external, "external link", "not checked"))
 }
 
-/// `3 external links not checked`, or nothing for none.
+/// Returns a clause such as `3 external links not checked`, unless the count is 0.
 pub(super) fn clause(count: usize, noun: &str, fate: &str) -> Option<String> {
     (count > 0).then(|| format!("{} {fate}", pluralize(count, noun)))
 }

@@ -30,7 +30,7 @@ impl Report {
     ///
     /// # Errors
     ///
-    /// Those of `out`.
+    /// Fails if writing to `out` fails.
     pub fn write(&self, options: ReportOptions, mut out: impl Write) -> io::Result<()> {
         match options.format {
             ReportFormat::Text => text::write(self, options, &mut out),

@@ -1,6 +1,6 @@
 //! Writing numbers for people to read.
 
-/// `1 page`, `10,137 pages`.
+/// Writes a count with its noun, as in `1 page` and `10,137 pages`.
 pub(super) fn pluralize(count: usize, noun: &str) -> String {
     format!("{} {noun}{}", number(count), if count == 1 { "" } else { "s" })
 }

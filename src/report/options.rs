@@ -5,20 +5,20 @@
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum ReportFormat {
-    /// For people, grouped by cause
+    /// For people, grouped by cause.
     #[default]
     Text,
-    /// For programs, with every occurrence
+    /// For programs, with every occurrence.
     Json,
-    /// SARIF 2.1.0, for code scanning and editors
+    /// SARIF 2.1.0, for code scanning and editors.
     Sarif,
-    /// Annotations for GitHub Actions
+    /// Annotations for GitHub Actions.
     Github,
-    /// JUnit XML, for Jenkins and GitLab
+    /// JUnit XML, for Jenkins and GitLab.
     Junit,
-    /// For a job summary or a comment, grouped by cause
+    /// For a job summary or a comment, grouped by cause.
     Markdown,
-    /// One self-contained page, with filters
+    /// One self-contained page, with filters.
     Html,
 }
 

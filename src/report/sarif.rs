@@ -18,7 +18,7 @@ use crate::check::{Finding, Report, Rule};
 use crate::password::mask_passwords;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
-/// GitHub refuses a run with more.
+/// GitHub refuses a run with more results than this.
 const GITHUB_RESULTS: usize = 25_000;
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');

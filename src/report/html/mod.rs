@@ -62,9 +62,9 @@ struct Data<'a> {
     address: &'a str,
     server: &'a str,
     moves: &'a [String],
-    /// Each has a class, a title and its texts.
+    /// Each kind of notice has a class, a title and its texts.
     asides: Vec<(NoticeKind, &'static str, Vec<String>)>,
-    /// Each has a summary and a remedy.
+    /// Each rule has a summary and a remedy.
     rules: BTreeMap<Rule, [&'static str; 2]>,
     causes: Vec<Cause<'a>>,
     texts: Vec<String>,
@@ -79,8 +79,8 @@ struct Cause<'a> {
     findings: Vec<Row>,
 }
 
-/// Line and column, then the numbers in [`Data::texts`] of the file, the link, its URL now and
-/// after the move, the suggestion and the source line.
+/// A finding's line and column come first. The other items are indices into [`Data::texts`], of the
+/// file, the link, its URL now and after the move, the suggestion and the source line.
 type Row = [u32; 8];
 
 impl<'a> Data<'a> {
