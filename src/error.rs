@@ -84,15 +84,51 @@ pub enum Error {
     /// A text cannot be the URL that a site or a document is served at.
     #[error(transparent)]
     Url(#[from] UrlError),
-    /// The options of a rewrite or a move do not go together.
+    /// The options cannot work, or do not go together.
     #[error(transparent)]
     Options(#[from] OptionsError),
     /// The site's own files would change on the strength of a guess. Nothing has been written.
     #[error("nothing was changed, since {0}")]
     Guess(Guess),
-    /// The options cannot work. The text gives the remedy.
+    /// Orphans are to be found, but the site has no home page to start from.
+    #[error(
+        "{}: the search for orphans starts from the home page, and there is no index.html",
+        .0.display()
+    )]
+    NoHomePage(PathBuf),
+    /// A text is not a glob.
+    #[error("bad glob `{glob}`: {cause}")]
+    Glob {
+        /// The text.
+        glob: String,
+        /// What is wrong with it.
+        cause: String,
+    },
+    /// No rule has this name.
+    #[error("no rule is named `{0}`")]
+    UnknownRule(String),
+    /// No built-in server profile has this name.
+    #[error("no server is called {name:?}; use one of {}", known.join(", "))]
+    UnknownServer {
+        /// The name.
+        name: String,
+        /// The names that there are.
+        known: Vec<&'static str>,
+    },
+    /// The table that describes a server cannot work, for this reason.
     #[error("{0}")]
-    Usage(String),
+    ServerDescription(String),
+    /// The request headers for a host cannot be sent.
+    #[error("headers for {host:?}: {cause}")]
+    ExternalHeaders {
+        /// The host, as the options name it.
+        host: String,
+        /// What is wrong, and the remedy. It never holds a header's value.
+        cause: String,
+    },
+    /// External links cannot be checked at all, for this reason.
+    #[error("cannot check external links: {0}")]
+    Network(String),
 }
 
 /// Why a copy of a site, or a baseline, cannot be written to a path.
@@ -119,6 +155,12 @@ pub enum DestinationError {
     /// Another program put something there while the copy was made.
     #[error("another program filled this directory during the rewrite, and it is left as it is")]
     FilledMeanwhile,
+    /// The baseline would replace a directory, a pipe, a device or a dangling symbolic link.
+    #[error("this is not a regular file, and a baseline would replace it; name another path")]
+    NotAFile,
+    /// The baseline would replace a file that holds something else.
+    #[error("this file is not a baseline, and would be lost; remove it, or name another")]
+    NotABaseline,
 }
 
 /// Why a text cannot be the URL that a site or a document is served at.
@@ -148,7 +190,7 @@ pub enum UrlError {
     QueryOrFragment(String),
 }
 
-/// Why the options of a rewrite or a move do not go together.
+/// Why the options cannot work, or do not go together.
 #[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum OptionsError {
@@ -183,6 +225,15 @@ pub enum OptionsError {
     /// This field of the options applies to a whole site, and the job is for one document.
     #[error("the option `{0}` applies to a whole site, and not to a single document")]
     NeedsSite(&'static str),
+    /// Metadata is to keep the old URL in a check that has no move.
+    #[error("keeping the metadata has an effect only under a move")]
+    MetadataWithoutMove,
+    /// An ignore has no part to match.
+    #[error("an ignore with no rule, source or target would hide every finding")]
+    EmptyIgnore,
+    /// The timeout for external links is zero.
+    #[error("the timeout for external links must be more than 0")]
+    ZeroTimeout,
 }
 
 /// Something that was inferred from a site's files, and not given.

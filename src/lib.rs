@@ -6,6 +6,7 @@ mod check;
 mod error;
 #[cfg(feature = "external")]
 mod external;
+mod external_options;
 mod extract;
 mod files;
 #[cfg(fuzzing)]
@@ -20,6 +21,7 @@ mod rewrite;
 mod server;
 mod shortcuts;
 mod site;
+#[cfg(feature = "sources")]
 mod source_map;
 mod tree;
 
@@ -28,8 +30,7 @@ pub use check::{
     SourceLine, Summary, check,
 };
 pub use error::{DestinationError, Error, Guess, OptionsError, UrlError};
-#[cfg(feature = "external")]
-pub use external::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
+pub use external_options::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
 pub use extract::Role;
 pub use limits::Limit;
 pub use list::{ListedLink, Listing, Scope, list, list_by_file, list_document};

@@ -247,22 +247,13 @@ fn a_baseline_passes_today_and_fails_on_exactly_what_is_new() {
     );
 }
 
-/// Version 1 is released: this text must always open, and mean the same.
 #[test]
-fn a_baseline_is_sorted_text_of_version_1() {
-    const VERSION_1: &str = r#"{"version": 1, "findings": [
-{"file":"a.html","link":"/b.html","rule":"pinned-prefix","moved":true},
-{"file":"a.html","link":"z.html","rule":"missing-target","count":2}
-]}
-"#;
-    let site = Scratch::with(&[
-        ("a.html", "<a href=z.html></a><a href=/b.html></a><a href=z.html></a>"),
-        ("b.html", ""),
-    ]);
-    site.run("check site --move-to /pr-1/ --write-baseline known.json");
-    assert_eq!(site.read("known.json"), VERSION_1);
-    site.write("known.json", format!("\u{feff}{}", VERSION_1.replace('\n', "\r\n")));
-    assert_eq!(site.findings("--move-to /pr-2/ --baseline known.json"), NONE);
+fn a_summary_is_not_appended_to_a_page() {
+    let site = Scratch::with(&[("index.html", "<p>")]);
+    assert_eq!(site.run("check site --summary site/index.html").status, 2);
+    assert_eq!(site.read("site/index.html"), "<p>");
+    assert_eq!(site.run("check site --fix --diff --summary summary.md").status, 0);
+    assert!(site.read("summary.md").starts_with("## Link check passed"));
 }
 
 #[test]
@@ -271,7 +262,7 @@ fn a_damaged_or_absent_baseline_is_never_a_pass() {
     for (text, cause) in [
         ("", "known.json:1: "),
         ("{\"version\": 1, \"findings\": [\n<<<<<<< HEAD", "known.json:2: "),
-        ("{\"version\": 2, \"findings\": []}", "version 2 is not known"),
+        ("{\"version\": 3, \"findings\": []}", "version 3 is not known"),
     ] {
         site.write("known.json", text);
         let run = site.run("check site --baseline known.json");

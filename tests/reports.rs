@@ -39,7 +39,7 @@ fn hostile(format: ReportFormat) -> String {
     for list in [&mut report.hints, &mut report.notes, &mut report.stale_baseline] {
         *list = vec![HOSTILE.to_owned()];
     }
-    report.errors.push(Error::Usage(HOSTILE.to_owned()));
+    report.errors.push(Error::ServerDescription(HOSTILE.to_owned()));
     let mut out = Vec::new();
     report.write(ReportOptions { format, ..Default::default() }, &mut out).unwrap();
     let out = String::from_utf8(out).unwrap();

@@ -14,7 +14,7 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
-use self::analysis::{hints, notes, reachability, sources};
+use self::analysis::{hints, notes, reachability};
 use self::engine::{Engine, Goal};
 pub use self::model::{
     Baseline, Explanation, Finding, Ignore, Level, Report, Rule, Severity, Summary,
@@ -51,6 +51,8 @@ use crate::tree::{FileId, Tree};
 /// If `dir` cannot be read or holds no page, or if the options cannot work. A single file that
 /// cannot be read is in [`Report::errors`], and the others are still checked.
 pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Error> {
+    options.validate()?;
+
     // Open the site, where it is and wherever it moves to.
     let mut errors = Vec::new();
     let tree = Tree::walk(dir.as_ref(), &mut errors)?;
@@ -59,7 +61,7 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     let suggester = Suggester::new(&site);
     let context = Context {
         keeps_metadata: options.keep_metadata,
-        checks_external: options.is_online(),
+        checks_external: options.external.is_some(),
         ..Context::new(&site, [&site.server].into_iter().chain(&moved), &suggester)
     };
     let policy = Policy::new(&options.levels, &options.ignore, &site);
@@ -95,8 +97,9 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     if options.deny_warnings {
         policy.deny_warnings(&mut findings);
     }
+    #[cfg(feature = "sources")]
     if let Some(dir) = &options.sources {
-        sources::attach(dir, &tree, &mut findings, &mut errors)?;
+        analysis::sources::attach(dir, &tree, &mut findings, &mut errors)?;
     }
     notes.extend(notes::notes(&context, &policy));
     // Each server reads the host's configuration, and so each meets the same fault in it.

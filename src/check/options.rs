@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::model::{Ignore, Level, Rule};
-#[cfg(feature = "external")]
-use crate::external::ExternalOptions;
+use crate::error::{Error, OptionsError};
+use crate::external_options::ExternalOptions;
 use crate::resolve::Address;
 use crate::server::Profile;
 use crate::site::SiteOptions;
@@ -21,6 +21,7 @@ pub struct CheckOptions {
     /// The server after a move, if it is another. It may stand without `move_to`.
     pub move_to_server: Option<Profile>,
     /// Whether metadata is meant to keep naming the present address, as on a preview or a mirror.
+    /// It needs a move.
     pub keep_metadata: bool,
     /// Findings to drop.
     pub ignore: Vec<Ignore>,
@@ -31,17 +32,31 @@ pub struct CheckOptions {
     /// Whether to look for files that nothing reachable links to.
     pub orphans: bool,
     /// The Markdown or reStructuredText that the tree was built from, to point findings there.
+    /// It needs the cargo feature `sources`.
     pub sources: Option<PathBuf>,
     /// How to check outside links. With `None` the network is never touched.
-    #[cfg(feature = "external")]
+    /// It needs the cargo feature `external`.
     pub external: Option<ExternalOptions>,
 }
 
 impl CheckOptions {
-    pub(super) fn is_online(&self) -> bool {
-        #[cfg(feature = "external")]
-        return self.external.is_some();
-        #[cfg(not(feature = "external"))]
-        false
+    /// Refuses the options that a check would ignore, before any work is done.
+    pub(super) fn validate(&self) -> Result<(), Error> {
+        let lacks = |feature, job: &str| Err(Error::MissingFeature { feature, job: job.into() });
+        if self.external.is_some() && !cfg!(feature = "external") {
+            return lacks("external", "checking external links");
+        }
+        if self.sources.is_some() && !cfg!(feature = "sources") {
+            return lacks("sources", "tracing findings to their sources");
+        }
+        if self.keep_metadata && self.move_to.is_empty() && self.move_to_server.is_none() {
+            return Err(OptionsError::MetadataWithoutMove.into());
+        }
+        let is_empty =
+            |it: &Ignore| it.rule.is_none() && it.source.is_none() && it.target.is_none();
+        if self.ignore.iter().any(is_empty) {
+            return Err(OptionsError::EmptyIgnore.into());
+        }
+        Ok(())
     }
 }

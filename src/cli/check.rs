@@ -17,7 +17,7 @@ use super::options::gate::GateArgs;
 use super::options::moves::MoveArgs;
 use super::options::report::ReportArgs;
 use super::options::site::SiteArgs;
-use super::output::{Status, has_color, print};
+use super::output::{Status, has_color, inform, print};
 use super::progress::Bar;
 use super::rewrite;
 
@@ -53,11 +53,13 @@ option_group! {
 
 impl CheckArgs {
     fn options(&self, flags: Flags<'_>) -> Result<CheckOptions> {
+        let is_move = !self.moves.move_to.is_empty() || self.moves.move_to_server.is_some();
         Ok(CheckOptions {
             site: self.site.options()?,
             move_to: self.moves.addresses()?,
             move_to_server: self.moves.server(&self.site),
-            keep_metadata: self.moves.keep_metadata,
+            // One set of options often serves runs with and without a move.
+            keep_metadata: self.moves.keep_metadata && is_move,
             ignore: self.gate.ignore.iter().map(|ignore| ignore.0.clone()).collect(),
             levels: self.gate.levels(flags)?,
             deny_warnings: self.gate.deny_warnings,
@@ -79,11 +81,17 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
         "`write-baseline` accepts every finding, so a check that also has `baseline` could never \
          fail; keep `baseline`, and give --write-baseline in a run of its own to update the file"
     );
+    if let Some(path) = &args.report.summary {
+        refuse_summary_onto_other_format(path)?;
+    }
     // The baseline is read first, so that a damaged one costs no check.
     let mut baseline = args.gate.baseline.as_ref().map(Baseline::read).transpose()?;
 
     if args.fixes.fix && args.fixes.diff {
-        flags.refuse(&["write-baseline", "summary"], "writes a file, and --diff writes none")?;
+        flags.refuse(&["write-baseline"], "would record findings that are not yet fixed")?;
+        if let Some(path) = config_file {
+            inform(format_args!("options were read from {}", path.display()));
+        }
         return preview_fixes(args, &options, baseline.as_ref());
     }
     let (mut report, fix_status) = if args.fixes.fix {
@@ -128,6 +136,7 @@ fn preview_fixes(
     if let Some(baseline) = baseline {
         baseline.apply(&mut report);
     }
+    append_summary(&report, &args.report)?;
     Ok(diff_status.max(Status::after(&report.errors, report.passed())))
 }
 
@@ -164,14 +173,29 @@ fn fix_and_check(args: &CheckArgs, options: &CheckOptions) -> Result<(Report, St
 fn write_report(report: &Report, args: &ReportArgs) -> Result<()> {
     let format = args.format.unwrap_or_default();
     print(|out| report.write(ReportOptions { format, all: args.all, color: has_color() }, out))?;
-    if let Some(path) = &args.summary {
-        append_summary(report, path)
-            .with_context(|| format!("{}: cannot write", path.display()))?;
-    }
+    append_summary(report, args)
+}
+
+fn append_summary(report: &Report, args: &ReportArgs) -> Result<()> {
+    let Some(path) = &args.summary else { return Ok(()) };
+    append_markdown(report, path).with_context(|| format!("{}: cannot write", path.display()))
+}
+
+/// A slip in the summary's path must not append Markdown to a page, a script or a baseline.
+fn refuse_summary_onto_other_format(path: &Path) -> Result<()> {
+    const OTHER_FORMATS: [&str; 9] =
+        ["html", "htm", "xhtml", "svg", "xml", "css", "js", "json", "toml"];
+    let Ok(real_path) = path.canonicalize() else { return Ok(()) };
+    let extension = real_path.extension().unwrap_or_default();
+    ensure!(
+        !OTHER_FORMATS.iter().any(|other| extension.eq_ignore_ascii_case(other)),
+        "{}: the summary is Markdown, and appending it would damage this file; name another",
+        path.display()
+    );
     Ok(())
 }
 
-fn append_summary(report: &Report, path: &Path) -> io::Result<()> {
+fn append_markdown(report: &Report, path: &Path) -> io::Result<()> {
     let mut out = BufWriter::new(File::options().create(true).append(true).open(path)?);
     report.write(
         ReportOptions { format: ReportFormat::Markdown, ..ReportOptions::default() },

@@ -7,6 +7,7 @@ pub fn for_error(error: &Error) -> Option<String> {
     match error {
         Error::Guess(guess) => for_guess(guess),
         Error::Options(error) => for_options(error),
+        Error::NoHomePage(_) => Some("drop --orphans, or name the top of the site".into()),
         Error::SymlinkConflict { .. } => Some("`rewrite --out` writes two files".into()),
         _ => None,
     }

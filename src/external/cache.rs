@@ -10,9 +10,9 @@ use serde::{Deserialize, Serialize};
 use url::Url;
 
 use super::anchors::MissingAnchors;
-use super::options::ExternalOptions;
 use super::request::{PageRequest, PageResult};
 use crate::error::Error;
+use crate::external_options::ExternalOptions;
 use crate::files::{parent_of, replace_file};
 
 const VERSION: u64 = 1;

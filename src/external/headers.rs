@@ -1,42 +1,14 @@
 //! Configured request headers, and which requests may carry them.
 
 use std::collections::BTreeMap;
-use std::{env, fmt};
+use std::env;
 
 use bstr::ByteSlice;
 use reqwest::header::{HeaderMap, HeaderName, HeaderValue};
-use serde::Deserialize;
 use url::{Host, Url};
 
-use crate::Error;
-
-/// Request headers by host, then by name.
-///
-/// A host is written `example.org` or `example.org:8443`. Its headers go over plain HTTP only if it
-/// is written `http://example.org`, or has a private address.
-pub type ExternalHeaders = BTreeMap<String, BTreeMap<String, HeaderSource>>;
-
-/// Where the value of a header comes from. `Debug` does not show the value.
-#[derive(Clone, Deserialize, Eq, PartialEq)]
-#[serde(untagged, deny_unknown_fields, expecting = "expected a string, or { env = \"VARIABLE\" }")]
-pub enum HeaderSource {
-    /// The value itself.
-    Value(String),
-    /// An environment variable, which keeps a secret out of the configuration.
-    Environment {
-        /// The name of the variable, which must start with `LINKSHIFT_`.
-        env: String,
-    },
-}
-
-impl fmt::Debug for HeaderSource {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::Value(_) => f.debug_tuple("Value").finish_non_exhaustive(),
-            Self::Environment { env } => f.debug_struct("Environment").field("env", env).finish(),
-        }
-    }
-}
+use crate::error::Error;
+use crate::external_options::{ExternalHeaders, HeaderSource};
 
 impl HeaderSource {
     fn read(&self) -> Result<HeaderValue, String> {
@@ -75,7 +47,7 @@ impl Headers {
     pub fn read(table: &ExternalHeaders) -> Result<Self, Error> {
         let hosts = table.iter().map(|(host, sources)| {
             HostHeaders::read(host, sources)
-                .map_err(|cause| Error::Usage(format!("headers for {host:?}: {cause}")))
+                .map_err(|cause| Error::ExternalHeaders { host: host.clone(), cause })
         });
         hosts.collect::<Result<_, _>>().map(Self)
     }

@@ -7,7 +7,6 @@ mod failure;
 mod guard;
 mod headers;
 mod network;
-mod options;
 mod pauses;
 mod request;
 #[cfg(test)]
@@ -23,11 +22,10 @@ use url::{Position, Url};
 use self::cache::Cache;
 use self::failure::Failure;
 use self::headers::Headers;
-pub use self::headers::{ExternalHeaders, HeaderSource};
 use self::network::{Network, System};
-pub use self::options::{ExternalCache, ExternalOptions};
 use self::request::{PageRequest, PageResult, Requester, host_of};
-use crate::Error;
+use crate::error::{Error, OptionsError};
+use crate::external_options::ExternalOptions;
 
 /// How many hosts known from the cache are tried before the network is taken to be down.
 const NETWORK_TESTS: usize = 3;
@@ -84,7 +82,7 @@ fn ask_through(
     progress: &(dyn Fn() + Sync),
 ) -> Result<Answers, Error> {
     if options.timeout.is_zero() {
-        return Err(Error::Usage("the timeout for external links must be more than 0".into()));
+        return Err(OptionsError::ZeroTimeout.into());
     }
     let headers = Headers::read(&options.headers)?;
     let user_agent = user_agent(options)?;
@@ -206,7 +204,7 @@ fn test_network(requester: &Arc<Requester>, cached: &[&mut PageLinks]) -> Result
 }
 
 fn cannot_check(cause: impl std::fmt::Display) -> Error {
-    Error::Usage(format!("cannot check external links: {cause}"))
+    Error::Network(cause.to_string())
 }
 
 fn status_of(outcome: &PageResult, fragment: Option<&str>) -> Verdict {

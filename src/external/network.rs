@@ -14,9 +14,9 @@ use tokio::{task, time};
 use url::{Host, Url};
 
 use super::failure::Failure;
-use super::options::ExternalOptions;
 use super::{descriptors, guard};
 use crate::Error;
+use crate::external_options::ExternalOptions;
 
 type Lookup = Arc<dyn Fn(&str) -> io::Result<Vec<IpAddr>> + Send + Sync>;
 type Addresses = Result<Vec<IpAddr>, Failure>;
@@ -93,8 +93,8 @@ impl Network {
             .build()
             .map_err(|error| {
                 let cause = std::error::Error::source(&error).unwrap_or(&error);
-                Error::Usage(format!(
-                    "cannot check external links: {cause}; install the system's CA certificates, \
+                Error::Network(format!(
+                    "{cause}; install the system's CA certificates, \
                      or name a file of them in SSL_CERT_FILE"
                 ))
             })?;

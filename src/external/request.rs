@@ -17,8 +17,8 @@ use super::anchors::{Body, MissingAnchors};
 use super::failure::Failure;
 use super::headers::Headers;
 use super::network::Network;
-use super::options::ExternalOptions;
 use super::pauses::{LONGEST_WAIT, Pauses};
+use crate::external_options::ExternalOptions;
 
 /// Browsers follow this many redirects, and no more.
 const MOST_REDIRECTS: usize = 20;

@@ -66,7 +66,7 @@ impl Profile {
         let base: Self = description.extends.as_deref().unwrap_or(PLAIN.name).parse()?;
         let name = description.name.take().unwrap_or_else(|| "your server".to_owned());
         let behaviour = Box::new(description.over(*base.behaviour));
-        validate(&behaviour).map_err(Error::Usage)?;
+        validate(&behaviour).map_err(Error::ServerDescription)?;
         // Users know their own server, so nothing that they describe counts as unverified.
         Ok(Self { name, behaviour, unverified: &[], ..base })
     }
@@ -108,9 +108,9 @@ impl FromStr for Profile {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let host = HOSTS.iter().find(|host| host.name.eq_ignore_ascii_case(name));
-        host.map(Self::built_in).ok_or_else(|| {
-            let names = Self::names().collect::<Vec<_>>().join(", ");
-            Error::Usage(format!("no server is called {name:?}; use one of {names}"))
+        host.map(Self::built_in).ok_or_else(|| Error::UnknownServer {
+            name: name.to_owned(),
+            known: Self::names().collect(),
         })
     }
 }

@@ -192,7 +192,9 @@ impl FromStr for Glob {
             Ok(parsed) => {
                 Ok(Self { written: written.to_owned(), parsed, matcher: OnceLock::new() })
             }
-            Err(cause) => Err(Error::Usage(format!("bad glob `{written}`: {}", cause.kind()))),
+            Err(cause) => {
+                Err(Error::Glob { glob: written.to_owned(), cause: cause.kind().to_string() })
+            }
         }
     }
 }

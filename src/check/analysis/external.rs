@@ -7,7 +7,8 @@ use url::{Position, Url};
 use crate::check::engine::{ExternalLink, Output};
 use crate::check::model::{Finding, Policy, Problem, Rule, Severity};
 use crate::error::Error;
-use crate::external::{ExternalOptions, Verdict, ask};
+use crate::external::{Verdict, ask};
+use crate::external_options::ExternalOptions;
 use crate::site::Site;
 
 /// Asks the hosts of the external links in `output`, and takes those off its count of unchecked ones.

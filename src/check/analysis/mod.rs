@@ -5,4 +5,5 @@ pub(super) mod external;
 pub(super) mod hints;
 pub(super) mod notes;
 pub(super) mod reachability;
+#[cfg(feature = "sources")]
 pub(super) mod sources;

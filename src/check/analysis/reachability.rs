@@ -47,12 +47,7 @@ pub(in crate::check) fn orphans(
         Outcome::File(file) | Outcome::Fallback(file) => Some(file),
         _ => tree.file(b"index.html"),
     };
-    let top = top.ok_or_else(|| {
-        Error::Usage(format!(
-            "{}: --orphans starts from the top page, and there is no index.html",
-            tree.root().display()
-        ))
-    })?;
+    let top = top.ok_or_else(|| Error::NoHomePage(tree.root().to_owned()))?;
     let error_pages = tree.files().filter(|&file| site.server.is_error_page(file));
     let roots = error_pages.chain([top]).collect();
     let reached = reached(site, roots, edges.to_vec());

@@ -1,23 +1,24 @@
 //! Findings that are known, so that only new ones fail a check.
 
-use std::borrow::Cow;
-use std::fs::File;
-use std::io::Write;
-use std::path::Path;
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::{Path, PathBuf};
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
 
+use super::content_hash::without_content_hash;
 use super::finding::Finding;
 use super::report::Report;
-use super::rule::Rule;
-use crate::error::Error;
+use super::rule::{Rule, Severity};
+use crate::error::{DestinationError, Error};
 use crate::extract::{Format, Source};
 use crate::files::replace_file;
-use crate::resolve::{directory_of, split_path_end};
+use crate::password::mask_passwords;
 use crate::tree::read_whole;
 
-const VERSION: u32 = 1;
+/// The version that is written. Version 1 differs only in having no severities.
+const VERSION: u32 = 2;
 
 /// A record of findings. It holds no positions, so it outlives edits elsewhere in a page.
 ///
@@ -45,9 +46,9 @@ impl TryFrom<u32> for Version {
 
     fn try_from(version: u32) -> Result<Self, String> {
         match version {
-            VERSION => Ok(Self),
+            1..=VERSION => Ok(Self),
             _ => Err(format!(
-                "version {version} is not known to this release, which reads version {VERSION}"
+                "version {version} is not known to this release, which reads up to version {VERSION}"
             )),
         }
     }
@@ -57,11 +58,15 @@ impl TryFrom<u32> for Version {
 #[serde(deny_unknown_fields)]
 struct Entry {
     file: String,
+    /// Any password in the link is masked.
     link: String,
     rule: Rule,
-    /// Not which move, since a preview's address differs from run to run.
+    /// The entry does not say which move, since a preview's URL differs from run to run.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     moved: bool,
+    /// An entry with no severity matches either.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    severity: Option<Severity>,
     #[serde(default = "one", skip_serializing_if = "is_one")]
     count: usize,
 }
@@ -74,26 +79,45 @@ fn is_one(count: &usize) -> bool {
     *count == 1
 }
 
-type Key<'a> = (Cow<'a, str>, Cow<'a, str>, Rule, bool);
+/// What an entry and a finding must have in common to match.
+#[derive(Eq, Hash, PartialEq)]
+struct Key {
+    file: String,
+    link: String,
+    rule: Rule,
+    moved: bool,
+    severity: Option<Severity>,
+}
 
-impl Baseline {
-    /// A baseline of all of a report's findings.
-    pub fn of(report: &Report) -> Self {
-        let entry = |finding: &Finding| Entry {
+/// Brings a path or a link into the form in which it is compared.
+type Normalize = fn(&str) -> String;
+
+impl Entry {
+    fn of(finding: &Finding) -> Self {
+        Self {
             file: finding.file().to_owned(),
-            link: finding.link().into_owned(),
+            link: mask_passwords(&finding.link()).into_owned(),
             rule: finding.rule(),
             moved: finding.move_to().is_some(),
+            severity: Some(finding.severity()),
             count: 1,
-        };
-        let mut findings: Vec<_> = report.findings.iter().map(entry).collect();
-        findings.sort();
-        findings.dedup_by(|later, kept| {
-            let is_repeat = later.key() == kept.key();
-            kept.count += usize::from(is_repeat);
-            is_repeat
-        });
-        Self { findings, ..Self::default() }
+        }
+    }
+
+    fn key(&self, normalize: Normalize) -> Key {
+        let Self { rule, moved, severity, .. } = *self;
+        Key { file: normalize(&self.file), link: normalize(&self.link), rule, moved, severity }
+    }
+}
+
+impl Baseline {
+    /// Makes a baseline of all of a report's findings.
+    pub fn of(report: &Report) -> Self {
+        let mut entries: Vec<_> = report.findings.iter().map(Entry::of).collect();
+        entries.sort();
+        let repeats = entries.chunk_by(|a, b| a == b);
+        let findings = repeats.map(|equal| Entry { count: equal.len(), ..equal[0].clone() });
+        Self { findings: findings.collect(), ..Self::default() }
     }
 
     /// Reads a baseline file.
@@ -104,22 +128,27 @@ impl Baseline {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = read_whole(File::open(path), path)?;
-        serde_json::from_str(&Source::decode(&bytes, Format::Script).text).map_err(|cause| {
-            Error::Malformed {
-                path: path.to_owned(),
-                line: cause.line().max(1) as u32,
-                cause: format!("not a baseline: {cause}"),
-            }
-        })
+        let text = Source::decode(&bytes, Format::Script).text;
+        let mut baseline: Self = serde_json::from_str(&text).map_err(|cause| Error::Malformed {
+            path: path.to_owned(),
+            line: cause.line().max(1) as u32,
+            cause: format!("not a baseline: {cause}"),
+        })?;
+        // Version 1 held passwords in clear.
+        for entry in &mut baseline.findings {
+            entry.link = mask_passwords(&entry.link).into_owned();
+        }
+        Ok(baseline)
     }
 
-    /// Writes the baseline, one entry a line. The file is wholly old or wholly new at any time.
+    /// Writes the baseline, one entry a line. The file is wholly old or wholly new at any time. If
+    /// `path` is a symbolic link, the file that it leads to is replaced.
     ///
     /// # Errors
     ///
-    /// If it cannot be written.
+    /// If it cannot be written, or if `path` exists and is neither a baseline nor an empty file.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        replace_file(path.as_ref(), |out| {
+        replace_file(&destination(path.as_ref())?, |out| {
             write!(out, "{{\"version\": {VERSION}, \"findings\": [")?;
             for (index, entry) in self.findings.iter().enumerate() {
                 out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
@@ -134,115 +163,84 @@ impl Baseline {
         let before = report.findings.len();
         let mut unused: Vec<_> = self.findings.iter().map(|entry| entry.count).collect();
         // Exact matches go first, so that an entry is not used up by a finding that only resembles it.
-        for loosen in [|key| key, without_hashes] {
-            let mut entries = HashMap::<Key<'_>, Vec<usize>>::new();
-            for (index, entry) in
-                self.findings.iter().enumerate().filter(|&(index, _)| unused[index] > 0)
-            {
-                entries.entry(loosen(entry.key())).or_default().push(index);
-            }
-            let mut is_known = |finding: &'_ Finding| {
-                let key = (
-                    finding.file().to_owned().into(),
-                    finding.link().into_owned().into(),
-                    finding.rule(),
-                    finding.move_to().is_some(),
-                );
-                let indices = entries.get_mut(&loosen(key))?;
-                let index = *indices.last()?;
-                unused[index] -= 1;
-                indices.pop_if(|_| unused[index] == 0);
-                Some(())
-            };
-            report.findings.retain(|finding| is_known(finding).is_none());
+        for normalize in [str::to_owned as Normalize, without_content_hash] {
+            self.remove_matches(&mut report.findings, normalize, &mut unused);
         }
         report.summary.baselined += before - report.findings.len();
         if report.findings.is_empty() {
             report.hints.clear();
         }
-        let gone = self.findings.iter().zip(unused).filter(|&(_, unused)| unused > 0);
-        report.stale_baseline.extend(gone.map(
-            |(Entry { file, link, rule, count, .. }, unused)| match unused < *count {
-                true => format!("{file}: {rule} {link} ({unused} of {count})"),
-                false => format!("{file}: {rule} {link}"),
-            },
-        ));
-    }
-}
-
-impl Entry {
-    fn key(&self) -> Key<'_> {
-        (self.file.as_str().into(), self.link.as_str().into(), self.rule, self.moved)
-    }
-}
-
-fn without_hashes((file, link, rule, moved): Key<'_>) -> Key<'_> {
-    (without_hash(&file).into(), without_hash(&link).into(), rule, moved)
-}
-
-/// An asset's path less what changes with its content: a hash in its name, and its query.
-fn without_hash(link: &str) -> String {
-    let (path, tail) = split_path_end(link);
-    let (directory, name) = path.split_at(directory_of(path).len());
-    let is_page = Format::of(name.as_bytes()).is_some_and(Format::is_page);
-    let Some((stem, extension)) = name.rsplit_once('.').filter(|_| !is_page) else {
-        return link.to_owned();
-    };
-    let is_hexadecimal = |part: &str| {
-        let is_number = part.bytes().all(|byte| byte.is_ascii_digit());
-        part.len() >= 6
-            && part.bytes().all(|byte| byte.is_ascii_hexdigit())
-            && !(is_number && (part.len() < 8 || starts_with_year(part)))
-    };
-    let parts = stem.split('.').map(|part| {
-        let words = without_base64_hash(part).split(['-', '_']);
-        words.filter(|word| !is_hexadecimal(word)).collect::<Vec<_>>().join("-")
-    });
-    let parts: Vec<_> = parts.filter(|part| !part.is_empty()).collect();
-    let fragment = tail.find('#').map_or("", |at| &tail[at..]);
-    format!("{directory}{}.{extension}{fragment}", parts.join("."))
-}
-
-/// Bundlers end a name in eight characters of base 64 or 32, which, unlike a word, have a digit or
-/// a capital inside them.
-fn without_base64_hash(part: &str) -> &str {
-    let Some((name, hash)) = part.len().checked_sub(8).and_then(|at| part.split_at_checked(at))
-    else {
-        return part;
-    };
-    let is_hash = !starts_with_year(hash)
-        && (name.is_empty() || name.ends_with(['-', '_']))
-        && hash.bytes().skip(1).any(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit());
-    if is_hash { name } else { part }
-}
-
-fn starts_with_year(text: &str) -> bool {
-    matches!(text.as_bytes(), [b'1', b'9', rest @ ..] | [b'2', b'0', rest @ ..] if rest.iter().take(2).all(u8::is_ascii_digit))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn content_hashes_are_ignored_and_names_are_not() {
-        for (a, b) in [
-            ("/a/main.3f9a1c2e.min.css", "/a/main.00b1e7d4.min.css"),
-            ("index-BkD3x_9a.js", "index-Cq-LmnPz.js"),
-            ("style.DxKqLmnP.css", "style.C0a8-f_Z.css"),
-            ("app_0123456789abcdef0123.js?v=1", "app_fedcba9876543210fedc.js?v=2"),
-        ] {
-            assert_eq!(without_hash(a), without_hash(b));
-        }
-        for (a, b) in [
-            ("logo-vertical.png", "logo-original.png"),
-            ("post-3f9a1c2e.html", "post-00b1e7d4.html"),
-            ("IMG_20240101.jpg", "IMG_20250303.jpg"),
-            ("report-2024Q1v2.pdf", "report-2025Q3v1.pdf"),
-            ("a/x.3f9a1c2e.js", "b/x.3f9a1c2e.js"),
-            ("icons.3f9a1c2e.svg#a", "icons.3f9a1c2e.svg#b"),
-        ] {
-            assert_ne!(without_hash(a), without_hash(b));
+        for (Entry { file, link, rule, count, .. }, unused) in self.findings.iter().zip(unused) {
+            if unused == *count && unused > 0 {
+                report.stale_baseline.push(format!("{file}: {rule} {link}"));
+            } else if unused > 0 {
+                report.stale_baseline.push(format!("{file}: {rule} {link} ({unused} of {count})"));
+            }
         }
     }
+
+    /// Removes each finding that an entry matches. `unused` says how many more each entry may take.
+    fn remove_matches(
+        &self,
+        findings: &mut Vec<Finding>,
+        normalize: Normalize,
+        unused: &mut [usize],
+    ) {
+        let mut entries = HashMap::<Key, Vec<usize>>::new();
+        for (index, entry) in self.findings.iter().enumerate() {
+            if unused[index] > 0 {
+                entries.entry(entry.key(normalize)).or_default().push(index);
+            }
+        }
+        findings.retain(|finding| {
+            let mut key = Entry::of(finding).key(normalize);
+            for &severity in covering_severities(finding.severity()) {
+                key.severity = severity;
+                if let Some(indices) = entries.get_mut(&key)
+                    && let Some(&index) = indices.last()
+                {
+                    unused[index] -= 1;
+                    indices.pop_if(|_| unused[index] == 0);
+                    return false;
+                }
+            }
+            true
+        });
+    }
+}
+
+/// Returns the severities of the entries that can match a finding, with the closest first. A known
+/// error may become a warning, but a warning that has become an error is new.
+fn covering_severities(severity: Severity) -> &'static [Option<Severity>] {
+    match severity {
+        Severity::Error => &[Some(Severity::Error), None],
+        Severity::Warning => &[Some(Severity::Warning), None, Some(Severity::Error)],
+    }
+}
+
+/// Returns the file that a baseline at `path` replaces, if nothing else would be lost by that.
+fn destination(path: &Path) -> Result<PathBuf, Error> {
+    if path.symlink_metadata().is_err() {
+        return Ok(path.to_owned());
+    }
+    let refuse = |cause| Err(Error::Destination { path: path.to_owned(), cause });
+    let failure = |cause| Error::Write { path: path.to_owned(), cause };
+    if !path.is_file() {
+        return refuse(DestinationError::NotAFile);
+    }
+    if !starts_like_baseline(path).map_err(failure)? && Baseline::read(path).is_err() {
+        return refuse(DestinationError::NotABaseline);
+    }
+    if path.is_symlink() { fs::canonicalize(path).map_err(failure) } else { Ok(path.to_owned()) }
+}
+
+/// Whether a file is empty or starts as a baseline does. One that a merge conflict has damaged
+/// must be possible to write again.
+fn starts_like_baseline(path: &Path) -> io::Result<bool> {
+    let mut start = Vec::new();
+    File::open(path)?.take(256).read_to_end(&mut start)?;
+    let start = Source::decode(&start, Format::Script).text;
+    let line = start.lines().find(|line| !line.starts_with("<<<<<<<")).unwrap_or_default();
+    let is_header = |version| line.trim() == format!("{{\"version\": {version}, \"findings\": [");
+    Ok(fs::metadata(path)?.len() == 0 || (1..=VERSION).any(is_header))
 }

@@ -1,6 +1,7 @@
 //! What a check finds, and the user's say in what counts.
 
 mod baseline;
+mod content_hash;
 mod finding;
 mod policy;
 mod problem;

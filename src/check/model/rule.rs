@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::error::Error;
 
 /// How much a finding matters. Only errors fail a check.
-#[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
+#[derive(Clone, Copy, Debug, Deserialize, Eq, Hash, Ord, PartialEq, PartialOrd, Serialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Severity {
     /// The link is broken, or will be.
@@ -238,8 +238,6 @@ impl FromStr for Rule {
 
     fn from_str(name: &str) -> Result<Self, Error> {
         let rule = Self::ALL.iter().copied().find(|rule| rule.name() == name);
-        rule.ok_or_else(|| {
-            Error::Usage(format!("no rule is named `{name}`; `linkshift rules` lists them"))
-        })
+        rule.ok_or_else(|| Error::UnknownRule(name.to_owned()))
     }
 }

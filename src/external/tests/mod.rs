@@ -15,8 +15,9 @@ use url::Url;
 
 use self::server::{Reply, Server};
 use super::network::System;
-use super::{Answers, ExternalCache, ExternalOptions, Verdict, ask_through};
+use super::{Answers, Verdict, ask_through};
 use crate::Error;
+use crate::external_options::{ExternalCache, ExternalOptions};
 
 /// `*.test` is on loopback, `*.flaky` cannot be looked up, and no other name exists.
 fn system() -> System {

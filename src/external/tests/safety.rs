@@ -7,7 +7,7 @@ use rustls::{ServerConfig, ServerConnection, StreamOwned};
 
 use super::*;
 use crate::external::headers::Headers;
-use crate::external::{ExternalHeaders, HeaderSource};
+use crate::external_options::{ExternalHeaders, HeaderSource};
 
 fn guarded() -> ExternalOptions {
     ExternalOptions { allow_private_hosts: false, ..options() }

@@ -1,10 +1,14 @@
 //! How external links are checked.
+//!
+//! These types exist in every build, so that the `external` feature changes no struct.
 
+use std::collections::BTreeMap;
+use std::fmt;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use super::headers::ExternalHeaders;
+use serde::Deserialize;
 
 /// How external links are checked.
 #[derive(Clone, Debug)]
@@ -60,12 +64,41 @@ pub enum ExternalCache {
     Off,
 }
 
+#[cfg(feature = "external")]
 impl ExternalCache {
-    pub(super) fn path(&self) -> Option<PathBuf> {
+    pub(crate) fn path(&self) -> Option<PathBuf> {
         match self {
             Self::User => Some(dirs::cache_dir()?.join("linkshift").join("external.json")),
             Self::File(path) => Some(path.clone()),
             Self::Off => None,
+        }
+    }
+}
+
+/// Request headers by host, then by name.
+///
+/// A host is written `example.org` or `example.org:8443`. Its headers go over plain HTTP only if it
+/// is written `http://example.org`, or has a private address.
+pub type ExternalHeaders = BTreeMap<String, BTreeMap<String, HeaderSource>>;
+
+/// Where the value of a header comes from. `Debug` does not show the value.
+#[derive(Clone, Deserialize, Eq, PartialEq)]
+#[serde(untagged, deny_unknown_fields, expecting = "expected a string, or { env = \"VARIABLE\" }")]
+pub enum HeaderSource {
+    /// The value itself.
+    Value(String),
+    /// An environment variable, which keeps a secret out of the configuration.
+    Environment {
+        /// The name of the variable, which must start with `LINKSHIFT_`.
+        env: String,
+    },
+}
+
+impl fmt::Debug for HeaderSource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Value(_) => f.debug_tuple("Value").finish_non_exhaustive(),
+            Self::Environment { env } => f.debug_struct("Environment").field("env", env).finish(),
         }
     }
 }
