@@ -41,7 +41,7 @@ jobs:
       - run: rustup update --no-self-update stable
       - run: cargo fmt --check
       - run: cargo clippy --locked --all-targets -- -D warnings
-      - run: cargo clippy --locked --no-default-features -- -D warnings
+      - run: .ci/light-library
 
   packaging:
     runs-on: ubuntu-latest
