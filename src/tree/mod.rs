@@ -128,7 +128,7 @@ impl Tree {
     }
 
     /// Whether another path differs from this one only in case or normalisation.
-    pub fn has_twin(&self, path: &[u8]) -> bool {
+    pub fn has_case_variant(&self, path: &[u8]) -> bool {
         self.folded.variants(&self.index, path).is_some_and(|variants| variants.len() > 1)
     }
 }

@@ -117,7 +117,7 @@ fn missing(input: &Input<'_>, deployment: usize, miss: &Miss, was_redirected: bo
         return Problem::error(rule, format!("{path} {cause}; a redirect leads there"));
     }
     let instead = match &miss.reason {
-        MissReason::OtherCase(real) if input.context.site.tree.has_twin(real) => None,
+        MissReason::OtherCase(real) if input.context.site.tree.has_case_variant(real) => None,
         MissReason::OtherCase(real) => Some(server.address().url_of(real)),
         MissReason::NoFile | MissReason::NoIndex => {
             input.context.suggester.file_for(&miss.path).map(|file| server.url_of(file))
