@@ -132,6 +132,13 @@ impl<'g> GlobSet<'g> {
         self.matching(candidates, move |glob| glob.matches_source(path))
     }
 
+    /// The patterns that [match a file](Glob::matches_file).
+    pub fn matching_file(&self, path: &str, fragment: Option<&str>) -> impl Iterator<Item = usize> {
+        let mut candidates = Candidates::from_slice(&self.always_tried);
+        self.search_file(path, fragment, &mut candidates);
+        self.matching(candidates, move |glob| glob.matches_file(path, fragment))
+    }
+
     /// The patterns that [match a link](Glob::matches_link).
     pub fn matching_link(
         &self,
@@ -244,6 +251,8 @@ mod tests {
             );
             let sources: Vec<_> = set.matching_source(&text).collect();
             assert_eq!(sources, each(&|glob| glob.matches_source(&text)), "{text}");
+            let files: Vec<_> = set.matching_file(&text, Some("%C3%A9")).collect();
+            assert_eq!(files, each(&|glob| glob.matches_file(&text, Some("%C3%A9"))), "{text}");
             matches += links.iter().filter(|number| !set.always_tried.contains(number)).count();
         }
         assert!(matches > 500, "{matches}");

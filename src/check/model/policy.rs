@@ -8,7 +8,7 @@ use url::Url;
 
 use super::finding::Finding;
 use super::rule::{Rule, Severity};
-use crate::site::{Glob, Site};
+use crate::site::{Glob, GlobSet, Site};
 use crate::tree::FileId;
 
 /// What to make of a rule's findings.
@@ -50,7 +50,27 @@ pub(in crate::check) struct Policy<'a> {
     levels: &'a BTreeMap<Rule, Level>,
     /// Each ignore, and whether it has matched.
     ignores: Vec<(&'a Ignore, AtomicBool)>,
+    by_target: Index<'a>,
+    /// The ignores that have a source and no target.
+    by_source: Index<'a>,
+    /// The positions of the ignores that have only a rule.
+    by_rule: Vec<usize>,
+    has_external_links: AtomicBool,
     site: &'a Site<'a>,
+}
+
+/// One pattern of each of some ignores, and the positions of those ignores.
+struct Index<'a> {
+    globs: GlobSet<'a>,
+    positions: Vec<usize>,
+}
+
+impl<'a> Index<'a> {
+    fn new(ignores: &'a [Ignore], glob: impl Fn(&'a Ignore) -> Option<&'a Glob>) -> Self {
+        let globs = ignores.iter().enumerate().filter_map(|(at, ignore)| Some((at, glob(ignore)?)));
+        let (positions, globs): (Vec<_>, Vec<_>) = globs.unzip();
+        Self { globs: GlobSet::new(globs), positions }
+    }
 }
 
 /// The parts of a link that an ignore is matched against.
@@ -68,8 +88,19 @@ impl<'a> Policy<'a> {
         ignores: &'a [Ignore],
         site: &'a Site<'a>,
     ) -> Self {
-        let ignores = ignores.iter().map(|ignore| (ignore, AtomicBool::new(false))).collect();
-        Self { levels, ignores, site }
+        let has_no_pattern =
+            |&at: &usize| ignores[at].source.is_none() && ignores[at].target.is_none();
+        Self {
+            levels,
+            ignores: ignores.iter().map(|ignore| (ignore, AtomicBool::new(false))).collect(),
+            by_target: Index::new(ignores, |ignore| ignore.target.as_ref()),
+            by_source: Index::new(ignores, |ignore| {
+                if ignore.target.is_none() { ignore.source.as_ref() } else { None }
+            }),
+            by_rule: (0..ignores.len()).filter(has_no_pattern).collect(),
+            has_external_links: AtomicBool::new(false),
+            site,
+        }
     }
 
     /// Gives a finding the user's severity, or drops it.
@@ -103,18 +134,20 @@ impl<'a> Policy<'a> {
     }
 
     fn ignores(&self, subject: &Subject<'_>) -> bool {
-        let matches_target = |glob: &Glob| {
-            let fragment = subject.url.and_then(Url::fragment);
-            let matches_file = |file| glob.matches_file(&self.site.tree.name(file), fragment);
-            glob.matches_link(subject.link, subject.url, self.site.address())
-                || subject.target.is_some_and(matches_file)
-        };
+        let Subject { rule, file, link, url, target } = *subject;
+        let Self { by_target, by_source, .. } = self;
+        let reached = target.map(|target| self.site.tree.name(target));
+        let by_file = reached
+            .iter()
+            .flat_map(|name| by_target.globs.matching_file(name, url.and_then(Url::fragment)));
+        let by_link = by_target.globs.matching_link(link, url, self.site.address());
+        let candidates = (by_link.chain(by_file).map(|number| by_target.positions[number]))
+            .chain(by_source.globs.matching_source(file).map(|number| by_source.positions[number]))
+            .chain(self.by_rule.iter().copied());
         let mut is_ignored = false;
-        for (ignore, has_matched) in &self.ignores {
-            if (!is_ignored || !has_matched.load(Relaxed))
-                && ignore.rule.is_none_or(|rule| rule == subject.rule)
-                && ignore.source.as_ref().is_none_or(|glob| glob.matches_source(subject.file))
-                && ignore.target.as_ref().is_none_or(matches_target)
+        for (ignore, has_matched) in candidates.map(|position| &self.ignores[position]) {
+            if ignore.rule.is_none_or(|wanted| wanted == rule)
+                && ignore.source.as_ref().is_none_or(|glob| glob.matches_source(file))
             {
                 has_matched.store(true, Relaxed);
                 is_ignored = true;
@@ -136,24 +169,25 @@ impl<'a> Policy<'a> {
 
     /// An ignore for external links has its use even in a run that does not ask for them.
     pub fn note_external_link(&self, written: &str, url: &Url) {
-        for (ignore, has_matched) in &self.ignores {
-            if !has_matched.load(Relaxed)
-                && ignore.rule.is_none_or(|rule| rule == Rule::DeadExternal)
-                && ignore
-                    .target
-                    .as_ref()
-                    .is_none_or(|glob| glob.matches_link(written, Some(url), self.site.address()))
-                && (ignore.rule.is_some() || ignore.target.is_some())
-            {
+        if self.ignores.is_empty() {
+            return;
+        }
+        self.has_external_links.store(true, Relaxed);
+        for number in self.by_target.globs.matching_link(written, Some(url), self.site.address()) {
+            let (ignore, has_matched) = &self.ignores[self.by_target.positions[number]];
+            if ignore.rule.is_none_or(|rule| rule == Rule::DeadExternal) {
                 has_matched.store(true, Relaxed);
             }
         }
     }
 
     pub fn unmatched_ignores(&self) -> impl Iterator<Item = &Ignore> {
-        self.ignores
-            .iter()
-            .filter(|(_, has_matched)| !has_matched.load(Relaxed))
-            .map(|&(ignore, _)| ignore)
+        let unmatched = self.ignores.iter().filter(|(ignore, has_matched)| {
+            let is_for_all_external =
+                ignore.rule == Some(Rule::DeadExternal) && ignore.target.is_none();
+            let has_use = is_for_all_external && self.has_external_links.load(Relaxed);
+            !has_use && !has_matched.load(Relaxed)
+        });
+        unmatched.map(|&(ignore, _)| ignore)
     }
 }
