@@ -46,6 +46,17 @@ pub enum Error {
     /// The directory holds no HTML page, so a pass would mean nothing.
     #[error("{}: no HTML page found; name the directory that holds the built site", .0.display())]
     NoPages(PathBuf),
+    /// Every page is excluded, so a pass would mean nothing.
+    #[error("{}: every page is excluded, so there is nothing to check", .0.display())]
+    AllPagesExcluded(PathBuf),
+    /// A server's configuration file was named, and no server of the run reads such a file.
+    #[error("{}: the server {server} reads no such file, so its rules would be ignored", path.display())]
+    UnreadServerConfig {
+        /// The file.
+        path: PathBuf,
+        /// The name of the server that it was given to.
+        server: String,
+    },
     /// Writing to a path could lose something. Nothing has been written.
     #[error("{}: {cause}", path.display())]
     Destination {

@@ -43,3 +43,36 @@ fn a_symbolic_link_that_leaves_the_site_gets_a_note() {
     let notes = notes(&site, "");
     assert!(notes[0].starts_with("out is a symbolic link that leaves the site"), "{notes:?}");
 }
+
+#[test]
+fn excluding_every_page_is_refused() {
+    let site = Scratch::with(&[("index.html", ""), ("s.css", "")]);
+    let run = site.run("check site --exclude *.html");
+    assert!(run.status == 2 && run.stderr.contains("every page is excluded"), "{}", run.stderr);
+}
+
+#[test]
+fn a_server_config_must_be_read_by_one_of_the_servers() {
+    let site = Scratch::with(&[("index.html", "")]);
+    site.write("netlify.toml", "");
+    for (command, status) in [
+        ("check site", 2),
+        ("check site --server vercel", 2),
+        ("rewrite site --style relative --diff", 2),
+        ("check site --server netlify --move-to-server s3", 0),
+        ("check site --move-to-server netlify", 0),
+    ] {
+        let run = site.run(&format!("{command} --server-config netlify.toml"));
+        assert_eq!(run.status, status, "{command}: {}", run.stderr);
+    }
+}
+
+#[test]
+fn an_exclude_gets_a_check_past_a_file_that_is_too_large() {
+    let site = Scratch::with(&[("index.html", "<a href=d/big.html#a></a>"), ("d/big.html", "")]);
+    let big = std::fs::File::options().write(true).open(site.path("site/d/big.html")).unwrap();
+    big.set_len(300 << 20).unwrap();
+    assert_eq!(site.run("check site").status, 2);
+    assert_eq!(site.run("check site --exclude d").status, 0);
+    assert!(notes(&site, "--exclude d")[0].contains("d/big.html are not checked"));
+}

@@ -57,6 +57,10 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     let mut errors = Vec::new();
     let tree = Tree::walk(dir.as_ref(), &mut errors)?;
     let site = Site::open(&tree, &options.site, &mut errors)?;
+    site.server.ensure_config_is_read(options.move_to_server.as_ref())?;
+    if site.documents().all(|(file, format)| !format.is_page() || site.is_excluded(file)) {
+        return Err(Error::AllPagesExcluded(tree.root().to_owned()));
+    }
     let moved = moved_servers(&site, options, &mut errors)?;
     let suggester = Suggester::new(&site);
     let context = Context {
@@ -101,6 +105,7 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     if let Some(dir) = &options.sources {
         analysis::sources::attach(dir, &tree, &mut findings, &mut errors)?;
     }
+    notes.extend(notes::take_excluded_refusals(&site, &mut errors));
     notes.extend(notes::notes(&context, &policy));
     // Each server reads the host's configuration, and so each meets the same fault in it.
     errors.sort_by_cached_key(Error::to_string);

@@ -6,6 +6,10 @@ use linkshift::{Error, Guess, OptionsError};
 pub fn for_error(error: &Error) -> Option<String> {
     match error {
         Error::Guess(guess) => for_guess(guess),
+        Error::AllPagesExcluded(_) => Some("narrow --exclude; in a glob, * also matches /".into()),
+        Error::UnreadServerConfig { .. } => {
+            Some("name the host that reads it with --server, or drop --server-config".into())
+        }
         Error::Options(error) => for_options(error),
         Error::NoHomePage(_) => Some("drop --orphans, or name the top of the site".into()),
         Error::SymlinkConflict { .. } => Some("`rewrite --out` writes two files".into()),

@@ -76,6 +76,7 @@ pub fn rewrite(
     }
     let tree = all_or_nothing(|errors| Tree::walk(dir.as_ref(), errors))?;
     let site = all_or_nothing(|errors| Site::open(&tree, &options.site, errors))?;
+    site.server.ensure_config_is_read(options.move_to_server.as_ref())?;
     let new = all_or_nothing(|errors| {
         site.moved(options.move_to.as_ref(), options.move_to_server.as_ref(), errors)
     })?;

@@ -73,6 +73,23 @@ impl<'t> Server<'t> {
         &self.rule_files
     }
 
+    /// Fails if a configuration file was named that neither this server reads, nor the one that
+    /// the site moves to.
+    pub fn ensure_config_is_read(&self, moved: Option<&Profile>) -> Result<(), Error> {
+        let profiles = || [&self.profile].into_iter().chain(moved);
+        for profile in profiles() {
+            let Some(path) = &profile.config_file else { continue };
+            let is_read_by = |reader: &Profile| {
+                reader.config_file == profile.config_file && rules::reads(&reader.behaviour, path)
+            };
+            if !profiles().any(is_read_by) {
+                let server = profile.name().to_owned();
+                return Err(Error::UnreadServerConfig { path: path.clone(), server });
+            }
+        }
+        Ok(())
+    }
+
     /// Follows a request for `url`, whose fragment is ignored, to its end.
     pub fn answer(&self, url: &Url) -> Answer {
         let router = self.router();

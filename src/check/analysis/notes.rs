@@ -1,10 +1,13 @@
 //! What the reader should know about a run, apart from its findings.
 
+use std::collections::{BTreeSet, HashMap};
+
 use bstr::ByteSlice;
 use rayon::prelude::*;
 
 use crate::check::model::Policy;
 use crate::check::rules::Context;
+use crate::error::Error;
 use crate::server::Server;
 use crate::site::{Glob, GlobSet, OldAddress, Site};
 use crate::tree::{PathKind, Tree};
@@ -30,6 +33,30 @@ pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec
         }
     }
     notes
+}
+
+/// Turns the errors of excluded files that are past a limit into notes. Such a file is read only
+/// for its anchors, and excluding it is the way to check the rest of the site.
+pub(in crate::check) fn take_excluded_refusals(
+    site: &Site<'_>,
+    errors: &mut Vec<Error>,
+) -> Vec<String> {
+    if errors.is_empty() {
+        return Vec::new();
+    }
+    let excluded = site.documents().filter(|&(file, _)| site.is_excluded(file));
+    let excluded: HashMap<_, _> =
+        excluded.map(|(file, _)| (site.tree.os_path(file), file)).collect();
+    let mut notes = BTreeSet::new();
+    errors.retain(|error| {
+        let Error::OverLimit { path, limit } = error else { return true };
+        let Some(name) = excluded.get(path).map(|&file| site.tree.name(file)) else { return true };
+        notes.insert(format!(
+            "links to the anchors of the excluded {name} are not checked: {limit}"
+        ));
+        false
+    });
+    notes.into_iter().collect()
 }
 
 fn unmatched_excludes<'s>(site: &Site<'s>) -> impl Iterator<Item = &'s Glob> {

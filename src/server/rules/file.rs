@@ -106,6 +106,11 @@ impl RuleFile {
     }
 }
 
+/// Whether a server with this behaviour reads a configuration file at `path`.
+pub(in crate::server) fn reads(behaviour: &Behaviour, path: &Path) -> bool {
+    Kind::read_by(behaviour.redirects).iter().any(|kind| kind.suits(path))
+}
+
 /// Reads the files that `behaviour` asks for, and changes it as they say.
 pub(in crate::server) fn load(
     tree: &Tree,

@@ -16,6 +16,6 @@ mod vercel_source;
 
 pub(super) use self::dialect::Dialect;
 pub(crate) use self::file::RuleFile;
-pub(super) use self::file::load;
+pub(super) use self::file::{load, reads};
 pub(super) use self::rule::Action;
 pub(super) use self::set::{Match, Rules};
