@@ -226,7 +226,14 @@ fn try_seed(seed: usize, is_fix: bool) -> Option<String> {
     };
     let is_new_error = |error: &Finding| {
         let is_old = |before| is_old_fault(error, before, &markup_of(before), home[1]);
-        error.severity() == Severity::Error && !old_findings.iter().any(is_old)
+        // Under a base on the new host, an external link keeps its URL but now looks like a slip.
+        let is_external = error.rule() == Rule::MissingPrefix
+            && Url::parse(&to).is_ok_and(|to| {
+                let origin = to.origin().ascii_serialization();
+                origin != home[0]
+                    && read("site", error.file()).contains(&format!("<base href=\"{origin}/"))
+            });
+        error.severity() == Severity::Error && !is_external && !old_findings.iter().any(is_old)
     };
     let Some(error) = findings(&out, &new_site).into_iter().find(is_new_error) else {
         return Some(String::new());

@@ -142,3 +142,15 @@ fn rules_that_only_the_new_server_reads_must_work_there() {
         assert_eq!(run.stdout.contains("site/_redirects"), status == 1, "{}", run.stdout);
     }
 }
+
+#[test]
+fn a_refresh_that_the_new_server_sends_back_to_its_page_is_named() {
+    let scratch = Scratch::with(&[
+        ("index.html", ""),
+        ("a.html", "<meta http-equiv=refresh content=0;url=/a>"),
+        ("vercel.json", r#"{"rewrites":[{"source":"/(.*)","destination":"/index.html"}]}"#),
+    ]);
+    let run =
+        expect(1, &scratch, "rewrite site --server vercel --move-to-server github-pages --out out");
+    assert!(run.stdout.contains("site/a.html:1:40  /a"), "{}", run.stdout);
+}

@@ -73,6 +73,9 @@ impl LinkRewriter<'_> {
             && !stays_behind
         {
             suffix = self.on_new_server(&old_url, &mut target).ok_or(Note::CannotBeKept)?;
+            if input.purpose.is_refresh() && self.starts_to_loop(input, &old_url, &target) {
+                return Err(Some(Note::CannotBeKept));
+            }
         }
         let is_reached = as_written.as_ref() == Some(&target);
         let is_inside = self.is_inside(&target) && !stays_behind;
@@ -133,6 +136,12 @@ impl LinkRewriter<'_> {
         } else {
             Ok(())
         }
+    }
+
+    /// Whether a refresh that led to another page on the old server leads to its own on the new one.
+    fn starts_to_loop(&self, input: &Input<'_>, old_url: &Url, new_url: &Url) -> bool {
+        let Some(page) = self.new.file_at(&input.bases[1]) else { return false };
+        self.new.file_at(new_url) == Some(page) && self.old.file_at(old_url) != Some(page)
     }
 
     fn is_inside(&self, target: &Url) -> bool {
