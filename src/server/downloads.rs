@@ -1,5 +1,9 @@
 //! The types of file that a script cannot stand in for.
 
+use url::Url;
+
+use crate::extract::{Purpose, Role};
+
 /// Documents, archives, programs, data and media. An ending that could as well belong to a route
 /// (`/v1.2`, `/users/sam.smith`, `/packages/vue.js`, `/edit/README.md`) is not listed.
 const EXTENSIONS: &str = "\
@@ -10,6 +14,12 @@ const EXTENSIONS: &str = "\
     png jpg jpeg gif webp avif svg ico bmp tif tiff psd \
     mp3 m4a wav ogg flac mp4 m4v webm mov avi mkv \
     woff woff2 ttf otf";
+
+/// Whether the link may be a route, which a script on a catch-all's page handles.
+pub(crate) fn expects_page(purpose: Purpose, url: &Url) -> bool {
+    (purpose.role() != Role::Resource || purpose == Purpose::Frame)
+        && !is_download(url.path().as_bytes())
+}
 
 /// Whether a path names a known type of download, so that a catch-all's page is no answer to it.
 pub(crate) fn is_download(path: &[u8]) -> bool {

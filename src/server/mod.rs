@@ -19,7 +19,7 @@ mod tests;
 mod unpublished;
 
 pub(crate) use self::answer::{Miss, MissReason, Outcome};
-pub(crate) use self::downloads::is_download;
+pub(crate) use self::downloads::expects_page;
 pub(crate) use self::model::Server;
 pub use self::profile::Profile;
 pub(crate) use self::rules::RuleFile;

@@ -7,9 +7,9 @@ use url::Url;
 use super::evaluation::Target;
 use super::input::Input;
 use crate::check::model::{Problem, Rule, Severity};
-use crate::extract::{Purpose, Role};
+use crate::extract::Purpose;
 use crate::resolve::Form;
-use crate::server::{Miss, MissReason, Outcome, is_download};
+use crate::server::{Miss, MissReason, Outcome, expects_page};
 use crate::tree::FileId;
 
 /// How a link's request ends under one deployment.
@@ -69,12 +69,6 @@ pub(super) fn request(input: &Input<'_>, deployment: usize) -> (Response, Option
         problem.message += &format!(" (not verified: {doubt})");
     }
     (Response { has_failed: true, ..response }, Some(problem))
-}
-
-/// Whether the link may be a route, which a script on a catch-all's page handles.
-fn expects_page(purpose: Purpose, url: &Url) -> bool {
-    (purpose.role() != Role::Resource || purpose == Purpose::Frame)
-        && !is_download(url.path().as_bytes())
 }
 
 fn page_in_place_of_file(input: &Input<'_>, deployment: usize, page: FileId) -> Problem {

@@ -6,7 +6,7 @@ use super::{Decision, Input, LinkRewriter};
 use crate::extract::{Purpose, Role};
 use crate::resolve::{is_loopback, join};
 use crate::rewrite::summary::Note;
-use crate::server::Outcome;
+use crate::server::{Outcome, expects_page};
 
 impl LinkRewriter<'_> {
     /// Completes the decision for a link that leaves the site. Its `target` is given if it is not
@@ -45,12 +45,18 @@ impl LinkRewriter<'_> {
         }
         match self.new.answer(url).outcome {
             Outcome::Missing(_) | Outcome::Loop => true,
-            Outcome::Fallback(_) => input.purpose.role() == Role::Resource,
+            Outcome::Fallback(_) => !expects_page(input.purpose, url),
             // A page that redirected to the new address would now redirect to itself.
             Outcome::File(file) => {
                 input.purpose.is_refresh() && self.new.file_at(&input.bases[1]) == Some(file)
             }
-            Outcome::Elsewhere => false,
+            // The new server has the old text of the rules, in which a catch-all's target may lie
+            // outside the site. That target is carried along, so the old server is asked instead.
+            Outcome::Elsewhere => {
+                let at_old_address = self.new.address().carry(url, self.old.address());
+                let outcome = at_old_address.map(|url| self.old.answer(&url).outcome);
+                matches!(outcome, Some(Outcome::Fallback(_))) && !expects_page(input.purpose, url)
+            }
         }
     }
 
