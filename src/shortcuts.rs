@@ -28,6 +28,8 @@ shortcuts! {
     Evaluations,
     /// Links that miss anchors of one page share a message.
     MissingAnchors,
+    /// A missing anchor that was like no other is not searched for again.
+    HopelessAnchors,
     /// A reference that spells out the path of a file is not parsed as a URL.
     LiteralPaths,
     /// The pages of a directory share their base URLs.

@@ -38,15 +38,6 @@ pub(crate) struct Link<'a> {
     pub syntax: Syntax,
 }
 
-impl<'a> Link<'a> {
-    /// The link that was found at `span`, if it reads as written there. What holds it is not known.
-    pub fn at(text: &'a str, span: Span, purpose: Purpose) -> Option<Self> {
-        let (text, holder) =
-            (text.get(span.range())?.into(), &Holder { element: None, attribute: None });
-        Some(Self { text, span, purpose, base: None, holder, syntax: Syntax::default() })
-    }
-}
-
 /// Where a link is held, as `list` names it.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct Holder {

@@ -9,25 +9,19 @@ use super::edits::{Edits, edit_for};
 use super::summary::Note;
 use crate::extract::{Format, Link, Purpose, Source, Span};
 use crate::resolve::{Form, find_placeholder, split_fragment};
-use crate::site::{Bases, Contexts, Memo, OldAddress, Seed, base_url};
+use crate::site::{BaseKeys, Bases, BoundedCache, OldAddress, base_url};
 
 /// Each thread has one, with its own cache of decisions.
 pub(super) struct DocumentRewriter<'a> {
     link_rewriter: &'a LinkRewriter<'a>,
     old_address: OldAddress,
-    seed: Seed,
-    decisions: Memo<Decision>,
+    decisions: BoundedCache<Decision>,
 }
 
 impl<'a> DocumentRewriter<'a> {
     pub fn new(link_rewriter: &'a LinkRewriter<'a>) -> Self {
         let old_address = OldAddress::new(link_rewriter.old.address(), link_rewriter.new.address());
-        Self {
-            link_rewriter,
-            old_address,
-            seed: Seed::default(),
-            decisions: Memo::with_capacity(25_000),
-        }
+        Self { link_rewriter, old_address, decisions: BoundedCache::with_capacity(25_000) }
     }
 
     pub fn searches_scripts(&self) -> bool {
@@ -54,16 +48,16 @@ impl<'a> DocumentRewriter<'a> {
             Purpose::Base if followed.contains(&index) => Purpose::Hyperlink,
             purpose => purpose,
         };
-        let mut scopes = Bases::new((Contexts::new(&self.seed, &urls, flags), urls, flags));
+        let mut scopes = Bases::new((BaseKeys::new(&urls, flags), urls, flags));
         for (index, link) in document.links.iter().enumerate() {
             if self.link_rewriter.leaves_same_document(&link.text, link.purpose) {
                 edits.note_link(link, Note::SameDocument);
                 continue;
             }
-            let (contexts, bases, flags) =
-                scopes.of(link, &document.links, |(contexts, fallbacks, flags), base, index| {
+            let (keys, bases, flags) =
+                scopes.of(link, &document.links, |(keys, fallbacks, flags), base, index| {
                     let decision =
-                        self.decision(base, purpose_of(index, base), fallbacks, contexts, *flags);
+                        self.decision(base, purpose_of(index, base), fallbacks, keys, *flags);
                     let urls = urls_of_base(source, base, decision, fallbacks);
                     let mut flags = *flags;
                     if find_placeholder(&base.text).is_some() {
@@ -71,10 +65,10 @@ impl<'a> DocumentRewriter<'a> {
                         // Nobody knows how many directories the placeholder stands for.
                         flags.is_served_at_several_depths = true;
                     }
-                    (Contexts::new(&self.seed, &urls, flags), urls, flags)
+                    (BaseKeys::new(&urls, flags), urls, flags)
                 });
             let mut decision =
-                self.decision(link, purpose_of(index as u32, link), bases, contexts, *flags);
+                self.decision(link, purpose_of(index as u32, link), bases, keys, *flags);
             if decision.loses_origin {
                 match CrossOrigin::of(link, with_integrity.contains(&(index as u32))) {
                     CrossOrigin::Allowed => {}
@@ -118,7 +112,7 @@ impl<'a> DocumentRewriter<'a> {
         link: &Link<'_>,
         purpose: Purpose,
         bases: &[Url; 2],
-        contexts: &Contexts,
+        keys: &BaseKeys,
         flags: PageFlags,
     ) -> Decision {
         // Only a pattern to keep can make the fragment matter.
@@ -132,7 +126,7 @@ impl<'a> DocumentRewriter<'a> {
         if purpose.is_refresh() {
             return decide();
         }
-        let key = contexts.exact_key(written, purpose);
+        let key = keys.exact_key(written, purpose);
         self.decisions.get(key).cloned().unwrap_or_else(|| {
             let decision = decide();
             self.decisions.insert(key, decision.clone());

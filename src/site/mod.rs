@@ -1,11 +1,12 @@
 //! A tree as a site: its address, its server, and the documents in it.
 
 mod bases;
+mod cache;
+mod cache_key;
 pub(crate) mod fragment;
 mod glob;
 mod inferred;
 mod manifests;
-mod memo;
 mod options;
 mod runs;
 mod scripts;
@@ -13,10 +14,11 @@ mod scripts;
 use std::path::Path;
 
 pub(crate) use self::bases::{Bases, base_url};
+pub(crate) use self::cache::{BoundedCache, DirectMappedCache};
+pub(crate) use self::cache_key::{BaseKeys, CacheKey};
 pub use self::glob::Glob;
 pub(crate) use self::glob::GlobSet;
 pub use self::inferred::AddressSource;
-pub(crate) use self::memo::{Contexts, Key, Memo, Recent, Seed};
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;

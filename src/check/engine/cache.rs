@@ -5,6 +5,7 @@
 //!
 //! | Entry | Key | Instructions without it |
 //! |---|---|---|
+//! | The base of a page's links | `/docs/guide/` | +7% on the GTK docs |
 //! | A whole link that works | `../img/a.png#x` and `/docs/` | +23% on the GTK docs |
 //! | The target of a clean reference | `/docs/img/a.png` | +26% on the Python docs |
 //! | Any other evaluation | The same, or the text and `/docs/guide/` if it quotes a relative link | +8% on the Python docs |
@@ -13,20 +14,21 @@
 use std::rc::Rc;
 use std::sync::Arc;
 
-use super::page::KeyedBase;
+use super::page::{KeyedBase, Location, Page, PageBases};
 use crate::check::model::Problem;
 use crate::check::rules::{self, Context, Destination, Evaluation, Reference, Target};
 use crate::extract::Link;
 use crate::shortcuts::Shortcut;
-use crate::site::{Contexts, Key, Memo, Recent};
+use crate::site::{BaseKeys, BoundedCache, CacheKey, DirectMappedCache};
 use crate::tree::FileId;
 
 pub(super) struct LinkCache<'a> {
     context: &'a Context<'a>,
-    recent_links: Recent<Target>,
-    clean_targets: Memo<Target>,
-    evaluations: Memo<Rc<Evaluation>>,
-    missing_anchors: Memo<Arc<Problem>>,
+    bases: BoundedCache<Rc<KeyedBase>>,
+    recent_links: DirectMappedCache<Target>,
+    clean_targets: BoundedCache<Target>,
+    evaluations: BoundedCache<Rc<Evaluation>>,
+    missing_anchors: BoundedCache<Arc<Problem>>,
     key_buffer: Vec<u8>,
     path_buffer: String,
 }
@@ -52,14 +54,29 @@ impl<'a> LinkCache<'a> {
         let files = context.site.tree.len();
         Self {
             context,
-            recent_links: Recent::with_capacity((files * 16).min(1 << 15)),
+            bases: BoundedCache::with_capacity(56),
+            recent_links: DirectMappedCache::with_capacity((files * 16).min(1 << 15)),
             // There is space for a link to every file, so that the share of hits is the same at any size.
-            clean_targets: Memo::with_capacity((files * 3 / 2).max(100_000)),
-            evaluations: Memo::with_capacity(1_500),
-            missing_anchors: Memo::with_capacity(25_000),
+            clean_targets: BoundedCache::with_capacity((files * 3 / 2).max(100_000)),
+            evaluations: BoundedCache::with_capacity(1_500),
+            missing_anchors: BoundedCache::with_capacity(25_000),
             key_buffer: Vec::new(),
             path_buffer: String::new(),
         }
+    }
+
+    /// Most references resolve alike from every page of a directory, so most pages need no URL.
+    pub fn bases<'p>(&mut self, page: &'p Page<'p>) -> PageBases<'p>
+    where
+        'a: 'p,
+    {
+        let context = self.context;
+        let own = || Rc::new(KeyedBase::of_page(context, page));
+        let Location::Own(file) = page.location else {
+            return PageBases::new(context, page, own());
+        };
+        let key = CacheKey::of(context.servers().map(|it| (it.home_directory(file), page.flags)));
+        PageBases::new(context, page, cached(&mut self.bases, Shortcut::DirectoryBases, key, own))
     }
 
     /// The target of a link that is [known to work](Self::note_working), fragment and all.
@@ -76,7 +93,7 @@ impl<'a> LinkCache<'a> {
     /// Remembers a link whose reference is clean, and whose target has its fragment.
     #[inline(always)]
     pub fn note_working(&mut self, link: &Link<'_>, base: &KeyedBase, target: Target) {
-        if Contexts::is_alike_in_directory(&link.text) && Shortcut::RecentLinks.is_on() {
+        if BaseKeys::is_alike_in_directory(&link.text) && Shortcut::RecentLinks.is_on() {
             let key = base.keys.shared_key(&link.text, link.purpose);
             *self.recent_links.slot(key) = (key, target);
         }
@@ -84,7 +101,7 @@ impl<'a> LinkCache<'a> {
 
     /// `keys` are those of the reference's base.
     #[inline(always)]
-    pub fn look_up(&mut self, reference: Reference<'_>, keys: &Contexts) -> Lookup {
+    pub fn look_up(&mut self, reference: Reference<'_>, keys: &BaseKeys) -> Lookup {
         let Reference { text, purpose, base } = reference;
         let by_path = keys.path_key(text, purpose, &base.urls, &mut self.key_buffer);
         if let Some(&target) = self.clean_targets.get(by_path) {
@@ -95,7 +112,7 @@ impl<'a> LinkCache<'a> {
     }
 
     #[inline(never)]
-    fn evaluate(&mut self, reference: Reference<'_>, keys: &Contexts, by_path: Key) -> Lookup {
+    fn evaluate(&mut self, reference: Reference<'_>, keys: &BaseKeys, by_path: CacheKey) -> Lookup {
         let by_directory = keys.exact_key(reference.text, reference.purpose);
         if let Some(known) =
             [by_path, by_directory].iter().find_map(|&key| self.evaluations.get(key))
@@ -131,21 +148,31 @@ impl<'a> LinkCache<'a> {
     pub fn missing_anchor(
         &mut self,
         reference: Reference<'_>,
-        keys: &Contexts,
+        keys: &BaseKeys,
         destination: &Destination,
         page: FileId,
     ) -> Arc<Problem> {
         let key = keys.written_key(reference.text, reference.purpose);
-        let key = keys.refine(key, (destination.deployment, page));
-        if let Some(known) = self.missing_anchors.get(key) {
-            Shortcut::MissingAnchors.fire();
-            return Arc::clone(known);
-        }
-        let problem = rules::fragment::missing_anchor(self.context, reference, destination, page);
-        let problem = Arc::new(problem);
-        if Shortcut::MissingAnchors.is_on() {
-            self.missing_anchors.insert(key, Arc::clone(&problem));
-        }
-        problem
+        let key = CacheKey::of([(key, destination.deployment, page)]);
+        cached(&mut self.missing_anchors, Shortcut::MissingAnchors, key, || {
+            Arc::new(rules::fragment::missing_anchor(self.context, reference, destination, page))
+        })
     }
+}
+
+fn cached<V: Clone>(
+    map: &mut BoundedCache<V>,
+    shortcut: Shortcut,
+    key: CacheKey,
+    make: impl FnOnce() -> V,
+) -> V {
+    if let Some(known) = map.get(key) {
+        shortcut.fire();
+        return known.clone();
+    }
+    let value = make();
+    if shortcut.is_on() {
+        map.insert(key, value.clone());
+    }
+    value
 }

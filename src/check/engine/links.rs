@@ -8,7 +8,7 @@ use super::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect};
 use super::cache::{LinkCache, Lookup};
 use super::findings::PageFindings;
 use super::output::Output;
-use super::page::{DirectoryBases, KeyedBase, Page, PageBases};
+use super::page::{KeyedBase, Page, PageBases};
 use super::pending::PendingLink;
 use super::shared::{Goal, Shared};
 use crate::check::model::Problem;
@@ -24,7 +24,6 @@ pub(super) struct LinkChecker<'a> {
     shared: &'a Shared<'a>,
     /// A file of redirect rules has a context of its own, with only the servers that read it.
     context: &'a Context<'a>,
-    bases: DirectoryBases,
     cache: LinkCache<'a>,
     /// The pages that many fragments wait for.
     pub read_next: VecDeque<FileId>,
@@ -46,7 +45,6 @@ impl<'a> LinkChecker<'a> {
         Self {
             shared,
             context,
-            bases: DirectoryBases::default(),
             cache: LinkCache::new(context),
             read_next: VecDeque::new(),
             output: Output::default(),
@@ -54,7 +52,7 @@ impl<'a> LinkChecker<'a> {
     }
 
     pub fn check_page(&mut self, page: &Page<'_>, document: &Document<'_>) {
-        let mut bases = self.bases.of(self.context, page);
+        let mut bases = self.cache.bases(page);
         let anchors = self.index_page(page, document, &mut bases).map(|it| &it.anchors);
         let mut findings = self.findings_of(page);
         let wants_all_edges = matches!(self.shared.goal, Goal::Findings { all_edges: true, .. });
@@ -225,14 +223,11 @@ impl<'a> LinkChecker<'a> {
 
     /// Reports the links of a page whose fragments were pending, each with the file that it reaches.
     pub fn report_pending(&mut self, page: &Page<'_>, links: &[(Span, FileId)]) {
-        let mut bases = self.bases.of(self.context, page);
+        let mut bases = self.cache.bases(page);
         let Some(mut findings) = self.findings_of(page) else { return };
         for &(span, to) in links {
             // The file may have changed since it was first read.
-            let Some(link) = Link::at(&page.source.text, span, Purpose::Hyperlink) else {
-                continue;
-            };
-            let text = &*link.text;
+            let Some(text) = page.source.text.get(span.range()) else { continue };
             let (_, fragment) = split_fragment(text);
             if let AnchorLookup::MissingFrom(lacking) = self.shared.index.find(to, fragment) {
                 let destination = &Destination::current(to);
@@ -244,6 +239,7 @@ impl<'a> LinkChecker<'a> {
         findings.finish(self.context.site.tree, &mut self.output);
     }
 
+    /// The problem of a link whose anchor `lacking` does not have, with any suggestion.
     /// `at_hand` are the anchors of `lacking`, if that is the page in hand.
     #[inline(never)]
     fn missing_anchor(

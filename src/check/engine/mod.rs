@@ -5,25 +5,15 @@
 //! 3. Documents are checked at the alternate URLs that links lead to, until no new one turns up.
 //! 4. The host's redirect rules are checked.
 
-// Each of these imports only those above it.
-mod page;
-
 mod anchors;
-
-mod queue;
-
-mod pending;
-
 mod cache;
-
-mod output;
-
 mod findings;
-
-mod shared;
-
 mod links;
-
+mod output;
+mod page;
+mod pending;
+mod queue;
+mod shared;
 mod worker;
 
 use std::collections::{BTreeMap, BTreeSet};

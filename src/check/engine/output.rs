@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use hashbrown::HashMap;
-use rayon::prelude::*;
 use url::Url;
 
 use super::pending::PendingFragments;
@@ -74,19 +73,9 @@ impl Output {
     pub fn take_findings(&mut self) -> Vec<Finding> {
         let mut lists = std::mem::take(&mut self.findings);
         lists.sort_by(|a, b| a[0].file.cmp(&b[0].file));
-        lists.par_chunk_by_mut(|a, b| a[0].file == b[0].file).for_each(|of_file| {
-            if let [first, later @ ..] = of_file
-                && !later.is_empty()
-            {
-                first.extend(later.iter_mut().flat_map(std::mem::take));
-                sort_and_dedup(first);
-            }
-        });
-        let length: usize = lists.iter().map(Vec::len).sum();
-        let mut lists = lists.into_iter();
-        let mut findings = lists.next().unwrap_or_default();
-        findings.reserve_exact(length - findings.len());
-        lists.for_each(|of_file| findings.extend(of_file));
+        let mut findings = Vec::with_capacity(lists.iter().map(Vec::len).sum());
+        lists.into_iter().for_each(|list| findings.extend(list));
+        sort_and_dedup(&mut findings);
         findings
     }
 }

@@ -1,4 +1,7 @@
 //! What a broken link most likely meant. Each question costs a bounded amount of work.
+//!
+//! The search for anchors remembers its failures, and uses the anchors of the page in hand. Without
+//! those, a check of the GHC docs takes about half as many instructions again.
 
 use std::borrow::Cow;
 use std::hash::BuildHasher;
@@ -11,6 +14,7 @@ use foldhash::quality::FixedState;
 use hashbrown::HashMap;
 
 use crate::extract::{Source, Span, Wanted};
+use crate::shortcuts::Shortcut;
 use crate::site::Site;
 use crate::site::fragment::anchor_name;
 use crate::tree::{FileId, Reader, Tree, child_path, split_path};
@@ -135,6 +139,7 @@ impl<'a> Suggester<'a> {
         let question = FixedState::default().hash_one((page, fragment));
         let slot = &hopeless[question as usize % REMEMBERED];
         if slot.load(Relaxed) == question {
+            Shortcut::HopelessAnchors.fire();
             return None;
         }
         let pages = self
@@ -148,7 +153,7 @@ impl<'a> Suggester<'a> {
                 .into()
         });
         let anchor = anchors.closest_to(&anchor_name(fragment));
-        if anchor.is_none() {
+        if anchor.is_none() && Shortcut::HopelessAnchors.is_on() {
             slot.store(question, Relaxed);
         }
         anchor
