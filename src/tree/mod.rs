@@ -132,8 +132,3 @@ impl Tree {
         self.folded.variants(&self.index, path).is_some_and(|variants| variants.len() > 1)
     }
 }
-
-/// Frees a table of many small parts while the caller goes on, or ends the process.
-pub(crate) fn drop_in_background(table: impl Send + 'static) {
-    rayon::spawn(move || drop(table));
-}

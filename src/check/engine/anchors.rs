@@ -4,44 +4,62 @@ use std::hash::{BuildHasher, Hasher};
 use std::sync::{LazyLock, OnceLock};
 
 use foldhash::quality::RandomState;
-use hashbrown::{HashSet, HashTable};
+use hashbrown::HashSet;
 
 use crate::extract::{Document, Format};
 use crate::resolve::parsed_fragment;
 use crate::site::Site;
 use crate::site::fragment::{is_served, is_served_by_svg};
-use crate::tree::{FileId, drop_in_background};
+use crate::tree::FileId;
 
-/// A page's anchors, as hashes, which take a fraction of the memory. The seed is random, and less
-/// than one missing anchor in a billion passes for one that is there.
-pub(super) struct AnchorSet(HashTable<u32>);
+/// A page's anchors, as a table of 32-bit hashes: a fraction of the memory, and one read of it for a
+/// look-up. The seed is random, and one missing anchor in a billion passes for one that is there.
+pub(super) struct AnchorSet {
+    /// Each hash is in the first free slot from its own on. A free one holds zero.
+    slots: Box<[u32]>,
+}
 
 impl AnchorSet {
+    /// So many slots are compared at once, which is mostly enough.
+    const WINDOW: usize = 4;
+
     pub fn of(document: &Document<'_>) -> Self {
-        let mut table =
-            HashTable::with_capacity(document.anchors.len() + document.scripted_anchors.len());
+        let count = document.anchors.len() + document.scripted_anchors.len();
+        let mut set = Self { slots: vec![0; count * 2].into() };
         for anchor in document.anchors.iter().chain(&document.scripted_anchors) {
-            let (hash, check) = Self::hash(anchor);
-            // The table has its full size already, so it never asks for an entry's hash again.
-            table.entry(hash, |&other| other == check, |_| 0).or_insert(check);
+            let (first, hash) = set.slot_and_hash(anchor);
+            if let Some(slot) = set.probe(first, hash) {
+                set.slots[slot] = hash;
+            }
         }
-        Self(table)
+        set
     }
 
     #[inline]
     pub fn contains(&self, anchor: &str) -> bool {
-        let (hash, check) = Self::hash(anchor);
-        self.0.find(hash, |&other| other == check).is_some()
+        let (first, hash) = self.slot_and_hash(anchor);
+        let window = self.slots[first..].first_chunk::<{ Self::WINDOW }>();
+        window.is_some_and(|window| window.iter().fold(false, |found, &it| found | (it == hash)))
+            || self.probe(first, hash).is_some_and(|slot| self.slots[slot] == hash)
     }
 
-    /// The table takes the two ends of a hash for an entry's place, and the entry holds its middle.
+    /// An anchor's own slot, and its hash.
     #[inline(always)]
-    fn hash(anchor: &str) -> (u64, u32) {
+    fn slot_and_hash(&self, anchor: &str) -> (usize, u32) {
         static SEED: LazyLock<RandomState> = LazyLock::new(RandomState::default);
         let mut hasher = SEED.build_hasher();
         hasher.write(anchor.as_bytes());
         let hash = hasher.finish();
-        (hash, (hash >> 24) as u32)
+        let slot = ((hash >> 32) * self.slots.len() as u64) >> 32;
+        (slot as usize, (hash as u32).max(1))
+    }
+
+    /// The slot that has the hash, or would get it.
+    #[inline(always)]
+    fn probe(&self, first: usize, hash: u32) -> Option<usize> {
+        (first..self.slots.len())
+            .chain(0..first)
+            .find(|&slot| [0, hash].contains(&self.slots[slot]))
     }
 }
 
@@ -143,11 +161,5 @@ impl<'a> PageIndex<'a> {
             }
         }
         looping
-    }
-}
-
-impl Drop for PageIndex<'_> {
-    fn drop(&mut self) {
-        drop_in_background(std::mem::take(&mut self.pages));
     }
 }
