@@ -76,3 +76,10 @@ fn an_exclude_gets_a_check_past_a_file_that_is_too_large() {
     assert_eq!(site.run("check site --exclude d").status, 0);
     assert!(notes(&site, "--exclude d")[0].contains("d/big.html are not checked"));
 }
+
+#[test]
+fn a_move_below_the_root_of_cloudfront_names_the_index() {
+    let site = Scratch::with(&[("index.html", "<a href=/></a>")]);
+    site.run("rewrite site --server s3-cloudfront --move-to /docs/ --out new");
+    assert_eq!(site.read("new/index.html"), "<a href=/docs/index.html></a>");
+}

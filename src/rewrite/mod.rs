@@ -263,7 +263,7 @@ fn begin_summary(dir: &Path, link_rewriter: &LinkRewriter<'_>, how_known: &str) 
         false if link_rewriter.old.profile().is_disk() => format!("From a folder on disk to {to}"),
         false => format!("From {from}{how_known} to {to}"),
     };
-    if link_rewriter.changes_server() && !link_rewriter.is_for_disk() {
+    if link_rewriter.old.profile() != link_rewriter.new.profile() && !link_rewriter.is_for_disk() {
         let [old, new] =
             [link_rewriter.old, link_rewriter.new].map(|server| server.profile().name());
         summary.addresses += &format!(", served by {new} in place of {old}");

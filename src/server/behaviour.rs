@@ -40,6 +40,8 @@ macro_rules! settings {
 settings! {
     /// The files that answer for their directory, best first.
     index: Names,
+    /// Whether only the root of the host has an index, and no directory below it.
+    index_only_at_root: bool,
     /// What is added to a path that names no file, best first, each with its dot.
     extensions: Names,
     /// How a request for `/d` is handled where `d/index.html` exists.
@@ -84,6 +86,8 @@ pub(super) enum Prefer {
     /// The page answers `/a`, and the directory answers `/a/`.
     AsSpelled,
     Page,
+    /// The directory answers if it has an index.
+    Index,
     /// The directory answers, even if it has no index.
     Directory,
 }
@@ -94,11 +98,14 @@ pub(super) enum Prefer {
 pub(super) enum StripHtml {
     Never,
     IfFound,
+    /// `/a.html` and `/a/index.html` both redirect to whichever of the two files exists.
+    EitherForm,
     /// The redirect comes before any file or rule is looked at.
     Always,
 }
 
-/// A redirect that comes before any file or rule is looked at.
+/// Which of `/a` and `/a/` redirects to the other. `Add` and `Remove` do so before any file or
+/// rule is looked at.
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
 #[serde(rename_all = "kebab-case")]
 pub(super) enum TrailingSlash {
@@ -106,6 +113,9 @@ pub(super) enum TrailingSlash {
     /// A slash is added after a name with no dot, and removed after one with an extension.
     Add,
     Remove,
+    /// A slash is added if an index, or a page with an added extension, answers.
+    AddIfFound,
+    RemoveIfFound,
 }
 
 #[derive(Clone, Copy, Debug, Deserialize, Eq, PartialEq)]
@@ -132,8 +142,13 @@ pub(super) enum Redirects {
     Plain,
     Netlify,
     CloudflarePages,
+    /// `_redirects` as on Cloudflare Pages, and the settings in Wrangler's file.
+    CloudflareWorkers,
     GitlabPages,
     Vercel,
+    Firebase,
+    /// `.htaccess`.
+    Apache,
 }
 
 pub(super) fn names(names: &[&str]) -> Names {

@@ -42,15 +42,18 @@ macro_rules! copy {
     };
 }
 
-const SETTINGS: [Setting; 14] = [
+const SETTINGS: [Setting; 15] = [
     (copy!(strip_html, trailing_slash), |c| match c.finding.strip_html {
-        StripHtml::Always => c.only_with_file("redirects to the URL without .html"),
+        StripHtml::Always | StripHtml::EitherForm => {
+            c.only_with_file("redirects to the URL without .html")
+        }
         _ => c.without_file("redirects it to another spelling"),
     }),
     (copy!(extensions), |c| c.only_with_file(&format!("adds {}", c.ending(&c.finding.extensions)))),
     (copy!(index), |c| {
         c.only_with_file(&format!("serves {} for a directory", c.ending(&c.finding.index)))
     }),
+    (copy!(index_only_at_root), |c| c.without_file("serves an index only for /")),
     (copy!(case), |c| match c.finding.case {
         Sensitivity::Insensitive => c.only_with_file("ignores letter case"),
         Sensitivity::Sensitive => c.without_file("keeps one of two names that differ only in case"),

@@ -28,7 +28,7 @@ impl PartialEq for Unverified {
 pub(super) const PLAIN: Host = Host { name: "plain", behaviour: plain, unverified: &[] };
 pub(super) const FILE: Host = Host { name: "file", behaviour: file, unverified: &[] };
 
-pub(super) const HOSTS: [Host; 10] = [
+pub(super) const HOSTS: [Host; 14] = [
     PLAIN,
     Host { name: "nginx", behaviour: nginx, unverified: &[] },
     Host { name: "apache", behaviour: apache, unverified: &[] },
@@ -50,6 +50,18 @@ pub(super) const HOSTS: [Host; 10] = [
         unverified: &[DOUBLED_SLASH, NORMALIZATION, CASE],
     },
     Host { name: "vercel", behaviour: vercel, unverified: &[ENCODED_SLASH, NORMALIZATION] },
+    Host {
+        name: "cloudflare-workers",
+        behaviour: cloudflare_workers,
+        unverified: &[NORMALIZATION, CASE],
+    },
+    Host { name: "s3-cloudfront", behaviour: s3_cloudfront, unverified: &[DOUBLED_SLASH] },
+    Host {
+        name: "firebase",
+        behaviour: firebase,
+        unverified: &[ENCODED_SLASH, NORMALIZATION, CASE],
+    },
+    Host { name: "read-the-docs", behaviour: read_the_docs, unverified: &[] },
     FILE,
 ];
 
@@ -78,6 +90,7 @@ const OTHER_INDEX: Unverified = Unverified {
 fn common() -> Behaviour {
     Behaviour {
         index: names(&["index.html"]),
+        index_only_at_root: false,
         extensions: names(&[]),
         directory_without_slash: Handling::Redirect,
         page_with_slash: Handling::Missing,
@@ -111,6 +124,7 @@ fn plain() -> Behaviour {
 
 fn nginx() -> Behaviour {
     Behaviour {
+        index: names(&["index.html", "index.htm"]),
         error_pages: names(&["/404.html", "/50x.html"]),
         may_have_other_error_pages: true,
         ..common()
@@ -119,6 +133,8 @@ fn nginx() -> Behaviour {
 
 fn apache() -> Behaviour {
     Behaviour {
+        index: names(&["index.html", "index.xhtml", "index.htm"]),
+        redirects: Redirects::Apache,
         encoded_slash: Handling::Missing,
         may_have_other_error_pages: true,
         unpublished: unpublished::APACHE,
@@ -201,6 +217,40 @@ fn vercel() -> Behaviour {
         dynamic_paths: names(&["/_vercel/"]),
         redirects: Redirects::Vercel,
         unpublished: unpublished::VERCEL,
+        ..common()
+    }
+}
+
+fn cloudflare_workers() -> Behaviour {
+    Behaviour {
+        strip_html: StripHtml::EitherForm,
+        doubled_slash: Handling::Redirect,
+        spa_fallback: false,
+        redirects: Redirects::CloudflareWorkers,
+        unpublished: unpublished::CLOUDFLARE_WORKERS,
+        ..cloudflare_pages()
+    }
+}
+
+fn s3_cloudfront() -> Behaviour {
+    Behaviour { index_only_at_root: true, ..s3() }
+}
+
+fn firebase() -> Behaviour {
+    Behaviour {
+        prefer: Prefer::Index,
+        encoded_slash: Handling::Missing,
+        dynamic_paths: names(&["/__/"]),
+        redirects: Redirects::Firebase,
+        unpublished: unpublished::FIREBASE,
+        ..common()
+    }
+}
+
+fn read_the_docs() -> Behaviour {
+    Behaviour {
+        dynamic_paths: names(&["/_/", "/page/", "/robots.txt", "/sitemap.xml"]),
+        error_pages: names(&["/404.html", "/404/index.html"]),
         ..common()
     }
 }

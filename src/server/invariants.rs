@@ -11,7 +11,8 @@ use super::rules::RuleFile;
 use crate::extract::{Format, Source};
 use crate::tree::Tree;
 
-const RULE_FILES: [&str; 3] = ["_redirects", "netlify.toml", "vercel.json"];
+const RULE_FILES: [&str; 6] =
+    ["_redirects", "netlify.toml", "vercel.json", "firebase.json", "wrangler.toml", ".htaccess"];
 const PAGES: [&str; 4] = ["index.html", "a.html", "a/index.html", "b/a.html"];
 const REQUESTS: [&str; 8] = ["", "a", "a/", "a/b/a", "b/a?a=b", "x/%C3%A9", "x//y", "a%2Fb"];
 
@@ -40,7 +41,15 @@ pub(crate) fn redirect_rules(bytes: &[u8]) {
         for name in RULE_FILES {
             fs::write(directory.path().join(name), bytes).unwrap();
         }
-        for name in ["netlify", "cloudflare-pages", "gitlab-pages", "vercel"] {
+        for name in [
+            "netlify",
+            "cloudflare-pages",
+            "gitlab-pages",
+            "vercel",
+            "cloudflare-workers",
+            "firebase",
+            "apache",
+        ] {
             for base in ["https://example.org/", "https://example.org/b/"] {
                 let server = Server::new(
                     tree,

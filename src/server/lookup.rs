@@ -67,6 +67,11 @@ impl<'u> Request<'u> {
         Self { path: path.into(), has_slash, odd_slashes: Handling::Serve }
     }
 
+    /// Whether the server has nothing for a path with such slashes as this one had.
+    pub fn has_refused_slashes(&self) -> bool {
+        self.odd_slashes == Handling::Missing
+    }
+
     /// The tree path, with the final slash unless it is the top.
     pub fn path_with_slash(&self) -> Vec<u8> {
         if self.has_slash { child_path(&self.path, b"") } else { self.path.to_vec() }
@@ -150,7 +155,9 @@ impl Lookup<'_> {
             return Some(short);
         }
         let wants_slash = match self.behaviour.trailing_slash {
-            TrailingSlash::Keep => return None,
+            TrailingSlash::Keep | TrailingSlash::AddIfFound | TrailingSlash::RemoveIfFound => {
+                return None;
+            }
             TrailingSlash::Remove => path.is_empty() && self.address.prefix() == "/",
             TrailingSlash::Add if path.starts_with(b".well-known") => return None,
             TrailingSlash::Add => match split_path(path).1.rsplit_once_str(".") {
@@ -174,7 +181,27 @@ impl Lookup<'_> {
         }
     }
 
+    /// The names of the files that can answer for `directory`, best first.
+    pub fn index_names(&self, directory: &[u8]) -> &[String] {
+        let is_root = || directory.is_empty() && self.address.prefix() == "/";
+        if self.behaviour.index_only_at_root && !is_root() { &[] } else { &self.behaviour.index }
+    }
+
     pub fn find(&self, request: &Request<'_>) -> Step {
+        let step = self.find_as_written(request);
+        if self.behaviour.strip_html == StripHtml::EitherForm
+            && matches!(step, Step::Miss(Absence::NoFile))
+            && !request.has_slash
+            && let Some(short) = self.without_html(&request.path)
+            && self.tree.file(&short.path).is_none()
+            && !matches!(self.find_as_written(&short), Step::Miss(_))
+        {
+            return Step::Redirect(short);
+        }
+        step
+    }
+
+    fn find_as_written(&self, request: &Request<'_>) -> Step {
         let Request { path, has_slash, odd_slashes } = request;
         if *odd_slashes == Handling::Missing {
             return Step::Miss(Absence::NoFile);
@@ -206,7 +233,7 @@ impl Lookup<'_> {
             if let Absence::NoFile = absence {
                 *absence = Absence::NoIndex;
             }
-            let names = behaviour.index.iter().map(|name| child_path(path, name.as_bytes()));
+            let names = self.index_names(path).iter().map(|name| child_path(path, name.as_bytes()));
             let file = self.first(names, absence)?;
             *absence = Absence::NoFile;
             reply(
@@ -217,17 +244,34 @@ impl Lookup<'_> {
         let found = match behaviour.prefer {
             _ if entry != Some(PathKind::Directory) => page(&mut absence),
             Prefer::Directory => index(&mut absence),
+            Prefer::Index => index(&mut absence).or_else(|| page(&mut absence)),
             Prefer::AsSpelled if *has_slash => index(&mut absence).or_else(|| page(&mut absence)),
             Prefer::AsSpelled | Prefer::Page => page(&mut absence).or_else(|| index(&mut absence)),
         };
-        found.unwrap_or(Step::Miss(absence))
+        let wants_slash = match behaviour.trailing_slash {
+            TrailingSlash::AddIfFound => true,
+            TrailingSlash::RemoveIfFound => path.is_empty() && self.address.prefix() == "/",
+            TrailingSlash::Keep | TrailingSlash::Add | TrailingSlash::Remove => *has_slash,
+        };
+        match found {
+            Some(Step::Serve(_)) if wants_slash != *has_slash => {
+                Step::Redirect(Request::new(path.to_vec(), wants_slash))
+            }
+            found => found.unwrap_or(Step::Miss(absence)),
+        }
     }
 
     fn serve_by_name(&self, path: &[u8], file: FileId) -> Step {
-        if self.behaviour.strip_html == StripHtml::IfFound
+        let strip_html = self.behaviour.strip_html;
+        let leads_back = |short: &Request<'_>| {
+            let behaviour = &Behaviour { strip_html: StripHtml::Never, ..self.behaviour.clone() };
+            Lookup { behaviour, ..*self }.find_final(short).ok() == Some(file)
+        };
+        if matches!(strip_html, StripHtml::IfFound | StripHtml::EitherForm)
             && self.tree.path(file).ends_with(b".html")
             && let Some(short) = self.without_html(path)
             && self.tree.file(&short.path).is_none()
+            && (strip_html == StripHtml::IfFound || leads_back(&short))
         {
             return Step::Redirect(short);
         }

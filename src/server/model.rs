@@ -69,6 +69,13 @@ impl<'t> Server<'t> {
         &self.profile
     }
 
+    /// Whether the same paths below the base URL reach the same files on `other`. CloudFront has
+    /// an index only at the root, so there a move alone can change that.
+    pub fn finds_files_like(&self, other: &Server<'_>) -> bool {
+        self.profile == other.profile
+            && self.lookup().index_names(b"") == other.lookup().index_names(b"")
+    }
+
     pub fn rule_files(&self) -> &[RuleFile] {
         &self.rule_files
     }
@@ -211,14 +218,14 @@ impl<'t> Server<'t> {
     /// Whether the host sends `file` at any URL that it has nothing for, or at any below the
     /// file's directory.
     pub fn is_error_page(&self, file: FileId) -> bool {
-        self.profile.is_error_page(self.tree.path(file))
+        error_pages::is_listed(self.tree.path(file), &self.behaviour.error_pages)
     }
 
     /// Whether the file at `path` [is an error page](Self::is_error_page), or may be one under a configuration
     /// that the site does not show. That is too little for a finding, but enough that a rewrite
     /// must not make the file's links path-relative.
     pub fn may_be_error_page(&self, path: &[u8]) -> bool {
-        self.profile.is_error_page(path)
+        error_pages::is_listed(path, &self.behaviour.error_pages)
             || self.behaviour.may_have_other_error_pages && error_pages::has_customary_name(path)
     }
 
@@ -253,7 +260,7 @@ impl<'t> Server<'t> {
             let url = self.address.url().join(target).ok()?;
             self.lookup().find_final(&self.lookup().request(&url)?).ok()
         });
-        let falls_back = self.behaviour.spa_fallback && self.tree.file(b"404.html").is_none();
+        let falls_back = self.behaviour.spa_fallback && !self.has_error_page_in(b"");
         let fallback = if falls_back { self.tree.file(b"index.html") } else { None };
         fixed.chain(self.pages_sent_by_patterns()).chain(fallback)
     }
@@ -288,7 +295,8 @@ impl<'t> Server<'t> {
     /// The request for the directory of `path`, if that is named like an index.
     fn as_index<'p>(&self, path: &'p [u8]) -> Option<Request<'p>> {
         let (directory, name) = split_path(path);
-        let is_index = self.behaviour.index.iter().any(|index| index.as_bytes() == name);
+        let is_index =
+            self.lookup().index_names(directory).iter().any(|index| index.as_bytes() == name);
         is_index.then(|| Request::new(directory, true))
     }
 
@@ -308,8 +316,14 @@ impl<'t> Server<'t> {
         let slashes = memchr::memchr_iter(b'/', &miss.path);
         let has_error_page = ([0].into_iter().chain(slashes).map(|end| &miss.path[..end]))
             .take_while(|directory| self.tree.get(directory).is_some())
-            .any(|directory| self.tree.file(&child_path(directory, b"404.html")).is_some());
+            .any(|directory| self.has_error_page_in(directory));
         (is_meant && !has_error_page).then_some(home)
+    }
+
+    /// Whether `directory` has a `404.html`, which comes before the fallback for paths below it.
+    fn has_error_page_in(&self, directory: &[u8]) -> bool {
+        !self.behaviour.error_pages.is_empty()
+            && self.tree.file(&child_path(directory, b"404.html")).is_some()
     }
 
     pub(super) fn lookup(&self) -> Lookup<'_> {

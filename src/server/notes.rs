@@ -2,13 +2,41 @@
 
 use bstr::ByteSlice;
 
+use super::behaviour::Redirects;
 use super::downloads::is_download;
 use super::model::Server;
 use crate::extract::Format;
 
+const CONSEQUENCE: &str = "links are checked as if that changed nothing";
+
 impl Server<'_> {
     pub fn notes(&self) -> Vec<String> {
-        self.note_on_unpublished_files().into_iter().collect()
+        let in_files = self.rule_files.iter().filter(|file| !file.unread.is_empty()).map(|file| {
+            let names = Vec::from_iter(file.unread.iter().map(String::as_str)).join(", ");
+            format!(
+                "{} also holds {names}, which linkshift does not read; {CONSEQUENCE}",
+                file.name
+            )
+        });
+        in_files
+            .chain(self.note_on_unread_files())
+            .chain(self.note_on_unpublished_files())
+            .collect()
+    }
+
+    /// The host's other files of rules.
+    fn note_on_unread_files(&self) -> Option<String> {
+        let is_unread: fn(&[u8]) -> bool = match self.behaviour.redirects {
+            Redirects::Apache => |path| path.ends_with(b"/.htaccess"),
+            Redirects::Vercel => |path| matches!(path, b"vercel.toml" | b"vercel.ts"),
+            _ => return None,
+        };
+        let mut files = self.tree.files().filter(|&file| is_unread(self.tree.path(file)));
+        let first = self.tree.name(files.next()?);
+        Some(match files.count() {
+            0 => format!("{first} is not read; {CONSEQUENCE}"),
+            others => format!("{first} and {others} more are not read; {CONSEQUENCE}"),
+        })
     }
 
     /// A note on the files that some ways of deploying to this host leave out, if there are any.

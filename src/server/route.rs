@@ -64,6 +64,9 @@ impl Router<'_> {
         }
         let step = self.lookup.find(&request);
         let Some(rules) = self.rules else { return self.take(step, url, &request) };
+        if rules.dialect == Dialect::Apache && request.has_refused_slashes() {
+            return self.take(step, url, &request);
+        }
         let found = match step {
             _ if assumed.is_some() => Ok(assumed),
             Step::Miss(_) => rules.first(url, None),
@@ -77,8 +80,11 @@ impl Router<'_> {
                 *used_catch_all |= found.rule.is_site_wide() && found.rule.is_catch_all();
                 Hop::Redirect(target)
             }
+            (Action::RunProgram, _) => ELSEWHERE,
             (Action::Rewrite, _) => self.rewrite(rules, found, target, used_catch_all),
-            (Action::Refuse, Step::Serve(_) | Step::Redirect(_)) if target.path() != url.path() => {
+            (Action::Refuse, Step::Serve(_) | Step::Redirect(_))
+                if found.rule.has_no_target() || target.path() != url.path() =>
+            {
                 self.miss(
                     url,
                     &request,
@@ -106,7 +112,7 @@ impl Router<'_> {
             let step = match rules.dialect {
                 // These hosts send the visitor the redirect that the lookup gives.
                 Dialect::Cloudflare | Dialect::Gitlab => self.lookup.find(&request),
-                Dialect::Netlify | Dialect::Vercel => {
+                Dialect::Netlify | Dialect::Vercel | Dialect::Firebase | Dialect::Apache => {
                     self.lookup.find_final(&request).map_or_else(Step::Miss, Step::Serve)
                 }
             };

@@ -57,7 +57,10 @@ pub(super) const GITHUB_PAGES: &[UnpublishedFiles] = &[
         unless: Some(".nojekyll"),
         ..UnpublishedFiles::on_some_deploys(
             |path| {
-                is_under(path, &["node_modules", "vendor"])
+                is_under(path, &["node_modules"])
+                    || path
+                        .strip_prefix(b"vendor/")
+                        .is_some_and(|rest| is_under(rest, &["bundle", "cache", "gems", "ruby"]))
                     || parts(path).any(|name| matches!(name, [b'_' | b'#' | b'~', ..] | [.., b'~']))
             },
             "a deploy from a branch runs Jekyll, which leaves out such names unless the site has \
@@ -79,6 +82,10 @@ pub(super) const NETLIFY: &[UnpublishedFiles] = &[
     UnpublishedFiles::always(
         |path| is_one_of(path, &["_redirects", "_headers"]),
         "Netlify reads it as configuration",
+    ),
+    UnpublishedFiles::on_some_deploys(
+        |path| path.find_byteset("#?").is_some(),
+        "the Netlify CLI refuses the whole deploy if a file's name has # or ?",
     ),
     UnpublishedFiles::on_some_deploys(
         |path| {
@@ -122,4 +129,14 @@ pub(super) const VERCEL: &[UnpublishedFiles] = &[UnpublishedFiles::on_some_deplo
         parts(path).any(|name| is_one_of(name, IGNORED))
     },
     "the Vercel CLI does not upload such names",
+)];
+
+pub(super) const CLOUDFLARE_WORKERS: &[UnpublishedFiles] = &[UnpublishedFiles::always(
+    |path| is_one_of(path, &["_redirects", "_headers"]),
+    "Cloudflare reads it as configuration",
+)];
+
+pub(super) const FIREBASE: &[UnpublishedFiles] = &[UnpublishedFiles::on_some_deploys(
+    |path| split_path(path).1.starts_with(b".") || parts(path).any(|name| name == b"node_modules"),
+    "the ignore list that firebase init writes leaves out such names",
 )];

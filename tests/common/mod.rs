@@ -10,7 +10,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 /// Every built-in server but `file`.
-pub const SERVERS: [&str; 9] = [
+pub const SERVERS: [&str; 13] = [
     "plain",
     "nginx",
     "apache",
@@ -20,6 +20,10 @@ pub const SERVERS: [&str; 9] = [
     "netlify",
     "cloudflare-pages",
     "vercel",
+    "cloudflare-workers",
+    "s3-cloudfront",
+    "firebase",
+    "read-the-docs",
 ];
 
 /// A scratch directory. The tree is `site/` in it, and commands run from it.

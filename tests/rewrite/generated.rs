@@ -144,7 +144,9 @@ fn try_seed(seed: u64, changes_server: bool) -> usize {
     } else {
         [pick(random, &ORIGINS), pick(random, &PREFIXES)].concat()
     };
-    let old_server = pick(random, &SERVERS);
+    // On CloudFront a move alone changes the URL of the home page, as a change of server does.
+    let servers = SERVERS.into_iter().filter(|&name| changes_server || name != "s3-cloudfront");
+    let old_server = pick(random, &servers.collect::<Vec<_>>());
     let new_server = if changes_server { pick(random, &SERVERS) } else { old_server };
     let style = pick(random, &STYLES);
     let [old_site, new_site] =

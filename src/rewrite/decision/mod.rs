@@ -132,7 +132,7 @@ impl LinkRewriter<'_> {
     }
 
     pub fn changes_server(&self) -> bool {
-        self.old.profile() != self.new.profile()
+        !self.old.finds_files_like(self.new)
     }
 
     pub fn is_for_disk(&self) -> bool {

@@ -17,11 +17,18 @@ pub(in crate::server) enum Dialect {
     Cloudflare,
     Gitlab,
     Vercel,
+    Firebase,
+    Apache,
 }
 
 impl Dialect {
     pub(super) fn ignores_final_slash(self) -> bool {
         matches!(self, Self::Netlify | Self::Gitlab)
+    }
+
+    /// Whether a source must have the path of the site's base URL in front.
+    pub(super) fn needs_prefix(self) -> bool {
+        matches!(self, Self::Gitlab | Self::Apache)
     }
 
     pub(super) fn ignores_case(self) -> bool {
@@ -39,12 +46,17 @@ impl Dialect {
         match self {
             Self::Netlify => path.starts_with("/.netlify/"),
             Self::Vercel => path == "/api" || path.starts_with("/api/"),
-            Self::Cloudflare | Self::Gitlab => false,
+            Self::Cloudflare | Self::Gitlab | Self::Firebase | Self::Apache => false,
         }
     }
 
     /// A URL's path as sources are compared with it. Hosts that decode it get one fixed encoding.
     pub(super) fn subject(self, path: &str) -> Cow<'_, str> {
+        if self == Self::Apache && path.contains("//") {
+            let mut merged = path.as_bytes().to_vec();
+            merged.dedup_by(|next, last| *next == b'/' && *last == b'/');
+            return self.subject(&String::from_utf8_lossy(&merged)).into_owned().into();
+        }
         if matches!(self, Self::Cloudflare | Self::Vercel)
             || memchr2(b'%', b'^', path.as_bytes()).is_none()
         {
@@ -56,10 +68,14 @@ impl Dialect {
 
     /// The length of the placeholder name that `text` starts with.
     pub(super) fn name_length(self, text: &str) -> usize {
+        // Apache has no placeholders. This one is put at the end of a target for the rest of a path.
+        if self == Self::Apache {
+            return if text == "splat" { text.len() } else { 0 };
+        }
         let fits = |&(at, byte): &(usize, u8)| match byte {
             b'a'..=b'z' | b'A'..=b'Z' => true,
             b'_' => self != Self::Gitlab && (at > 0 || self != Self::Cloudflare),
-            b'0'..=b'9' => self != Self::Gitlab && at > 0,
+            b'0'..=b'9' => self == Self::Firebase || self != Self::Gitlab && at > 0,
             _ => false,
         };
         text.bytes().enumerate().take_while(fits).count()

@@ -1,18 +1,19 @@
 //! Finding and loading a server's files of rules.
 
+use std::collections::BTreeSet;
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
 
 use super::dialect::Dialect;
-use super::parsed::{ParsedRules, Settings};
+use super::parsed::ParsedRules;
 use super::rule::Rule;
 use super::set::Rules;
-use super::{netlify_toml, probe, redirects, vercel_json};
+use super::{firebase_json, htaccess, netlify_toml, probe, redirects, vercel_json, wrangler};
 use crate::error::Error;
 use crate::extract::{Document, Format, Link, Malformed, Source};
 use crate::position::Locator;
 use crate::resolve::Address;
-use crate::server::behaviour::{Behaviour, Redirects, StripHtml, TrailingSlash, names};
+use crate::server::behaviour::{Behaviour, Redirects};
 use crate::server::lookup::Lookup;
 use crate::tree::{FileId, Tree, read_whole};
 
@@ -24,6 +25,10 @@ pub(crate) struct RuleFile {
     pub file: Option<FileId>,
     pub bytes: Vec<u8>,
     kind: Kind,
+    /// The real path of the site.
+    directory: PathBuf,
+    /// The names of the directives and keys that were passed over.
+    pub(in crate::server) unread: BTreeSet<String>,
     /// The number of its first rule among the server's.
     pub(in crate::server) first_rule: usize,
     pub(in crate::server) asks_for_fallback: bool,
@@ -41,6 +46,10 @@ enum Kind {
     Redirects(Dialect),
     NetlifyToml,
     VercelJson,
+    FirebaseJson,
+    WranglerJson,
+    WranglerToml,
+    Htaccess,
 }
 
 impl Kind {
@@ -52,27 +61,46 @@ impl Kind {
             Redirects::CloudflarePages => &[Self::Redirects(Dialect::Cloudflare)],
             Redirects::GitlabPages => &[Self::Redirects(Dialect::Gitlab)],
             Redirects::Vercel => &[Self::VercelJson],
+            Redirects::CloudflareWorkers => {
+                &[Self::WranglerToml, Self::WranglerJson, Self::Redirects(Dialect::Cloudflare)]
+            }
+            Redirects::Firebase => &[Self::FirebaseJson],
+            Redirects::Apache => &[Self::Htaccess],
         }
     }
 
-    fn usual_name(self) -> &'static str {
+    fn usual_names(self) -> &'static [&'static str] {
         match self {
-            Self::Redirects(_) => "_redirects",
-            Self::NetlifyToml => "netlify.toml",
-            Self::VercelJson => "vercel.json",
+            Self::Redirects(_) => &["_redirects"],
+            Self::NetlifyToml => &["netlify.toml"],
+            Self::VercelJson => &["vercel.json"],
+            Self::FirebaseJson => &["firebase.json"],
+            Self::WranglerJson => &["wrangler.json", "wrangler.jsonc"],
+            Self::WranglerToml => &["wrangler.toml"],
+            Self::Htaccess => &[".htaccess"],
         }
     }
 
+    /// Whether `path` has this kind's extension, and is not named after another host.
     fn suits(self, path: &Path) -> bool {
-        let extensions = Path::new(self.usual_name()).extension().zip(path.extension());
-        extensions.is_some_and(|(usual, given)| usual.eq_ignore_ascii_case(given))
+        const HOSTS: [&str; 4] = ["netlify", "vercel", "firebase", "wrangler"];
+        let stem = path.file_stem().unwrap_or_default();
+        self.usual_names().iter().map(Path::new).any(|usual| {
+            let extensions = usual.extension().zip(path.extension());
+            extensions.is_some_and(|(usual, given)| usual.eq_ignore_ascii_case(given))
+                && (usual.file_stem() == Some(stem) || HOSTS.iter().all(|&host| host != stem))
+        })
     }
 
-    fn read(self, text: &str) -> Result<ParsedRules<'_>, Malformed> {
+    fn read<'a>(self, text: &'a str, directory: &Path) -> Result<ParsedRules<'a>, Malformed> {
         match self {
             Self::Redirects(dialect) => Ok(redirects::read(text, dialect)),
             Self::NetlifyToml => netlify_toml::read(text),
             Self::VercelJson => vercel_json::read(text),
+            Self::FirebaseJson => firebase_json::read(text, directory),
+            Self::WranglerJson => wrangler::read_json(text),
+            Self::WranglerToml => wrangler::read_toml(text),
+            Self::Htaccess => htaccess::read(text),
         }
     }
 }
@@ -92,7 +120,7 @@ impl RuleFile {
                 self.offsets.clone(),
             )
         } else {
-            match self.kind.read(text) {
+            match self.kind.read(text, &self.directory) {
                 Ok(parsed) => (parsed.document, parsed.offsets),
                 Err(fault) => return Document { malformed: vec![fault], ..Document::default() },
             }
@@ -119,68 +147,73 @@ pub(in crate::server) fn load(
     behaviour: &mut Behaviour,
     errors: &mut Vec<Error>,
 ) -> (Vec<RuleFile>, Option<Rules>) {
-    let mut loader = Loader::default();
+    let mut loader = Loader { tree, address, files: Vec::new(), rules: Vec::new(), dialect: None };
     for &kind in Kind::read_by(behaviour.redirects) {
-        let (path, name) = match config_file.filter(|path| kind.suits(path)) {
-            Some(path) => (path.to_owned(), name_from(tree.root(), path)),
-            None => match tree.file(kind.usual_name().as_bytes()) {
-                Some(file) => (tree.os_path(file), kind.usual_name().to_owned()),
-                None => continue,
-            },
-        };
-        let file = tree.file(name.as_bytes());
-        let added = read_whole(File::open(&path), &path)
-            .and_then(|bytes| loader.add(kind, path, name, file, bytes, behaviour));
-        errors.extend(added.err());
+        let given = config_file.filter(|path| kind.suits(path));
+        let found =
+            given.map(|path| (path.to_owned(), name_from(tree.root(), path))).or_else(|| {
+                let mut names = kind.usual_names().iter();
+                names.find_map(|&name| {
+                    Some((tree.os_path(tree.file(name.as_bytes())?), name.to_owned()))
+                })
+            });
+        if let Some((path, name)) = found {
+            errors.extend(loader.add(kind, &path, name, behaviour).err());
+        }
     }
     loader.finish(Lookup { tree, address, behaviour })
 }
 
-#[derive(Default)]
-struct Loader {
+struct Loader<'a> {
+    tree: &'a Tree,
+    address: &'a Address,
     files: Vec<RuleFile>,
     rules: Vec<Rule>,
     dialect: Option<Dialect>,
 }
 
-impl Loader {
+impl Loader<'_> {
+    /// The valid rules of a file that the host refuses are still added, so that the report shows
+    /// what will be broken once the file is corrected.
     fn add(
         &mut self,
         kind: Kind,
-        path: PathBuf,
+        path: &Path,
         name: String,
-        file: Option<FileId>,
-        bytes: Vec<u8>,
         behaviour: &mut Behaviour,
     ) -> Result<(), Error> {
+        let bytes = read_whole(File::open(path), path)?;
         let text = Source::decode(&bytes, Format::Rules).text;
-        let ParsedRules { dialect, rules, settings, document, offsets } =
-            kind.read(&text).map_err(|fault| {
-                let line = Locator::new(&text).locate(fault.offset as usize).line;
-                Error::Malformed { path, line, cause: fault.cause }
-            })?;
-        apply(settings, behaviour);
+        let error = |fault: Malformed| {
+            let line = Locator::new(&text).locate(fault.offset as usize).line;
+            Error::Malformed { path: path.to_owned(), line, cause: fault.cause }
+        };
+        let directory = fs::canonicalize(self.tree.root()).unwrap_or_default();
+        let ParsedRules { dialect, rules, settings, document, offsets, unread, refusal } =
+            kind.read(&text, &directory).map_err(error)?;
+        let refusal = refusal.map(error);
+        settings.apply(dialect, self.address, behaviour);
         let first_rule = self.rules.len();
         match first_rule {
             0 => self.rules = rules,
             _ => self.rules.extend(rules),
         }
         self.dialect = Some(dialect);
-        let Settings { asks_for_fallback, .. } = settings;
         let document = detach(document, &text);
-        let faults = Vec::new();
         self.files.push(RuleFile {
+            file: self.tree.file(name.as_bytes()),
             name,
-            file,
             bytes,
             kind,
+            directory,
+            unread,
             first_rule,
-            asks_for_fallback,
-            faults,
+            asks_for_fallback: settings.asks_for_fallback || settings.always_falls_back,
+            faults: Vec::new(),
             document,
             offsets,
         });
-        Ok(())
+        refusal.map_or(Ok(()), Err)
     }
 
     fn finish(mut self, lookup: Lookup<'_>) -> (Vec<RuleFile>, Option<Rules>) {
@@ -203,17 +236,6 @@ fn detach(document: Document<'_>, text: &str) -> Document<'static> {
         Link { text: if is_verbatim { "".into() } else { link.text.into_owned().into() }, ..link }
     });
     Document { links: links.collect(), malformed: document.malformed, ..Document::default() }
-}
-
-fn apply(settings: Settings, behaviour: &mut Behaviour) {
-    if settings.clean_urls {
-        behaviour.strip_html = StripHtml::Always;
-        behaviour.extensions = names(&[".html"]);
-    }
-    if let Some(is_wanted) = settings.trailing_slash {
-        behaviour.trailing_slash =
-            if is_wanted { TrailingSlash::Add } else { TrailingSlash::Remove };
-    }
 }
 
 /// The way from `root` to `path`, with `/` between its parts.

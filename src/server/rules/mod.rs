@@ -2,7 +2,11 @@
 
 mod dialect;
 mod file;
+mod firebase_json;
+mod firebase_source;
+mod htaccess;
 mod index;
+mod jsonc;
 mod netlify_toml;
 mod parsed;
 mod pattern;
@@ -10,9 +14,11 @@ mod probe;
 mod redirects;
 mod rule;
 mod set;
+mod settings;
 mod splat;
 mod vercel_json;
 mod vercel_source;
+mod wrangler;
 
 pub(super) use self::dialect::Dialect;
 pub(crate) use self::file::RuleFile;

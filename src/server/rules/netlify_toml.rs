@@ -1,4 +1,4 @@
-//! The `[[redirects]]` of `netlify.toml`.
+//! `[[redirects]]` and `pretty_urls` in `netlify.toml`.
 
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
@@ -14,13 +14,23 @@ const HOLDER: Holder = Holder { element: Some("redirects"), attribute: Some("to"
 
 type Value<'a> = Spanned<DeValue<'a>>;
 
-pub(super) fn read(text: &str) -> Result<ParsedRules<'_>, Malformed> {
-    let top = DeTable::parse(text).map_err(|error| Malformed {
+pub(super) fn parse_toml(text: &str) -> Result<DeTable<'_>, Malformed> {
+    DeTable::parse(text).map(Spanned::into_inner).map_err(|error| Malformed {
         offset: error.span().map_or(0, |span| span.start as u32),
         cause: error.message().to_owned(),
-    })?;
+    })
+}
+
+pub(super) fn read(text: &str) -> Result<ParsedRules<'_>, Malformed> {
+    let top = parse_toml(text)?;
     let mut parsed = ParsedRules::new(Dialect::Netlify);
-    let Some(redirects) = top.get_ref().get("redirects") else { return Ok(parsed) };
+    let mut keys = ["processing", "html", "pretty_urls"].into_iter();
+    let pretty_urls = top
+        .get("build")
+        .and_then(|build| keys.try_fold(build, |table, key| table.get_ref().get(key)));
+    parsed.settings.disables_pretty_urls =
+        pretty_urls.is_some_and(|flag| flag.get_ref().as_bool() == Some(false));
+    let Some(redirects) = top.get("redirects") else { return Ok(parsed) };
     let entries = redirects.get_ref().as_array().ok_or_else(|| Malformed {
         offset: redirects.span().start as u32,
         cause: "redirects must be an array of tables, written [[redirects]]".to_owned(),

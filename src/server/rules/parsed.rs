@@ -1,10 +1,12 @@
 //! What is read from one file of rules.
 
 use std::borrow::Cow;
+use std::collections::BTreeSet;
 use std::ops::Range;
 
 use super::dialect::Dialect;
 use super::rule::{Placeholder, Rule, placeholders};
+use super::settings::Settings;
 use crate::extract::{Document, Holder, Link, Malformed, Purpose, Span, Syntax};
 
 /// No host takes a longer source or target. The limit bounds the work that one rule can cause.
@@ -19,15 +21,10 @@ pub(super) struct ParsedRules<'a> {
     pub offsets: Vec<u32>,
     pub document: Document<'a>,
     pub settings: Settings,
-}
-
-/// What a file says beyond its rules.
-#[derive(Clone, Copy, Default)]
-pub(super) struct Settings {
-    pub clean_urls: bool,
-    pub trailing_slash: Option<bool>,
-    /// Whether it has `/* /index.html 200`, though the host drops that rule.
-    pub asks_for_fallback: bool,
+    /// The names of the directives and keys that were passed over.
+    pub unread: BTreeSet<String>,
+    /// The first fault for which the host refuses to deploy the site.
+    pub refusal: Option<Malformed>,
 }
 
 /// A target as it stands in a file.
@@ -39,6 +36,13 @@ pub(super) struct RawTarget<'a> {
     pub holder: &'static Holder,
 }
 
+impl RawTarget<'_> {
+    /// Stands in for the target of a rule at `offset` that needs none.
+    pub fn none(offset: usize, holder: &'static Holder) -> Self {
+        Self { text: "".into(), span: Span::new(offset..offset), syntax: None, holder }
+    }
+}
+
 impl<'a> ParsedRules<'a> {
     pub fn new(dialect: Dialect) -> Self {
         Self {
@@ -47,6 +51,8 @@ impl<'a> ParsedRules<'a> {
             offsets: Vec::new(),
             document: Document::default(),
             settings: Settings::default(),
+            unread: BTreeSet::new(),
+            refusal: None,
         }
     }
 

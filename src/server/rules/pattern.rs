@@ -39,6 +39,8 @@ pub(super) enum Extent {
     AfterSlash,
     /// `/a/*` also matches `/a`.
     OrNothing,
+    /// The same, and the value starts with the slash.
+    FromSlash,
     /// `/a/:rest*`: none or more segments that are not empty, so no final slash.
     Segments,
 }
@@ -73,7 +75,13 @@ impl ExpressionBuilder {
     }
 
     pub fn group(&mut self, name: &str, syntax: &str) {
-        self.text.push_str(&format!("(?<g{}>{syntax})", self.names.len()));
+        self.open_group(name);
+        self.text.push_str(syntax);
+        self.text.push(')');
+    }
+
+    pub fn open_group(&mut self, name: &str) {
+        self.text.push_str(&format!("(?<g{}>", self.names.len()));
         self.names.push(name.to_owned());
     }
 
@@ -125,6 +133,7 @@ impl Pattern {
         };
         let value = match rest.strip_prefix('/') {
             None => (*extent != Extent::AfterSlash && prefix.is_empty()).then_some(""),
+            Some(_) if *extent == Extent::FromSlash => Some(rest),
             Some(value) if *extent == Extent::Segments => {
                 (path == "/" || !value.split('/').any(str::is_empty)).then_some(value)
             }

@@ -9,6 +9,7 @@ use std::cell::OnceCell;
 use memchr::memchr2;
 use percent_encoding::percent_decode_str;
 
+use super::pattern::{Extent, Tail};
 use super::rule::{Action, Rule, Subject, placeholders};
 use super::set::Rules;
 use crate::server::answer::MOST_REDIRECTS;
@@ -102,7 +103,11 @@ impl<'a> Probe<'a> {
     fn absent_directory<'r>(&self, rule: &'r Rule) -> Option<&'r str> {
         let dialect = self.rules.dialect;
         let fixed = &rule.target[..placeholders(&rule.target, dialect).next()?.0.start];
-        let (directory, _) = fixed[..path_length(fixed)].rsplit_once('/')?;
+        let path = &fixed[..path_length(fixed)];
+        let directory = match rule.source.tail {
+            Tail::Splat { extent: Extent::FromSlash, .. } => path.trim_end_matches('/'),
+            _ => path.rsplit_once('/')?.0,
+        };
         let inside = self.inside(directory)?;
         let path = Cow::from(percent_decode_str(inside));
         let behaviour = self.lookup.behaviour;

@@ -46,13 +46,18 @@ pub(super) fn read(text: &str, dialect: Dialect) -> ParsedRules<'_> {
                 break;
             }
             Dialect::Gitlab => gitlab_line(&fields),
-            Dialect::Netlify | Dialect::Vercel => netlify_line(&fields[..uncommented]),
+            _ => netlify_line(&fields[..uncommented]),
         };
         if cloudflare.dynamic_rules > CLOUDFLARE_DYNAMIC_RULES {
-            let cause = "Cloudflare Pages reads 100 rules from the first with * or :name, \
+            let cause = "Cloudflare reads 100 rules from the first with * or :name, \
                          so none from here on";
             parsed.warn(start, cause);
             break;
+        }
+        if dialect == Dialect::Cloudflare && read.is_ok() && fields[0].contains(['?', '#']) {
+            let cause = "Cloudflare drops the query and fragment of a source, so this rule \
+                         applies to every request for the path";
+            parsed.warn(start, cause);
         }
         match read {
             Ok((rule, Some(target))) => {
@@ -113,26 +118,28 @@ fn netlify_line<'a>(fields: &[&'a str]) -> Line<'a> {
         None => (&[][..], None, rest),
     };
     let (status, conditions) = match rest.split_first() {
-        Some((status, conditions)) if !status.contains('=') => (*status, conditions),
-        _ => ("301", rest),
+        Some((status, _)) if status.contains('=') => {
+            return Err("a condition needs a status before it");
+        }
+        Some((status, conditions)) => (*status, conditions),
+        None => ("301", rest),
     };
     let code = status.strip_suffix('!').unwrap_or(status);
     let action = netlify_action(code.parse().unwrap_or(0));
     if target.is_none() && !action.is_ok_and(|action| may_omit_target(source, action)) {
         return Err(NO_TARGET);
     }
-    if !query.iter().chain(conditions).all(|field| field.contains('=')) {
-        return Err("only name=value can stand before its target or after its status");
-    }
-
-    let pairs = query.iter().flat_map(|field| form_urlencoded::parse(field.as_bytes()));
+    // Netlify passes over a field that is not name=value.
+    let is_pair = |field: &&&str| field.contains('=');
+    let pairs =
+        query.iter().filter(is_pair).flat_map(|field| form_urlencoded::parse(field.as_bytes()));
     let parameters =
         pairs.map(|(name, value)| Parameter { name: name.into(), value: value.into() });
 
     let mut rule = splat::rule(source, parameters.collect(), action?, Dialect::Netlify)?;
     rule.is_forced = code != status;
     let is_signature = |field: &&str| field.starts_with("Sign=") || field.starts_with("Signed=");
-    rule.is_conditional = !conditions.iter().all(is_signature);
+    rule.is_conditional = !conditions.iter().filter(is_pair).all(is_signature);
     Ok((rule, target))
 }
 
@@ -170,32 +177,31 @@ impl<'a> Cloudflare<'a> {
             }
             [source, target, "200"] => (source, target, Action::Rewrite),
             [_, _, _] => {
-                return Err(
-                    "Cloudflare Pages takes only 200, 301, 302, 303, 307 and 308, with no !",
-                );
+                return Err("Cloudflare takes only 200, 301, 302, 303, 307 and 308, with no !");
             }
-            _ => return Err("Cloudflare Pages takes a source, a target and a status, and no more"),
+            _ => return Err("Cloudflare takes a source, a target and a status, and no more"),
         };
+        let source = source.split(['?', '#']).next().unwrap_or_default();
         let rule = splat::rule(source, Vec::new(), action, Dialect::Cloudflare)?;
         if self.dynamic_rules > 0 || source.contains('*') || has_name(source) {
             self.dynamic_rules += 1;
         } else {
             self.static_rules += 1;
             if self.static_rules > CLOUDFLARE_STATIC_RULES {
-                return Err("Cloudflare Pages reads 2,000 rules without * or :name");
+                return Err("Cloudflare reads 2,000 rules without * or :name");
             }
         }
         let leads_to_index = target.ends_with("/index") || target.ends_with("/index.html");
         if !target.starts_with('/') && !target.starts_with("https://") {
             Err("it has no target that starts with / or https://")
         } else if action == Action::Rewrite && is_url(target) {
-            Err("Cloudflare Pages cannot rewrite to another site")
+            Err("Cloudflare cannot rewrite to another site")
         } else if (source.ends_with("/*") || source.ends_with('/'))
             && leads_to_index
             && !is_url(target)
         {
             self.asks_for_fallback |= source == "/*" && action == Action::Rewrite;
-            Err("Cloudflare Pages takes a rule from a directory to an index page for a loop")
+            Err("Cloudflare takes a rule from a directory to an index page for a loop")
         } else if !self.sources.insert(source) {
             Err("an earlier rule has the same source")
         } else {

@@ -32,6 +32,8 @@ pub(in crate::server) enum Action {
     Rewrite,
     /// The target is sent with an error status.
     Refuse,
+    /// A function or a service answers. The rule has no target.
+    RunProgram,
 }
 
 /// What a rule asks of a URL besides its path.
@@ -80,6 +82,10 @@ impl Rule {
             is_conditional: false,
             constraints: None,
         }
+    }
+
+    pub fn has_no_target(&self) -> bool {
+        self.target.is_empty()
     }
 
     /// Whether it gives one target for many paths.
@@ -218,7 +224,10 @@ pub(super) fn placeholders(
             ));
         }
         let (name, after) = rest.split_at(dialect.name_length(rest));
-        let modifier = usize::from(is_vercel && (after.starts_with(['*', '+']) || after == "?"));
+        let modifier = usize::from(
+            (is_vercel || dialect == Dialect::Firebase)
+                && (after.starts_with(['*', '+']) || after == "?"),
+        );
         (!name.is_empty())
             .then(|| (start..start + 1 + name.len() + modifier, Placeholder::Named(name)))
     })

@@ -43,7 +43,7 @@ impl Rules {
             conditional: Index::new(&list, dialect, |rule| is_here(rule) && rule.is_conditional),
             forced: (list.iter().any(|rule| !rule.is_forced))
                 .then(|| Index::new(&list, dialect, |rule| is_certain(rule) && rule.is_forced)),
-            optional_depth: (depth > 0 && dialect != Dialect::Gitlab).then_some(depth),
+            optional_depth: (depth > 0 && !dialect.needs_prefix()).then_some(depth),
             dialect,
             list,
         }
@@ -56,10 +56,9 @@ impl Rules {
 
     /// The targets that rules send at the URL that was asked for, where a rule has only one.
     pub fn fixed_rewrite_targets(&self) -> impl Iterator<Item = &str> {
-        let sends = self
-            .list
-            .iter()
-            .filter(|rule| rule.has_fixed_target && rule.action != Action::Redirect);
+        let sends = self.list.iter().filter(|rule| {
+            rule.has_fixed_target && !rule.has_no_target() && rule.action != Action::Redirect
+        });
         sends.map(|rule| &*rule.target)
     }
 

@@ -10,7 +10,8 @@ use url::Url;
 use super::dialect::Dialect;
 use super::parsed::{ParsedRules, RawTarget, offset_in};
 use super::rule::{Action, Placeholder, Rule, UrlConstraints, placeholders};
-use super::vercel_source;
+use super::settings::Settings;
+use super::{jsonc, vercel_source};
 use crate::extract::{Holder, Layer, Malformed, Span, Syntax};
 
 const REDIRECT: Holder = Holder { element: Some("redirects"), attribute: Some("destination") };
@@ -29,6 +30,8 @@ struct Config<'a> {
     rewrites: Option<Vec<&'a RawValue>>,
     #[serde(borrow)]
     routes: Option<&'a RawValue>,
+    #[serde(borrow)]
+    bulk_redirects_path: Option<&'a RawValue>,
 }
 
 #[derive(Deserialize)]
@@ -47,64 +50,85 @@ struct JsonRule<'a> {
 }
 
 pub(super) fn read(text: &str) -> Result<ParsedRules<'_>, Malformed> {
-    let config: Config<'_> = serde_json::from_str(text).map_err(|error| {
-        let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-        Malformed { offset: lines_before.map(str::len).sum::<usize>() as u32, cause: cause(&error) }
-    })?;
+    let config: Config<'_> = jsonc::parse(text)?;
     let mut parsed = ParsedRules::new(Dialect::Vercel);
     parsed.settings.clean_urls = config.clean_urls.unwrap_or(false);
     parsed.settings.trailing_slash = config.trailing_slash;
-    if let Some(routes) = config.routes {
-        let cause = "routes is not read, so links that rely on it are reported as missing";
-        parsed.warn(offset_in(text, routes.get()), cause);
+    for (key, value) in
+        [("routes", config.routes), ("bulkRedirectsPath", config.bulk_redirects_path)]
+    {
+        if let Some(value) = value {
+            let cause =
+                format!("{key} is not read, so links that rely on it are reported as missing");
+            parsed.warn(offset_in(text, value.get()), cause);
+        }
     }
     let lists = [(config.redirects, Action::Redirect), (config.rewrites, Action::Rewrite)];
     for (entries, action) in lists {
         for (number, entry) in entries.into_iter().flatten().enumerate() {
             let start = offset_in(text, entry.get());
             if number == MOST_ENTRIES {
-                parsed.warn(start, "Vercel takes 2,048 rules in a list, so none from here on");
+                refuse(&mut parsed, start, "a list has more than 2,048 rules");
                 break;
             }
-            match rule(entry, action, text, &parsed) {
+            match rule(entry, action, text, &parsed.settings) {
                 Ok((rule, target)) => parsed.add(rule, target),
-                Err(cause) => parsed.drop_rule(start, &cause),
+                Err(Fault::NoEffect(cause)) => parsed.drop_rule(start, &cause),
+                Err(Fault::Invalid(cause)) => {
+                    parsed.drop_rule(start, &cause);
+                    refuse(&mut parsed, start, &format!("this rule is invalid: {cause}"));
+                }
             }
         }
     }
     Ok(parsed)
 }
 
-/// The message without its position, which is given apart.
-fn cause(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+/// What is wrong with one rule.
+enum Fault {
+    /// Vercel refuses the whole file for it.
+    Invalid(String),
+    NoEffect(String),
+}
+
+fn refuse(parsed: &mut ParsedRules<'_>, offset: usize, cause: &str) {
+    let cause = format!("Vercel refuses to deploy the site, since {cause}");
+    parsed.refusal.get_or_insert(Malformed { offset: offset as u32, cause });
 }
 
 fn rule<'a>(
     entry: &'a RawValue,
     action: Action,
     text: &str,
-    parsed: &ParsedRules<'_>,
-) -> Result<(Rule, RawTarget<'a>), String> {
-    let entry: JsonRule<'_> = serde_json::from_str(entry.get()).map_err(|error| cause(&error))?;
+    settings: &Settings,
+) -> Result<(Rule, RawTarget<'a>), Fault> {
+    let invalid = |cause: &str| Fault::Invalid(cause.to_owned());
+    let no_effect = |cause: &str| Err(Fault::NoEffect(cause.to_owned()));
+    let entry: JsonRule<'_> =
+        serde_json::from_str(entry.get()).map_err(|error| invalid(&jsonc::cause(&error)))?;
     let quoted = entry.destination.get();
-    let target: String =
-        serde_json::from_str(quoted).map_err(|_| "its destination is not a string")?;
+    let is_service = action == Action::Rewrite && quoted.starts_with('{');
+    let (action, target) = match serde_json::from_str::<String>(quoted) {
+        Ok(target) => (action, target),
+        Err(_) if is_service => (Action::RunProgram, String::new()),
+        Err(_) => return Err(invalid("its destination is not a string")),
+    };
     if entry.permanent.is_some() && entry.status_code.is_some() {
-        return Err("it has both permanent and statusCode".to_owned());
+        return Err(invalid("it has both permanent and statusCode"));
     }
-    let source = vercel_source::parse(&entry.source)?;
-    let settings = parsed.settings;
-    if settings.clean_urls && entry.source.ends_with(".html") {
-        return Err("cleanUrls takes .html off before any rule is tried".to_owned());
+    let source = vercel_source::parse(&entry.source).map_err(Fault::Invalid)?;
+    // JavaScript takes some expressions that are not understood here, so Vercel may take this one.
+    if let Some(fault) = source.fault() {
+        return no_effect(&format!("its source is not a regular expression: {fault}"));
+    } else if settings.clean_urls && entry.source.ends_with(".html") {
+        return no_effect("cleanUrls takes .html off before any rule is tried");
     } else if settings.clean_urls && action == Action::Rewrite && is_local_html(&target) {
-        return Err("with cleanUrls, the destination of a rewrite must leave off .html".to_owned());
+        return no_effect("with cleanUrls, the destination of a rewrite must leave off .html");
     } else if settings.trailing_slash == Some(false)
         && entry.source.ends_with('/')
         && entry.source != "/"
     {
-        return Err("trailingSlash takes the final slash off before any rule is tried".to_owned());
+        return no_effect("trailingSlash takes the final slash off before any rule is tried");
     }
     let origin = only_host(&entry.has);
     let rule = Rule {
@@ -120,9 +144,12 @@ fn rule<'a>(
             && target[..range.start].ends_with('/')
     });
     if let Some((range, _)) = unbound.filter(|_| entry.has.is_empty()) {
-        return Err(format!("its source has no {}", &target[range]));
+        return Err(invalid(&format!("its source has no {}", &target[range])));
     }
     let start = offset_in(text, quoted);
+    if is_service {
+        return Ok((rule, RawTarget::none(start, &REWRITE)));
+    }
     let target = RawTarget {
         text: target.into(),
         span: Span::new(start + 1..start + quoted.len() - 1),

@@ -17,11 +17,7 @@ pub(super) fn parse(source: &str) -> Result<Pattern, String> {
     if let Some(pattern) = simple(source) {
         return Ok(pattern);
     }
-    let pattern = expression(source).map_err(|cause| format!("its source has {cause}"))?;
-    match pattern.fault() {
-        Some(fault) => Err(format!("its source is not a regular expression: {fault}")),
-        None => Ok(pattern),
-    }
+    expression(source).map_err(|cause| format!("its source has {cause}"))
 }
 
 /// Parses a source of whole segments, of which the last may be `(.*)`, `:name(.*)` or `:name*`.

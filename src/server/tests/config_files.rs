@@ -1,4 +1,4 @@
-//! `netlify.toml` and `vercel.json`.
+//! `netlify.toml`, `vercel.json` and `firebase.json`.
 
 use super::{ROOT, Site, address};
 use crate::error::Error;
@@ -107,7 +107,7 @@ fn an_expression_that_backtracks_without_end_is_given_up() {
 }
 
 #[test]
-fn a_bad_vercel_rule_is_named_and_stops_no_other() {
+fn each_bad_vercel_rule_is_named_and_an_invalid_one_is_an_error() {
     let config = r#"{"cleanUrls": true, "redirects": [
         {"source": "/a/*", "destination": "/new"},
         {"source": "/b/([)", "destination": "/new"},
@@ -121,7 +121,9 @@ fn a_bad_vercel_rule_is_named_and_stops_no_other() {
         {"source": "/h", "destination": "\/new"}], "rewrites": [
         {"source": "/i", "destination": "/index.html"}]}"#;
     let site = Site::new(FILES, &[("vercel.json", config)]);
-    let server = site.on("vercel");
+    let mut errors = Vec::new();
+    let server = Server::new(&site.tree, address(ROOT), "vercel".parse().unwrap(), &mut errors);
+    assert!(matches!(errors[..], [Error::Malformed { line: 2, .. }]), "{errors:?}");
     let (targets, warnings) = server.targets_and_warnings();
     assert_eq!(targets, ["\\/new"]);
     assert_eq!(warnings, [2, 3, 4, 5, 6, 7, 8, 9, 12]);
@@ -157,4 +159,74 @@ fn a_config_file_may_lie_outside_the_tree() {
     let mut errors = Vec::new();
     Server::new(&site.tree, address(ROOT), with("netlify", "gone.toml"), &mut errors);
     assert!(matches!(errors[..], [Error::Read { .. }]), "{errors:?}");
+}
+
+#[test]
+fn vercel_has_services_and_rules_that_are_not_read() {
+    let config = r#"{"bulkRedirectsPath": "r.csv",
+        "rewrites": [{"source": "/s/(.*)", "destination": {"service": "s"}}]}"#;
+    let site = Site::new(FILES, &[("vercel.json", config), ("vercel.ts", "")]);
+    let server = site.on("vercel");
+    server.assert(&[("/s/a", "elsewhere"), ("/t", "404")]);
+    assert_eq!(server.targets_and_warnings(), (vec![], vec![1]));
+    assert!(server.notes()[0].starts_with("vercel.ts is not read"));
+}
+
+#[test]
+fn firebase_sources() {
+    for (key, source, destination, request, expected) in [
+        ("source", "a", "t", "/a?q", Some("/t?q")),
+        ("source", "/é", "/t", "/é", Some("/t")),
+        ("source", "/a/**", "/t", "/a/b/c", Some("/t")),
+        ("source", "/a/**", "/t", "/a", None),
+        ("source", "/a{,/**}", "/t", "/a", Some("/t")),
+        ("source", "/a{,/**}", "/t", "/a/b/", Some("/t")),
+        ("source", "/a/*.php", "/t", "/a/b/c.php", None),
+        ("source", "**/*.@(php|asp)", "/t", "/c.asp", Some("/t")),
+        ("source", "/a/!(b|c)", "/t", "/a/b", None),
+        ("source", "/a/!(b|c)", "/t", "/a/bb", Some("/t")),
+        ("source", "!/@(t|a)/**", "/t/", "/a/b", None),
+        ("source", "!/@(t|a)/**", "/t/", "/b", Some("/t/")),
+        ("source", "/a/:x", "/t/:x", "/a/b", Some("/t/b")),
+        ("source", "/a/:x*", "/t/:x", "/a/b/c", Some("/t/b/c")),
+        (
+            "source",
+            "/a/:x*",
+            "https://b.example:8443/:x*",
+            "/a/b",
+            Some("https://b.example:8443/b"),
+        ),
+        ("regex", r"/a/(\d+)/(?P<x>[(a-z]+)", "/t/:x/:1", "/a/12/b", Some("/t/b/12")),
+        ("regex", r"^/a\(b\)$", "/t", "/a(b)", Some("/t")),
+    ] {
+        let rule = serde_json::json!({key: source, "destination": destination});
+        let config = serde_json::json!({"hosting": {"redirects": [rule]}}).to_string();
+        let site = Site::new(FILES, &[("firebase.json", &config)]);
+        let server = site.on("firebase");
+        let end = server.answer(&server.link(request)).redirected_to;
+        assert_eq!(end, expected.map(|path| server.link(path)), "{source} for {request}");
+    }
+}
+
+#[test]
+fn firebase_takes_the_site_whose_directory_is_checked() {
+    let config = r#"{"hosting": [{"public": "other", "cleanUrls": true}, {"public": "./dist",
+        "redirects": [{"source": "/kept.txt", "destination": "/index.html"}],
+        "rewrites": [{"source": "/api/**", "function": "f"}, {"source": "**", "destination": "/index.html"}]
+    }]}"#;
+    let Site { directory, .. } =
+        Site::new("dist/index.html, dist/kept.txt", &[("firebase.json", config)]);
+    let profile = "firebase"
+        .parse::<Profile>()
+        .unwrap()
+        .with_config_file(directory.path().join("firebase.json"));
+    let site = Site {
+        tree: Tree::walk(&directory.path().join("dist"), &mut Vec::new()).unwrap(),
+        directory,
+    };
+    site.at(ROOT, profile).assert(&[
+        ("/kept.txt", "/index.html > index.html"),
+        ("/api/a", "elsewhere"),
+        ("/route", "fallback index.html"),
+    ]);
 }

@@ -9,8 +9,14 @@ const REQUESTS: &str =
 
 /// A cell is the file that answers or 404, after the URL that the request ends at, if it moves.
 #[track_caller]
-fn assert_row(profile: &str, vercel_json: &str, row: &str) {
-    let site = Site::new(PAGES, &[("vercel.json", vercel_json)]);
+fn assert_row(profile: &str, config: &str, row: &str) {
+    let name = match profile {
+        "netlify" => "netlify.toml",
+        "cloudflare-workers" => "wrangler.toml",
+        "firebase" => "firebase.json",
+        _ => "vercel.json",
+    };
+    let site = Site::new(PAGES, &[(name, config)]);
     let server = site.on(profile);
     let short = [
         ("folder/index.html", "I"),
@@ -23,12 +29,12 @@ fn assert_row(profile: &str, vercel_json: &str, row: &str) {
     let cells = REQUESTS.split(' ').map(|request| {
         short.iter().fold(server.ask(request), |cell, (long, short)| cell.replace(long, short))
     });
-    assert_eq!(cells.collect::<Vec<_>>().join(" "), row, "{profile} {vercel_json}");
+    assert_eq!(cells.collect::<Vec<_>>().join(" "), row, "{profile} {config}");
 }
 
 #[test]
 fn each_host_matches_its_row_of_the_request_table() {
-    for profile in ["plain", "nginx", "apache", "s3"] {
+    for profile in ["plain", "nginx", "apache", "s3", "read-the-docs"] {
         assert_row(profile, "", "404 404 F /folder/>I I I 404 /both/>BI BI");
     }
     assert_row("github-pages", "", "F 404 F /folder/>I I I I BH BI");
@@ -40,6 +46,68 @@ fn each_host_matches_its_row_of_the_request_table() {
         "F /file>F /file>F /folder/>I I /folder/>I /folder/>I BH BI",
     );
     assert_row("file", "", "404 404 F listing listing I 404 listing listing");
+}
+
+#[test]
+fn netlify_without_pretty_urls_redirects_nothing() {
+    assert_row("netlify", "build.processing.html.pretty_urls = false", "F F F I I I I BH BH");
+}
+
+#[test]
+fn cloudfront_has_an_index_only_at_the_root() {
+    assert_row("s3-cloudfront", "", "404 404 F listing listing I 404 listing listing");
+    let site = Site::new("index.html", &[]);
+    site.on("s3-cloudfront").assert(&[("/", "index.html")]);
+    site.at("https://example.org/d/", "s3-cloudfront".parse().unwrap())
+        .assert(&[("/d/", "no index")]);
+}
+
+#[test]
+fn workers_match_their_four_rows() {
+    let row = |mode: &str, row| {
+        assert_row("cloudflare-workers", &format!("assets.html_handling = '{mode}'"), row);
+    };
+    row("auto-trailing-slash", "F /file>F /file>F /folder/>I I /folder/>I /folder/>I BH BI");
+    row(
+        "force-trailing-slash",
+        "/file/>F F /file/>F /folder/>I I /folder/>I /folder/>I /both/>BI BI",
+    );
+    row("drop-trailing-slash", "F /file>F /file>F I /folder>I /folder>I /folder>I BH /both>BH");
+    row("none", "404 404 F listing listing I 404 listing listing");
+}
+
+#[test]
+fn workers_find_a_page_in_either_form_and_fall_back_only_if_told_to() {
+    let files = format!("{PAGES}, index.html");
+    Site::new(&files, &[]).on("cloudflare-workers").assert(&[
+        ("/folder.html", "/folder/ > folder/index.html"),
+        ("/file/index.html", "/file > file.html"),
+        ("/file.html.html", "404"),
+    ]);
+    Site::new("index.html", &[]).on("cloudflare-workers").assert(&[("/route", "404")]);
+    let config = r#"{"assets": {"not_found_handling": "single-page-application", // Why.
+        "html_handling": "force-trailing-slash",}}"#;
+    Site::new(&files, &[("wrangler.jsonc", config)])
+        .on("cloudflare-workers")
+        .assert(&[("/route", "fallback index.html"), ("/both.html", "both.html")]);
+}
+
+#[test]
+fn firebase_matches_its_rows() {
+    let row =
+        |keys: &str, row| assert_row("firebase", &format!("{{\"hosting\": {{{keys}}}}}"), row);
+    row("", "404 404 F /folder/>I I I 404 /both/>BI BI");
+    row(r#""trailingSlash": true"#, "404 404 F /folder/>I I I 404 /both/>BI BI");
+    row(r#""trailingSlash": false"#, "404 404 F I /folder>I I 404 BI /both>BI");
+    row(r#""cleanUrls": true"#, "F 404 /file>F /folder/>I I /folder/>I /folder/>I /both/>BI BI");
+    row(
+        r#""cleanUrls": true, "trailingSlash": false"#,
+        "F /file>F /file>F I /folder>I /folder>I /folder>I BI /both>BI",
+    );
+    row(
+        r#""cleanUrls": true, "trailingSlash": true"#,
+        "/file/>F F /file/>F /folder/>I I /folder/>I /folder/>I /both/>BI BI",
+    );
 }
 
 #[test]
@@ -96,7 +164,7 @@ fn odd_paths() {
         ("/a/b.html/", "404"),
         ("/old?q#f", "/old/?q > old/index.htm"),
     ]);
-    site.on("apache").assert(&[("/a%2Fb.html", "404"), ("/old/", "no index")]);
+    site.on("apache").assert(&[("/a%2Fb.html", "404"), ("/old/", "old/index.htm")]);
     site.on("s3").assert(&[
         ("/a+b.html", "404"),
         ("/a%2Bb.html", "a+b.html"),
@@ -167,6 +235,9 @@ fn one_note_names_what_some_deploys_leave_out() {
     assert!(both.starts_with("github-pages may not publish _a/a.css and 1 more: "), "{both}");
     assert!(both.contains(".nojekyll file; nor .well-known/a.txt: "), "{both}");
     assert_eq!(note("github-pages", "_a/a.css, .nojekyll, .buildinfo"), None);
+    assert_eq!(note("github-pages", "vendor/jquery/a.js"), None);
+    assert!(note("github-pages", "vendor/bundle/a.js").is_some());
+    assert!(note("netlify", "a.eot?v=1").unwrap().contains("refuses the whole deploy"));
     assert_eq!(note("nginx", "_a/a.css"), None);
 }
 
@@ -241,7 +312,7 @@ fn differences_are_named() {
         ("netlify", "nginx", "/About", "netlify adds .html; nginx does not"),
         ("netlify", "github-pages", "/old", "netlify reads _redirects; github-pages does not"),
         ("github-pages", "s3", "/a+b.html", "s3 reads + as a space"),
-        ("plain", "nginx", "/d/", "plain serves index.htm for a directory; nginx does not"),
+        ("plain", "s3", "/d/", "plain serves index.htm for a directory; s3 does not"),
         ("plain", "file", "/", "plain serves index.html for a directory; file does not"),
         ("nginx", "apache", "/.hta", "nginx publishes this file; apache does not"),
         (

@@ -1,6 +1,7 @@
 mod config_files;
 mod error_pages;
 mod hosts;
+mod htaccess;
 mod profiles;
 mod real_servers;
 mod redirects;

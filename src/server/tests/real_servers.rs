@@ -41,6 +41,35 @@ const FILES: [&str; 19] = [
 const SYMLINKS: [(&str, &str); 4] =
     [("latest", "folder"), ("self", "."), ("alias.html", "file.html"), ("dangling.html", "gone")];
 
+const HTACCESS: &str = r#"# A comment.
+Redirect 301 /moved.html /file.html
+redirect /was /folder
+RedirectPermanent /then/ /folder/deep/
+<IfModule mod_alias.c>
+    RedirectTemp "/x y.html" \
+        "/a%20b/"
+    Redirect seeother /bare/child.html /moved.html
+</IfModule>
+<IfModule !mod_alias.c>
+    Redirect /both.html /file.html
+</IfModule>
+Redirect gone /Upper
+Redirect /star* /folder
+Redirect /:name /folder
+Redirect /was/deep /both
+"#;
+const REDIRECTED: [&str; 9] = [
+    "moved.html",
+    "was/deep/index.html",
+    "was",
+    "washed",
+    "then/index.html",
+    "x y.html",
+    "star*",
+    "stars",
+    ":name",
+];
+
 /// Each server runs as one process, so that ending it leaves nothing behind.
 const NGINX: &str = "
 daemon off;
@@ -55,13 +84,15 @@ http {
     fastcgi_temp_path WORK/temp;
     uwsgi_temp_path WORK/temp;
     scgi_temp_path WORK/temp;
-    server { listen 127.0.0.1:PORT; root SITE; }
+    server { listen 127.0.0.1:PORT; root SITE; index index.html index.htm; }
 }";
 
-/// What bears on lookup in the stock configuration. `User` has no effect except for root.
+/// What bears on lookup in Debian's configuration, with `.htaccess` allowed. `User` has no effect
+/// except for root.
 const APACHE: &str = r#"
 LoadModule mpm_prefork_module /usr/lib/apache2/modules/mod_mpm_prefork.so
 LoadModule authz_core_module /usr/lib/apache2/modules/mod_authz_core.so
+LoadModule alias_module /usr/lib/apache2/modules/mod_alias.so
 LoadModule dir_module /usr/lib/apache2/modules/mod_dir.so
 ServerRoot WORK
 ServerName 127.0.0.1
@@ -71,10 +102,10 @@ ErrorLog WORK/log
 User #65534
 Group #65534
 DocumentRoot SITE
-DirectoryIndex index.html
+DirectoryIndex index.html index.cgi index.pl index.php index.xhtml index.htm
 <Directory />
     Options FollowSymLinks
-    AllowOverride None
+    AllowOverride FileInfo
 </Directory>
 <Files ".ht*">
     Require all denied
@@ -95,7 +126,8 @@ fn apache_answers_as_its_profile_does() {
 
 fn compare(profile: &str, program: &str, arguments: &[&str], config: &str) {
     // Each file holds its own path, so a reply says which one answered.
-    let directory = lay_out(FILES.map(|path| (path, path)));
+    let directory =
+        lay_out(FILES.map(|path| (path, if path == ".htaccess" { HTACCESS } else { path })));
     for entry in walkdir::WalkDir::new(directory.path()) {
         fs::set_permissions(entry.unwrap().path(), Permissions::from_mode(0o755)).unwrap();
     }
@@ -152,7 +184,7 @@ fn paths() -> BTreeSet<String> {
         |path| path.replace("folder", "latest"),
         |path| format!("gone%2F..%2F{path}"),
     ];
-    let names = FILES.into_iter().chain(SYMLINKS.map(|(link, _)| link));
+    let names = FILES.into_iter().chain(SYMLINKS.map(|(link, _)| link)).chain(REDIRECTED);
     let mut paths: BTreeSet<_> = names.map(|name| name.replace('%', "%25")).collect();
     for _ in 0..2 {
         paths = paths.iter().flat_map(|path| respellings.map(|respell| respell(path))).collect();
@@ -207,8 +239,8 @@ impl Running {
             let location = head.lines().find_map(|line| line.strip_prefix("Location: "));
             match (head.split(' ').nth(1).unwrap(), location) {
                 ("200", _) => return reply(body.to_owned(), &url),
-                ("301", Some(location)) => url = url.join(location).unwrap(),
-                ("400" | "403" | "404", _) => return None,
+                ("301" | "302" | "303", Some(location)) => url = url.join(location).unwrap(),
+                ("400" | "403" | "404" | "410", _) => return None,
                 _ => panic!("{url}: {head}"),
             }
         }

@@ -293,3 +293,19 @@ fn generated_rules_keep_the_invariants() {
         invariants::redirect_rules(text.as_bytes());
     }
 }
+
+#[test]
+fn cloudflare_drops_the_query_of_a_source() {
+    let site = site("/?p=1 /new/");
+    let server = site.on("cloudflare-pages");
+    server.assert(&[("/", "/new/ > new/index.html")]);
+    assert_eq!(server.targets_and_warnings().1, [1]);
+}
+
+#[test]
+fn netlify_passes_over_a_stray_word_but_needs_a_status_before_a_condition() {
+    let site = site("/p foo /new/ 200\n/q /new/ Country=nz");
+    let server = site.on("netlify");
+    server.assert(&[("/p", "new/index.html"), ("/q", "404")]);
+    assert_eq!(server.targets_and_warnings().1, [2]);
+}
