@@ -239,6 +239,9 @@ pub enum OptionsError {
     /// Metadata is to keep the old URL in a check that has no move.
     #[error("keeping the metadata has an effect only under a move")]
     MetadataWithoutMove,
+    /// A build is mounted beside pages that are opened from disk.
+    #[error("a mount needs a web server, and these pages are opened from disk")]
+    MountOnDisk,
     /// An ignore has no part to match.
     #[error("an ignore with no rule, source or target would hide every finding")]
     EmptyIgnore,

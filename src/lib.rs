@@ -41,5 +41,5 @@ pub use rewrite::{
     rewrite_document,
 };
 pub use server::Profile;
-pub use site::{AddressSource, Glob, Progress, SiteOptions};
+pub use site::{AddressSource, Glob, Mount, Progress, SiteOptions};
 pub use tree::read_document;

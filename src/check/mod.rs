@@ -25,7 +25,7 @@ use self::rules::{Context, Suggester};
 use crate::error::Error;
 pub use crate::position::SourceLine;
 use crate::server::Server;
-use crate::site::Site;
+use crate::site::{MountedBuild, Site};
 use crate::tree::{FileId, Tree};
 
 /// Checks every link of the tree under `dir`, in place and under each move.
@@ -62,8 +62,14 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         return Err(Error::AllPagesExcluded(tree.root().to_owned()));
     }
     let moved = moved_servers(&site, options, &mut errors)?;
+    let mounted_trees = options.mounts.iter().map(|mount| Tree::walk(&mount.dir, &mut errors));
+    let mounted_trees = mounted_trees.collect::<Result<Vec<_>, _>>()?;
+    let mounts: Vec<_> = (mounted_trees.iter().zip(&options.mounts))
+        .map(|(tree, mount)| MountedBuild::new(tree, &mount.at, &site.server))
+        .collect();
     let suggester = Suggester::new(&site);
     let context = Context {
+        mounts: &mounts,
         keeps_metadata: options.keep_metadata,
         checks_external: options.external.is_some(),
         ..Context::new(&site, [&site.server].into_iter().chain(&moved), &suggester)
@@ -107,6 +113,8 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     }
     notes.extend(notes::take_excluded_refusals(&site, &mut errors));
     notes.extend(notes::notes(&context, &policy));
+    drop(engine);
+    errors.extend(mounts.into_iter().flat_map(MountedBuild::into_errors));
     // Each server reads the host's configuration, and so each meets the same fault in it.
     errors.sort_by_cached_key(Error::to_string);
     errors.dedup_by_key(|error| error.to_string());

@@ -8,7 +8,7 @@ use crate::error::{Error, OptionsError};
 use crate::external_options::ExternalOptions;
 use crate::resolve::Address;
 use crate::server::Profile;
-use crate::site::SiteOptions;
+use crate::site::{Mount, SiteOptions};
 
 /// The options of [`check`](crate::check). Set what you need, and take the rest from
 /// `..Default::default()`, since more may be added.
@@ -16,6 +16,9 @@ use crate::site::SiteOptions;
 pub struct CheckOptions {
     /// Where and how the tree is served now.
     pub site: SiteOptions,
+    /// Other builds that are served with the site. Links into them are checked, anchors too; their
+    /// own links are not.
+    pub mounts: Vec<Mount>,
     /// Addresses to try the tree at. A path alone keeps the origin.
     pub move_to: Vec<Address>,
     /// The server after a move, if it is another. It may stand without `move_to`.
@@ -51,6 +54,9 @@ impl CheckOptions {
         }
         if self.keep_metadata && self.move_to.is_empty() && self.move_to_server.is_none() {
             return Err(OptionsError::MetadataWithoutMove.into());
+        }
+        if !self.mounts.is_empty() && self.site.server.is_disk() {
+            return Err(OptionsError::MountOnDisk.into());
         }
         let is_empty =
             |it: &Ignore| it.rule.is_none() && it.source.is_none() && it.target.is_none();

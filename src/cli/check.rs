@@ -14,6 +14,7 @@ use super::config::{Flags, option_group};
 use super::options::external::ExternalArgs;
 use super::options::fix::FixArgs;
 use super::options::gate::GateArgs;
+use super::options::mount::MountArgs;
 use super::options::moves::MoveArgs;
 use super::options::report::ReportArgs;
 use super::options::site::SiteArgs;
@@ -39,6 +40,8 @@ option_group! {
         #[command(flatten)]
         pub site: SiteArgs,
         #[command(flatten)]
+        pub mounts: MountArgs,
+        #[command(flatten)]
         pub moves: MoveArgs,
         #[command(flatten)]
         pub gate: GateArgs,
@@ -56,6 +59,7 @@ impl CheckArgs {
         let is_move = !self.moves.move_to.is_empty() || self.moves.move_to_server.is_some();
         Ok(CheckOptions {
             site: self.site.options()?,
+            mounts: self.mounts.mounts()?,
             move_to: self.moves.addresses()?,
             move_to_server: self.moves.server(&self.site),
             // One set of options often serves runs with and without a move.

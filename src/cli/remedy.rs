@@ -6,7 +6,9 @@ use linkshift::{Error, Guess, OptionsError};
 pub fn for_error(error: &Error) -> Option<String> {
     match error {
         Error::Guess(guess) => for_guess(guess),
-        Error::AllPagesExcluded(_) => Some("narrow --exclude; in a glob, * also matches /".into()),
+        Error::AllPagesExcluded(_) => {
+            Some("narrow --exclude or widen --only; in a glob, * also matches /".into())
+        }
         Error::UnreadServerConfig { .. } => {
             Some("name the host that reads it with --server, or drop --server-config".into())
         }

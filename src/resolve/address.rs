@@ -1,5 +1,7 @@
 //! Where a tree, or a single document, is served.
 
+use std::borrow::Cow;
+use std::cmp::Reverse;
 use std::fmt;
 use std::path::Path;
 use std::str::FromStr;
@@ -48,12 +50,18 @@ const BLOCKED_PORTS: [u16; 83] = [
 #[serde(try_from = "String")]
 pub struct Address {
     url: Url,
+    /// The other URLs of the same directory, with the longest first.
+    aliases: Vec<Url>,
 }
 
 impl Address {
+    fn new(url: Url) -> Self {
+        Self { url, aliases: Vec::new() }
+    }
+
     /// Where a tree is when its pages are opened from disk.
     pub(crate) fn disk() -> Self {
-        Self { url: constant_url(UNNAMED_FOLDER) }
+        Self::new(constant_url(UNNAMED_FOLDER))
     }
 
     pub(crate) fn url(&self) -> &Url {
@@ -75,14 +83,39 @@ impl Address {
 
     /// The address that `to` means for a site that is here now. A path alone keeps the origin.
     pub(crate) fn moved_to(&self, to: &Self) -> Result<Self, Error> {
-        move_url(&self.url, &to.url).map(|url| Self { url })
+        let url = move_url(&self.url, &to.url)?;
+        Ok(if url == self.url { self.clone() } else { Self::new(url) })
+    }
+
+    /// The address that `other` means beside this one. A path alone takes this origin.
+    pub(crate) fn beside(&self, other: &Self) -> Self {
+        if other.has_origin() { other.clone() } else { self.with_prefix(other.prefix()) }
+    }
+
+    /// The same address, for a tree that also [contains](Self::contains) the URLs under `aliases`.
+    pub(crate) fn with_aliases(self, aliases: &[Self]) -> Self {
+        let mut aliases: Vec<_> = aliases.iter().map(|alias| self.beside(alias).url).collect();
+        aliases.sort_by_key(|alias| Reverse(alias.path().len()));
+        Self { aliases, ..self }
+    }
+
+    /// The URL under this address itself that means the same as one under an alias.
+    pub(crate) fn without_alias<'u>(&self, url: &'u Url) -> Cow<'u, Url> {
+        if !self.is_under_alias(url) {
+            return Cow::Borrowed(url);
+        }
+        self.carry(url, self).map_or(Cow::Borrowed(url), Cow::Owned)
+    }
+
+    fn is_under_alias(&self, url: &Url) -> bool {
+        !self.aliases.is_empty() && path_under(&self.url, url).is_none() && self.contains(url)
     }
 
     /// This origin, with another path.
     pub(crate) fn with_prefix(&self, prefix: &str) -> Self {
         let mut url = self.url.clone();
         url.set_path(prefix);
-        Self { url }
+        Self::new(url)
     }
 
     /// Whether `url` is on this origin, or differs only in `http` for `https` on default ports.
@@ -93,22 +126,8 @@ impl Address {
     /// The part of `url`'s path that lies in the tree, still percent-encoded: `/a/b.html` for a
     /// file, `/` for the top directory, and empty for the top directory without its slash.
     pub(crate) fn path_in_tree<'u>(&self, url: &'u Url) -> Option<&'u str> {
-        let mut rest = url.path();
-        if url.as_str().starts_with(self.url.as_str()) {
-            return rest.get(self.prefix().len() - 1..);
-        } else if !self.shares_host(url) {
-            return None;
-        }
-        for wanted in self.prefix().split_terminator('/').skip(1) {
-            rest = rest.strip_prefix('/')?;
-            let (segment, after) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-            // Servers decode before they compare: `/%7Esam/` is `/~sam/`.
-            if segment != wanted && !percent_decode_str(segment).eq(percent_decode_str(wanted)) {
-                return None;
-            }
-            rest = after;
-        }
-        Some(rest)
+        path_under(&self.url, url)
+            .or_else(|| self.aliases.iter().find_map(|alias| path_under(alias, url)))
     }
 
     pub(crate) fn contains(&self, url: &Url) -> bool {
@@ -127,7 +146,7 @@ impl Address {
     /// Where `url` is once the tree has moved to `to`, if it is in the tree.
     pub(crate) fn carry(&self, url: &Url, to: &Self) -> Option<Url> {
         let rest = self.path_in_tree(url)?;
-        if self == to {
+        if self == to && !self.is_under_alias(url) {
             return Some(url.clone());
         }
         let top = to.url.as_str().strip_suffix('/')?;
@@ -176,7 +195,7 @@ impl Address {
 
 impl Default for Address {
     fn default() -> Self {
-        Self { url: UNNAMED_ROOT.clone() }
+        Self::new(UNNAMED_ROOT.clone())
     }
 }
 
@@ -192,7 +211,7 @@ impl FromStr for Address {
         if !url.path().ends_with('/') {
             url.set_path(&format!("{}/", url.path()));
         }
-        Ok(Self { url })
+        Ok(Self::new(url))
     }
 }
 
@@ -233,7 +252,7 @@ impl DocumentUrl {
 
     /// The directory that the document is in.
     pub(crate) fn directory(&self) -> Address {
-        Address { url: self.url.join("./").unwrap_or_else(|_| self.url.clone()) }
+        Address::new(self.url.join("./").unwrap_or_else(|_| self.url.clone()))
     }
 
     /// The root of the document's origin.
@@ -265,6 +284,26 @@ pub(crate) fn is_loopback(url: &Url) -> bool {
 /// Whether two URLs are the same, or differ only in `http` for `https` on default ports.
 pub(crate) fn same_but_for_tls(a: &Url, b: &Url) -> bool {
     shares_host(a, b) && a[Position::BeforePath..] == b[Position::BeforePath..]
+}
+
+/// The part of `url`'s path from the last slash of the directory `top` on.
+fn path_under<'u>(top: &Url, url: &'u Url) -> Option<&'u str> {
+    let mut rest = url.path();
+    if url.as_str().starts_with(top.as_str()) {
+        return rest.get(top.path().len() - 1..);
+    } else if !shares_host(top, url) {
+        return None;
+    }
+    for wanted in top.path().split_terminator('/').skip(1) {
+        rest = rest.strip_prefix('/')?;
+        let (segment, after) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        // Servers decode before they compare: `/%7Esam/` is `/~sam/`.
+        if segment != wanted && !percent_decode_str(segment).eq(percent_decode_str(wanted)) {
+            return None;
+        }
+        rest = after;
+    }
+    Some(rest)
 }
 
 fn shares_host(a: &Url, b: &Url) -> bool {

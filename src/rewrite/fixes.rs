@@ -130,5 +130,6 @@ impl<'a> Fixes<'a> {
 fn is_sound(rule: Rule, purpose: Purpose, [old, new]: [&Url; 2], server: &Server<'_>) -> bool {
     let is_as_before = |file| server.file_at(old).is_none_or(|before| before == file);
     let reaches_file = purpose != Purpose::Base && server.file_at(new).is_some_and(is_as_before);
-    reaches_file || rule == Rule::PinnedOrigin && same_but_for_tls(old, new)
+    reaches_file
+        || rule == Rule::PinnedOrigin && same_but_for_tls(&server.address().without_alias(old), new)
 }

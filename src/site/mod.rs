@@ -7,6 +7,7 @@ pub(crate) mod fragment;
 mod glob;
 mod inferred;
 mod manifests;
+mod mount;
 mod options;
 mod runs;
 mod scripts;
@@ -19,6 +20,8 @@ pub(crate) use self::cache_key::{BaseKeys, CacheKey};
 pub use self::glob::Glob;
 pub(crate) use self::glob::GlobSet;
 pub use self::inferred::AddressSource;
+pub use self::mount::Mount;
+pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;
@@ -37,6 +40,7 @@ pub(crate) struct Site<'t> {
     pub options: &'t SiteOptions,
     formats: Vec<Option<Format>>,
     excludes: GlobSet<'t>,
+    only: GlobSet<'t>,
 }
 
 impl<'t> Site<'t> {
@@ -59,9 +63,11 @@ impl<'t> Site<'t> {
             Some(given) => (given.clone(), AddressSource::Given),
             None => inferred::address(tree, &formats, &pages, &options.server),
         };
+        let address = address.with_aliases(&options.aliases);
         let server = Server::new(tree, address, options.server.clone(), errors);
         let excludes = GlobSet::new(&options.exclude);
-        let mut site = Self { tree, server, address_source, options, formats, excludes };
+        let only = GlobSet::new(&options.only);
+        let mut site = Self { tree, server, address_source, options, formats, excludes, only };
         for manifest in manifests::named_by_pages(tree, &site.server, &site.formats, &pages) {
             site.formats[manifest.index()] = Some(Format::Manifest);
         }
@@ -120,8 +126,9 @@ impl<'t> Site<'t> {
     }
 
     pub fn is_excluded(&self, file: FileId) -> bool {
-        !self.excludes.is_empty()
-            && self.excludes.matching_source(&self.tree.name(file)).next().is_some()
+        let is_in = |set: &GlobSet<'_>| set.matching_source(&self.tree.name(file)).next().is_some();
+        !self.excludes.is_empty() && is_in(&self.excludes)
+            || !self.only.is_empty() && !is_in(&self.only)
     }
 
     pub fn extract<'a>(

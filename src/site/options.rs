@@ -13,10 +13,16 @@ pub struct SiteOptions {
     /// Where the tree is served. With `None` it is the address that the tree states about itself,
     /// or else the root of an unnamed origin.
     pub base_url: Option<Address>,
+    /// Other base URLs of the same site, such as its `www.` name, a staging host or an old domain.
+    /// Links to them are checked, and moved, like links to the base URL. A path alone is on the
+    /// base URL's origin.
+    pub aliases: Vec<Address>,
     /// How the server maps URLs to files.
     pub server: Profile,
     /// Files whose links are left alone. They remain targets.
     pub exclude: Vec<Glob>,
+    /// If there are any, the links of all other files are left alone, as if those were excluded.
+    pub only: Vec<Glob>,
     /// Told how far the job has come.
     pub progress: Option<Arc<dyn Progress>>,
 }

@@ -22,9 +22,12 @@ pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec
     for ignore in policy.unmatched_ignores() {
         notes.push(format!("this ignore matches no finding: {ignore}"));
     }
-    notes.extend(
-        unmatched_excludes(site).map(|glob| format!("this exclude matches no file: `{glob}`")),
-    );
+    for glob in unmatched_globs(site, &site.options.exclude) {
+        notes.push(format!("this exclude matches no file: `{glob}`"));
+    }
+    for glob in unmatched_globs(site, &site.options.only) {
+        notes.push(format!("this --only pattern matches no file: `{glob}`"));
+    }
     notes.extend(symlinks_that_leave(site.tree));
     // All the moves are to one kind of server, and so have the same notes.
     for note in context.servers().take(2).flat_map(Server::notes) {
@@ -59,8 +62,7 @@ pub(in crate::check) fn take_excluded_refusals(
     notes.into_iter().collect()
 }
 
-fn unmatched_excludes<'s>(site: &Site<'s>) -> impl Iterator<Item = &'s Glob> {
-    let globs = &site.options.exclude;
+fn unmatched_globs<'g>(site: &Site<'_>, globs: &'g [Glob]) -> impl Iterator<Item = &'g Glob> {
     let mut has_matched = vec![false; globs.len()];
     if !globs.is_empty() {
         let set = GlobSet::new(globs);

@@ -79,7 +79,7 @@ impl<'a> LinkChecker<'a> {
                     }
                 }
                 Target::External => counts.external += usize::from(is_checked),
-                Target::RedirectedOut | Target::Nothing => {}
+                Target::RedirectedOut | Target::Mounted | Target::Nothing => {}
             }
         }
         if let Some(from) = page.file {
@@ -153,6 +153,7 @@ impl<'a> LinkChecker<'a> {
         }
         let mut evaluation = rules::evaluate(self.context, at.reference);
         evaluation.destinations.clear();
+        evaluation.mounted = None;
         evaluation.needs_request = false;
         self.note(at, &evaluation);
         if let Some(findings) = findings {
@@ -184,6 +185,12 @@ impl<'a> LinkChecker<'a> {
         }
         for destination in &evaluation.destinations {
             self.find_fragment(at, destination, out);
+        }
+        if let Some(file) = evaluation.mounted
+            && let Some(problem) =
+                rules::mounted::missing_anchor(self.context, at.reference, file, at.fragment)
+        {
+            out.push(at.link.span.start, problem, at.fragment);
         }
         if evaluation.needs_request
             && let Some(url) = &evaluation.url
@@ -301,7 +308,7 @@ impl<'a> LinkChecker<'a> {
                 (RefreshTarget::SamePage, Redirect::File(file))
             }
             Target::File(file) => (RefreshTarget::SameSite, Redirect::File(file)),
-            Target::External | Target::RedirectedOut => {
+            Target::External | Target::RedirectedOut | Target::Mounted => {
                 (RefreshTarget::OtherSite, Redirect::External)
             }
             Target::Nothing => return None,

@@ -31,7 +31,7 @@ pub(super) fn alternate_url(input: &Input<'_>, responses: &[Response]) -> Option
     let urls = input.context.servers().enumerate().map(|(deployment, server)| {
         let mut url = server.url_of(file);
         if let Some(last) = elsewhere(deployment) {
-            url.set_path(last.path());
+            url.set_path(server.address().without_alias(last).path());
         }
         url
     });

@@ -4,7 +4,7 @@ use super::suggest::Suggester;
 use crate::check::model::Move;
 use crate::extract::Format;
 use crate::server::Server;
-use crate::site::Site;
+use crate::site::{MountedBuild, Site};
 use crate::tree::FileId;
 
 #[derive(Clone)]
@@ -13,6 +13,7 @@ pub(in crate::check) struct Context<'a> {
     /// The current deployment comes first, and then one for each move.
     pub deployments: Vec<Deployment<'a>>,
     pub suggester: &'a Suggester<'a>,
+    pub mounts: &'a [MountedBuild<'a>],
     /// Whether metadata that must be absolute is meant to stay behind in a move.
     pub keeps_metadata: bool,
     /// Whether the hosts of external links will be asked about them.
@@ -40,7 +41,14 @@ impl<'a> Context<'a> {
             Deployment { server, moved }
         });
         let deployments = deployments.collect();
-        Self { site, deployments, suggester, keeps_metadata: false, checks_external: false }
+        Self {
+            site,
+            deployments,
+            suggester,
+            mounts: &[],
+            keeps_metadata: false,
+            checks_external: false,
+        }
     }
 
     pub fn server(&self, deployment: usize) -> &'a Server<'a> {

@@ -3,6 +3,7 @@
 use url::Position;
 
 use super::base::BaseKind;
+use super::evaluation::Target;
 use super::input::Input;
 use super::pinned;
 use super::request::{Response, request};
@@ -11,7 +12,7 @@ use crate::extract::{Purpose, Role};
 use crate::resolve::{Address, Form, is_loopback};
 
 /// Adds the link's problems under the current deployment, and says how its request ends.
-pub(super) fn check(input: &Input<'_>, problems: &mut Vec<Problem>) -> Response {
+pub(super) fn check(input: &Input<'_>, is_mounted: bool, problems: &mut Vec<Problem>) -> Response {
     let url = &input.urls[0];
     if let Some(problem) = local_url(input) {
         problems.push(problem);
@@ -20,13 +21,17 @@ pub(super) fn check(input: &Input<'_>, problems: &mut Vec<Problem>) -> Response 
     if url.cannot_be_a_base() {
         return Response::default();
     }
+    let mounted = || Response { target: Target::Mounted, ..Response::default() };
     if !input.server(0).address().contains(url) {
+        if is_mounted {
+            return mounted();
+        }
         if let Some(problem) = missing_prefix(input).or_else(|| outside_tree(input)) {
             problems.push(Problem { blames_base: input.is_led_out_by_base(), ..problem });
         }
         return Response::external();
     }
-    let (response, failure) = request(input, 0);
+    let (response, failure) = if is_mounted { (mounted(), None) } else { request(input, 0) };
     problems.extend(failure);
     problems.extend(error_page_relative(input));
     problems.extend(pinned::spells_origin(input));

@@ -17,6 +17,8 @@ pub(in crate::check) struct Evaluation {
     pub problems: Vec<Arc<Problem>>,
     /// Each file that must have the link's fragment.
     pub destinations: SmallVec<[Destination; 1]>,
+    /// The file of a mounted build that must have the link's fragment.
+    pub mounted: Option<MountedFile>,
     pub alternate: Option<Arc<AlternateUrl>>,
     /// Whether another host is to be asked about the link.
     pub needs_request: bool,
@@ -33,12 +35,14 @@ impl Evaluation {
             url: _,
             problems,
             destinations,
+            mounted,
             alternate,
             needs_request,
             depends_on_directory: _,
         } = self;
         problems.is_empty()
             && destinations[..] == *target.file().map(Destination::current).as_slice()
+            && mounted.is_none()
             && alternate.is_none()
             && !needs_request
     }
@@ -50,6 +54,8 @@ pub(in crate::check) enum Target {
     File(FileId),
     /// A redirect takes it out of the site.
     RedirectedOut,
+    /// A mounted build answers it.
+    Mounted,
     External,
     /// It is opaque, is broken, or needs no file.
     #[default]
@@ -75,6 +81,13 @@ impl Destination {
     pub fn current(file: FileId) -> Self {
         Self { deployment: 0, file, fragment: None }
     }
+}
+
+/// A file of the mounted build with this number.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::check) struct MountedFile {
+    pub mount: usize,
+    pub file: FileId,
 }
 
 /// A URL in another directory than its own at which a link opens a page or style sheet.

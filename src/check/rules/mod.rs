@@ -13,6 +13,7 @@ pub(super) mod file;
 pub(super) mod fragment;
 mod input;
 mod mixed_content;
+pub(super) mod mounted;
 mod moved;
 mod pinned;
 mod request;
@@ -69,7 +70,10 @@ pub(super) fn evaluate(context: &Context<'_>, reference: Reference<'_>) -> Evalu
 
 fn evaluate_urls(input: &Input<'_>) -> Evaluation {
     let mut found = Vec::new();
-    let now = current::check(input, &mut found);
+    let mounted = mounted::request(input);
+    let now = current::check(input, mounted.is_some(), &mut found);
+    let mounted = mounted.unwrap_or_default();
+    found.extend(mounted.problem);
     let target = now.target;
     let mixed_now = mixed_content(input, 0);
     let is_mixed_now = mixed_now.is_some();
@@ -90,6 +94,7 @@ fn evaluate_urls(input: &Input<'_>) -> Evaluation {
         target,
         problems,
         destinations: fragment::destinations(input, &responses),
+        mounted: mounted.file,
         alternate: alternate::alternate_url(input, &responses).map(Arc::new),
         needs_request: target == Target::External && can_be_requested(input),
         ..Evaluation::default()

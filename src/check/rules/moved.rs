@@ -18,7 +18,10 @@ pub(super) fn check(
     let url = &input.urls[0];
     let moved_url = &input.urls[deployment];
     let moved_path = input.server(deployment).address().path_in_tree(moved_url);
+    // A build that is mounted inside the site moves with it.
+    let moves_mount = now.target == Target::Mounted && input.server(0).address().contains(url);
     let (after, failure) = match moved_path {
+        Some(_) if moves_mount => (Response::default(), None),
         Some(_) => request(input, deployment),
         None => (Response::external(), None),
     };

@@ -26,7 +26,10 @@ pub(super) fn misses_moved_file(input: &Input<'_>, deployment: usize) -> Problem
         address.path_in_tree(&input.base.urls[deployment]).map(directory_of)
     };
     let problem = if names_host(input) {
-        let old = format!("{}{}", &input.urls[0][..Position::BeforePath], home.prefix());
+        // The link may name an alias, whose path is not the base URL's.
+        let page = &input.urls[0][..Position::AfterPath];
+        let in_site = home.path_in_tree(&input.urls[0]).unwrap_or_default();
+        let old = format!("{}/", &page[..page.len() - in_site.len()]);
         if input.purpose.must_be_absolute() {
             Problem::warning(Rule::PinnedMetadata, format!("the metadata still names {old}"))
         } else {

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use tempfile::TempDir;
 
-use crate::{CheckOptions, Ignore, SiteOptions};
+use crate::{CheckOptions, Ignore, Mount, SiteOptions};
 
 const DIRECTORIES: &[&str] = &["", "a/", "a/b/", "c/", "c/b/"];
 const PAGES: &[&str] = &["index.html", "p.html", "q.html", "b.html", "404.html"];
@@ -86,6 +86,9 @@ const STARTS: &[&str] = &[
     "https://example.org/docs/",
     "http://example.org/docs/a/",
     "//example.org/",
+    "https://www.example.org/old/",
+    "/api/",
+    "/docs/api/",
     "http://other.example/",
     "http://localhost:8000/",
     "http://[",
@@ -157,16 +160,21 @@ impl Generator {
         site
     }
 
-    pub fn options(&mut self) -> CheckOptions {
+    /// A directory of `site` also serves as the other build of a mount.
+    pub fn options(&mut self, site: &Path) -> CheckOptions {
         let base_url =
             self.pick(&["/", "/docs/", "https://example.org/docs/", "https://example.org/"]);
         let moves = ["/v2/", "https://example.net/", "http://example.org/docs/x/"];
         // A move to another origin needs to know the current one.
         let moves = if base_url.starts_with('/') { &moves[..1] } else { &moves };
         let ignore = Ignore { target: "**/q.html".parse().ok(), ..Ignore::default() };
+        let alias = self.pick(&["https://www.example.org/old/", "none", "/app/"]).parse().ok();
+        let mount_at = self.pick(&["/api/", "/docs/api/", "/", "none"]).parse().ok();
         CheckOptions {
+            mounts: mount_at.map(|at| Mount { at, dir: site.join("a") }).into_iter().collect(),
             site: SiteOptions {
                 base_url: base_url.parse().ok(),
+                aliases: alias.into_iter().collect(),
                 server: self.pick(SERVERS).parse().unwrap(),
                 exclude: if self.0.u8(..4) == 0 { vec!["c/b".parse().unwrap()] } else { vec![] },
                 ..SiteOptions::default()

@@ -30,7 +30,7 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
     for seed in 0..seeds {
         let mut generator = Generator::new(seed);
         let site = generator.site();
-        let options = generator.options();
+        let options = generator.options(site.path());
         let (expected, rules) = off.run(|| report(site.path(), &options));
         seen.extend(rules);
         for switch in &on {

@@ -11,6 +11,7 @@ pub mod fix;
 pub mod gate;
 pub mod general;
 pub mod ignore;
+pub mod mount;
 pub mod moves;
 pub mod output;
 pub mod report;

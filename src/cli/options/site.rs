@@ -18,6 +18,12 @@ option_group! {
         #[config(Key::ANY_FILE)]
         pub base_url: Option<UrlArg>,
 
+        /// Another URL of the same site, such as its www. name, a staging host or an old domain;
+        /// links to it are checked and moved too
+        #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
+        #[config(Key::ANY_FILE)]
+        pub alias: Vec<UrlArg>,
+
         /// How the host maps URLs to files [default: plain]
         #[arg(long, value_name = "NAME", value_parser = choice::server())]
         #[config(Key::ANY_FILE)]
@@ -32,6 +38,11 @@ option_group! {
         #[arg(long, value_name = "GLOB")]
         #[config(Key::ANY_FILE)]
         pub exclude: Vec<Glob>,
+
+        /// Skip the links in all files but these; the others remain targets
+        #[arg(long, value_name = "GLOB")]
+        #[config(Key::ANY_FILE.replaced_by(&["only"]))]
+        pub only: Vec<Glob>,
     }
 }
 
@@ -42,15 +53,17 @@ impl SiteArgs {
     pub fn options(&self) -> Result<SiteOptions> {
         Ok(SiteOptions {
             base_url: self.base_url.as_ref().map(|url| url.address("--base-url")).transpose()?,
+            aliases: self.alias.iter().map(|url| url.address("--alias")).collect::<Result<_>>()?,
             server: self.with_server_config(self.server.clone().unwrap_or_default()),
             exclude: self.exclude.clone(),
+            only: self.only.clone(),
             progress: None,
         })
     }
 
     /// The URL of a single document, to which the group's other options do not apply.
     pub fn document_url(&self, flags: Flags<'_>) -> Result<Option<DocumentUrl>> {
-        flags.refuse(&["server", "server-config", "exclude"], NEEDS_DIRECTORY)?;
+        flags.refuse(&["alias", "server", "server-config", "exclude", "only"], NEEDS_DIRECTORY)?;
         self.base_url.as_ref().map_or(Ok(None), |url| url.document_url("--base-url"))
     }
 
