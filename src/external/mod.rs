@@ -34,14 +34,14 @@ const NETWORK_TESTS: usize = 3;
 #[derive(Debug)]
 pub(crate) struct Answers {
     /// There is one for each URL that was given, in the same order.
-    pub verdicts: Vec<Verdict>,
+    pub statuses: Vec<LinkStatus>,
     /// What the user should know about the run.
     pub notes: Vec<String>,
 }
 
 /// What became of one link. `moved_to` is where its redirects ended, if all were permanent.
 #[derive(Clone, Debug, Eq, PartialEq)]
-pub(crate) enum Verdict {
+pub(crate) enum LinkStatus {
     Alive,
     /// The link works, after redirects that were all permanent.
     Moved(Url),
@@ -111,14 +111,14 @@ fn ask_through(
     }
     cache.save(&mut notes);
 
-    let mut verdicts = vec![Verdict::Alive; urls.len()];
+    let mut statuses = vec![LinkStatus::Alive; urls.len()];
     for page in &pages {
         let outcome = page.outcome.as_ref().ok_or_else(|| cannot_check("a request was lost"))?;
         page.links
             .iter()
-            .for_each(|&link| verdicts[link] = status_of(outcome, urls[link].fragment()));
+            .for_each(|&link| statuses[link] = status_of(outcome, urls[link].fragment()));
     }
-    Ok(Answers { verdicts, notes })
+    Ok(Answers { statuses, notes })
 }
 
 fn user_agent(options: &ExternalOptions) -> Result<HeaderValue, Error> {
@@ -207,7 +207,7 @@ fn cannot_check(cause: impl std::fmt::Display) -> Error {
     Error::Network(cause.to_string())
 }
 
-fn status_of(outcome: &PageResult, fragment: Option<&str>) -> Verdict {
+fn status_of(outcome: &PageResult, fragment: Option<&str>) -> LinkStatus {
     let mut moved_to = outcome.moved_to.clone();
     if let Some(url) = moved_to.as_mut().filter(|url| url.fragment().is_none()) {
         url.set_fragment(fragment);
@@ -215,16 +215,16 @@ fn status_of(outcome: &PageResult, fragment: Option<&str>) -> Verdict {
     match &outcome.result {
         Ok(missing) if fragment.is_some_and(|name| missing.fragments.contains(name)) => {
             if !missing.is_unverified {
-                return Verdict::MissingAnchor;
+                return LinkStatus::MissingAnchor;
             }
             let cause = "the page could not be read in full to look for the anchor".to_owned();
-            Verdict::Inconclusive { cause, moved_to }
+            LinkStatus::Inconclusive { cause, moved_to }
         }
-        Ok(_) => moved_to.map_or(Verdict::Alive, Verdict::Moved),
-        Err(Failure::Private) => Verdict::Private,
+        Ok(_) => moved_to.map_or(LinkStatus::Alive, LinkStatus::Moved),
+        Err(Failure::Private) => LinkStatus::Private,
         Err(failure) if failure.is_conclusive() => {
-            Verdict::Dead { cause: failure.to_string(), moved_to }
+            LinkStatus::Dead { cause: failure.to_string(), moved_to }
         }
-        Err(failure) => Verdict::Inconclusive { cause: failure.to_string(), moved_to },
+        Err(failure) => LinkStatus::Inconclusive { cause: failure.to_string(), moved_to },
     }
 }

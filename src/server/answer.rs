@@ -15,7 +15,7 @@ pub(crate) struct Answer {
     /// one, which then replaces the link's own.
     pub redirected_to: Option<Url>,
     /// The behaviour of the host that the outcome rests on, if that is not verified.
-    pub doubt: Option<&'static str>,
+    pub unverified: Option<&'static str>,
 }
 
 #[derive(Debug, Eq, PartialEq)]

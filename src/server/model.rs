@@ -103,12 +103,12 @@ impl<'t> Server<'t> {
         let mut answer = router.follow(url);
         let Outcome::Missing(miss) = &answer.outcome else { return answer };
         if router.answers_on_condition(url) {
-            return Answer { outcome: Outcome::Elsewhere, redirected_to: None, doubt: None };
+            return Answer { outcome: Outcome::Elsewhere, redirected_to: None, unverified: None };
         }
         if let Some(file) = self.spa_fallback(miss) {
             return Answer { outcome: Outcome::Fallback(file), ..answer };
         }
-        answer.doubt = answer.doubt.or_else(|| {
+        answer.unverified = answer.unverified.or_else(|| {
             let finds = |behaviour| {
                 let lookup = Lookup { behaviour, ..router.lookup };
                 !Router { lookup, ..router }.follow(url).outcome.is_failure()

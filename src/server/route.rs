@@ -41,10 +41,12 @@ impl Router<'_> {
         for _ in 0..=MOST_REDIRECTS {
             let current = redirected_to.as_ref().unwrap_or(url);
             match self.hop(current, assumed.take(), &mut used_catch_all) {
-                Hop::End(Outcome::File(file), doubt) if used_catch_all => {
-                    return Answer { outcome: Outcome::Fallback(file), redirected_to, doubt };
+                Hop::End(Outcome::File(file), unverified) if used_catch_all => {
+                    return Answer { outcome: Outcome::Fallback(file), redirected_to, unverified };
                 }
-                Hop::End(outcome, doubt) => return Answer { outcome, redirected_to, doubt },
+                Hop::End(outcome, unverified) => {
+                    return Answer { outcome, redirected_to, unverified };
+                }
                 Hop::Redirect(mut next) => {
                     if next.fragment().is_none() {
                         next.set_fragment(redirected_to.as_ref().and_then(Url::fragment));
@@ -53,7 +55,7 @@ impl Router<'_> {
                 }
             }
         }
-        Answer { outcome: Outcome::Loop, redirected_to, doubt: None }
+        Answer { outcome: Outcome::Loop, redirected_to, unverified: None }
     }
 
     /// Sets `used_catch_all` if a rule answers that would give the same file for any path.

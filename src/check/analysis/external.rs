@@ -7,7 +7,7 @@ use url::{Position, Url};
 use crate::check::engine::{ExternalLink, Output};
 use crate::check::model::{Finding, Policy, Problem, Rule, Severity};
 use crate::error::Error;
-use crate::external::{Verdict, ask};
+use crate::external::{LinkStatus, ask};
 use crate::external_options::ExternalOptions;
 use crate::site::Site;
 
@@ -24,33 +24,35 @@ pub(in crate::check) fn ask_hosts(
     site.begin("asking other hosts", urls.len());
     let mut answers = ask(&urls, options, &|| site.step())?;
     notes.append(&mut answers.notes);
-    let private = answers.verdicts.iter().filter(|verdict| **verdict == Verdict::Private).count();
+    let private = answers.statuses.iter().filter(|status| **status == LinkStatus::Private).count();
     if private > 0 {
         notes.push(format!("links to private or loopback addresses were not followed ({private}); --allow-private-hosts follows them"));
     }
     output.counts.external -= urls.len() - private;
-    let findings = links.into_iter().zip(answers.verdicts).filter_map(|(link, verdict)| {
+    let findings = links.into_iter().zip(answers.statuses).filter_map(|(link, status)| {
         let ExternalLink { file, offset, position, text, url } = link;
-        let problem = problem(&url, verdict)?;
+        let problem = problem(&url, status)?;
         let problem = Arc::new(Problem { link: text, url: Some(url), ..problem });
         policy.filter(Finding { position, ..Finding::new(&file, offset, problem, "") })
     });
     Ok(findings.collect())
 }
 
-fn problem(url: &Url, verdict: Verdict) -> Option<Problem> {
+fn problem(url: &Url, status: LinkStatus) -> Option<Problem> {
     // With no user name or password.
     let page = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
-    let (rule, severity, cause, moved_to) = match verdict {
-        Verdict::Alive | Verdict::Private => return None,
-        Verdict::Moved(to) => {
+    let (rule, severity, cause, moved_to) = match status {
+        LinkStatus::Alive | LinkStatus::Private => return None,
+        LinkStatus::Moved(to) => {
             (Rule::MovedExternal, Severity::Warning, "has moved for good".into(), Some(to))
         }
-        Verdict::Dead { cause, moved_to } => (Rule::DeadExternal, Severity::Error, cause, moved_to),
-        Verdict::Inconclusive { cause, moved_to } => {
+        LinkStatus::Dead { cause, moved_to } => {
+            (Rule::DeadExternal, Severity::Error, cause, moved_to)
+        }
+        LinkStatus::Inconclusive { cause, moved_to } => {
             (Rule::DeadExternal, Severity::Warning, cause, moved_to)
         }
-        Verdict::MissingAnchor => (
+        LinkStatus::MissingAnchor => (
             Rule::MissingAnchor,
             Severity::Error,
             format!("has no anchor #{}", url.fragment()?),

@@ -68,7 +68,7 @@ pub(super) fn request(input: &Input<'_>) -> Option<MountedResponse> {
             Problem::error(Rule::RedirectLoop, message)
         }
     };
-    if answer.doubt.is_some() || input.purpose == Purpose::Query {
+    if answer.unverified.is_some() || input.purpose == Purpose::Query {
         problem.severity = Severity::Warning;
     }
     Some(MountedResponse { file: None, problem: Some(problem) })

@@ -64,9 +64,9 @@ pub(super) fn request(input: &Input<'_>, deployment: usize) -> (Response, Option
         problem.severity = Severity::Warning;
         problem.message += "; the form may be meant for an endpoint of the server";
     }
-    if let Some(doubt) = answer.doubt {
+    if let Some(unverified) = answer.unverified {
         problem.severity = Severity::Warning;
-        problem.message += &format!(" (not verified: {doubt})");
+        problem.message += &format!(" (not verified: {unverified})");
     }
     (Response { has_failed: true, ..response }, Some(problem))
 }

@@ -1,6 +1,6 @@
 //! Anchors on external pages.
 
-use super::Verdict::{Alive, MissingAnchor};
+use super::LinkStatus::{Alive, MissingAnchor};
 use super::*;
 
 fn with_anchors() -> ExternalOptions {
@@ -15,9 +15,9 @@ fn one_download_settles_every_fragment() {
     let missing = ["#A", "#b", "#Last"];
     let urls: Vec<_> = served.iter().chain(&missing).map(|end| server.url("/") + end).collect();
     let expected = [vec![Alive; served.len()], vec![MissingAnchor; missing.len()]].concat();
-    assert_eq!(verdicts(&urls, &with_anchors()), expected);
+    assert_eq!(statuses(&urls, &with_anchors()), expected);
     assert_eq!(server.take_log(), ["GET /"]);
-    assert_eq!(verdicts(&urls, &options()), vec![Alive; urls.len()]);
+    assert_eq!(statuses(&urls, &options()), vec![Alive; urls.len()]);
     assert_eq!(server.take_log(), ["HEAD /"]);
 }
 
@@ -27,7 +27,7 @@ fn the_header_gives_the_encoding() {
     let server =
         Server::start(|_| Reply::new(200, content_type, b"<meta charset=utf-8><p id=\xe9>"));
     let urls = [server.url("/#é"), server.url("/#e")];
-    assert_eq!(verdicts(&urls, &with_anchors()), [Alive, MissingAnchor]);
+    assert_eq!(statuses(&urls, &with_anchors()), [Alive, MissingAnchor]);
 }
 
 #[test]
@@ -41,7 +41,7 @@ fn a_fragment_is_judged_only_on_the_html_page_that_it_reaches() {
     });
     let urls = ["/pdf#b", "/stub#b", "/replaces#b", "/carries#a", "/carries#b"];
     let urls = urls.map(|path| server.url(path));
-    assert_eq!(verdicts(&urls, &with_anchors()), [Alive, Alive, Alive, Alive, MissingAnchor]);
+    assert_eq!(statuses(&urls, &with_anchors()), [Alive, Alive, Alive, Alive, MissingAnchor]);
 }
 
 #[test]
@@ -54,7 +54,7 @@ fn only_the_refresh_of_a_redirect_page_excuses_an_anchor() {
     });
     let urls = ["/soon#a", "/slow#a", "/reloads#a", "/noscript#a"].map(|path| server.url(path));
     let expected = [Alive, MissingAnchor, MissingAnchor, MissingAnchor];
-    assert_eq!(verdicts(&urls, &with_anchors()), expected);
+    assert_eq!(statuses(&urls, &with_anchors()), expected);
 }
 
 #[test]
@@ -70,7 +70,7 @@ fn a_page_that_was_not_read_in_full_misses_no_anchor() {
     let urls =
         ["/endless#a", "/endless#b", "/packed#b", "/accepted#b"].map(|path| server.url(path));
     let unread = inconclusive("the page could not be read in full to look for the anchor");
-    assert_eq!(verdicts(&urls, &with_anchors()), [Alive, unread.clone(), unread.clone(), unread]);
+    assert_eq!(statuses(&urls, &with_anchors()), [Alive, unread.clone(), unread.clone(), unread]);
     let cut_off = inconclusive("the answer was cut off, or was not HTTP");
-    assert_eq!(verdicts(&[server.url("/short#b")], &with_anchors()), [cut_off]);
+    assert_eq!(statuses(&[server.url("/short#b")], &with_anchors()), [cut_off]);
 }

@@ -17,11 +17,11 @@ fn with_cache() -> (TempDir, PathBuf, ExternalOptions) {
 fn good_answers_stand_until_they_are_too_old() {
     let (server, (_folder, _, options)) = (Server::by_path(), with_cache());
     let urls = ["/200", "/301/204#a", "/404"].map(|path| server.url(path));
-    let first = verdicts(&urls, &options);
+    let first = statuses(&urls, &options);
     assert_eq!(server.take_log().len(), 5);
-    assert_eq!(verdicts(&urls, &options), first);
+    assert_eq!(statuses(&urls, &options), first);
     assert_eq!(server.take_log(), ["HEAD /404", "GET /404"]);
-    verdicts(&urls, &ExternalOptions { cache_max_age: Duration::ZERO, ..options });
+    statuses(&urls, &ExternalOptions { cache_max_age: Duration::ZERO, ..options });
     assert_eq!(server.take_log().len(), 5);
 }
 
@@ -32,22 +32,22 @@ fn version_1_always_opens() {
     let options = ExternalOptions { cache_max_age: Duration::MAX, anchors: true, ..options };
     let urls = ["https://a.example/".into(), "https://a.example/old#usage".into()];
     let answers = try_ask(system(), &urls, &options).unwrap();
-    let moved = Verdict::Moved(parse("https://a.example/new#usage"));
-    assert_eq!((answers.verdicts, answers.notes), (vec![Verdict::Alive, moved], vec![]));
+    let moved = LinkStatus::Moved(parse("https://a.example/new#usage"));
+    assert_eq!((answers.statuses, answers.notes), (vec![LinkStatus::Alive, moved], vec![]));
 }
 
 #[test]
 fn an_answer_does_not_stand_for_a_stricter_run() {
     let (server, (_folder, _, lax)) = (Server::start(|_| Reply::html("<p id=a>")), with_cache());
     let urls = [server.url("/#a"), server.url("/#b")];
-    assert_eq!(verdicts(&urls, &lax), [Verdict::Alive, Verdict::Alive]);
+    assert_eq!(statuses(&urls, &lax), [LinkStatus::Alive, LinkStatus::Alive]);
     let guarded = ExternalOptions { allow_private_hosts: false, ..lax.clone() };
-    assert_eq!(verdicts(&urls, &guarded), [Verdict::Private, Verdict::Private]);
+    assert_eq!(statuses(&urls, &guarded), [LinkStatus::Private, LinkStatus::Private]);
     let with_anchors = ExternalOptions { anchors: true, ..lax };
     for _ in 0..2 {
-        assert_eq!(verdicts(&urls, &with_anchors), [Verdict::Alive, Verdict::MissingAnchor]);
+        assert_eq!(statuses(&urls, &with_anchors), [LinkStatus::Alive, LinkStatus::MissingAnchor]);
     }
-    assert_eq!(verdicts(&urls[..1], &with_anchors), [Verdict::Alive]);
+    assert_eq!(statuses(&urls[..1], &with_anchors), [LinkStatus::Alive]);
     assert_eq!(server.take_log(), ["HEAD /", "GET /", "GET /"]);
 }
 
@@ -59,7 +59,7 @@ fn nothing_fetched_with_credentials_is_kept() {
         (server.url_at("secret.test", "/200"), server.url_at("user:secret@a.test", "/200"));
     let redirects = [&with_header, &with_password].map(|to| server.url(&format!("/301/{to}")));
     let urls = [[with_header, with_password], redirects].concat();
-    verdicts(&[urls, vec![server.url("/204")]].concat(), &options);
+    statuses(&[urls, vec![server.url("/204")]].concat(), &options);
     let text = fs::read_to_string(path).unwrap();
     assert!(text.contains("/204") && !text.contains("secret"), "{text}");
 }
@@ -85,7 +85,7 @@ fn a_newer_cache_or_a_folder_is_left_alone() {
     for (cache, cause) in [(&*path, "a newer linkshift"), (folder.path(), "not a regular file")] {
         options.cache = ExternalCache::File(cache.to_owned());
         let answers = try_ask(system(), &[server.url("/200")], &options).unwrap();
-        assert_eq!(answers.verdicts, [Verdict::Alive]);
+        assert_eq!(answers.statuses, [LinkStatus::Alive]);
         assert!(answers.notes[0].contains(cause), "{:?}", answers.notes);
     }
     assert_eq!(fs::read_to_string(path).unwrap(), newer);
@@ -109,7 +109,7 @@ fn a_warm_cache_neither_fakes_nor_hides_a_network_outage() {
     let (server, (_folder, _, options)) = (Server::by_path(), with_cache());
     let urls = [server.url_at("a.test", "/200"), "http://gone.example/".into()];
     for _ in 0..2 {
-        assert_eq!(verdicts(&urls, &options), [Verdict::Alive, dead("no such host")]);
+        assert_eq!(statuses(&urls, &options), [LinkStatus::Alive, dead("no such host")]);
     }
     let lookup = Arc::new(|_: &str| Err(io::Error::other("Name or service not known")));
     assert!(try_ask(System { lookup, ..system() }, &urls, &options).is_err());

@@ -15,7 +15,7 @@ use url::Url;
 
 use self::server::{Reply, Server};
 use super::network::System;
-use super::{Answers, Verdict, ask_through};
+use super::{Answers, LinkStatus, ask_through};
 use crate::Error;
 use crate::external_options::{ExternalCache, ExternalOptions};
 
@@ -46,16 +46,16 @@ fn try_ask(system: System, urls: &[String], options: &ExternalOptions) -> Result
     ask_through(system, &urls.iter().map(parse).collect::<Vec<_>>(), options, &|| {})
 }
 
-fn verdicts(urls: &[String], options: &ExternalOptions) -> Vec<Verdict> {
-    try_ask(system(), urls, options).unwrap().verdicts
+fn statuses(urls: &[String], options: &ExternalOptions) -> Vec<LinkStatus> {
+    try_ask(system(), urls, options).unwrap().statuses
 }
 
-fn dead(cause: &str) -> Verdict {
-    Verdict::Dead { cause: cause.to_owned(), moved_to: None }
+fn dead(cause: &str) -> LinkStatus {
+    LinkStatus::Dead { cause: cause.to_owned(), moved_to: None }
 }
 
-fn inconclusive(cause: &str) -> Verdict {
-    Verdict::Inconclusive { cause: cause.to_owned(), moved_to: None }
+fn inconclusive(cause: &str) -> LinkStatus {
+    LinkStatus::Inconclusive { cause: cause.to_owned(), moved_to: None }
 }
 
 impl Server {

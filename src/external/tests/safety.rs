@@ -65,7 +65,7 @@ fn a_private_host_is_not_contacted_however_it_is_spelt() {
     let server = Server::by_path();
     let hosts = ["127.0.0.1", "2130706433", "0x7f.1", "[::ffff:127.0.0.1]", "localhost", "a.test"];
     let urls = hosts.map(|host| server.url_at(host, "/200"));
-    assert_eq!(verdicts(&urls, &guarded()), vec![Verdict::Private; hosts.len()]);
+    assert_eq!(statuses(&urls, &guarded()), vec![LinkStatus::Private; hosts.len()]);
     assert!(server.take_log().is_empty());
 }
 
@@ -94,8 +94,8 @@ fn a_private_proxy_is_used_and_every_hop_is_still_judged() {
         inner.url_at("intranet", "/200"),
     ];
     let answers = try_ask(through_proxy(&proxy.url_at("proxy.test", "")), &urls, &guarded());
-    let expected = [vec![Verdict::Alive], vec![Verdict::Private; 4]].concat();
-    assert_eq!(answers.unwrap().verdicts, expected);
+    let expected = [vec![LinkStatus::Alive], vec![LinkStatus::Private; 4]].concat();
+    assert_eq!(answers.unwrap().statuses, expected);
     assert_eq!((proxy.take_log().len(), inner.take_log().len()), (3, 0));
 }
 
@@ -113,13 +113,13 @@ fn a_bad_certificate_is_dead() {
     let (valid, trusting) = tls_server(4000);
     let urls = ["secure.test", "other.test"].map(|host| https(&valid, host, "/200"));
     assert_eq!(
-        try_ask(trusting(), &urls, &options()).unwrap().verdicts,
-        [Verdict::Alive, dead("bad certificate: issued for another host")]
+        try_ask(trusting(), &urls, &options()).unwrap().statuses,
+        [LinkStatus::Alive, dead("bad certificate: issued for another host")]
     );
 
     let (expired, trusting) = tls_server(2001);
     let answers = try_ask(trusting(), &[https(&expired, "secure.test", "/200")], &options());
-    assert_eq!(answers.unwrap().verdicts, [dead("bad certificate: expired")]);
+    assert_eq!(answers.unwrap().statuses, [dead("bad certificate: expired")]);
 }
 
 #[test]
@@ -131,7 +131,7 @@ fn an_unknown_issuer_is_a_warning_unless_no_certificate_is_trusted() {
     let [first, second] = ["secure.test", "other.test"].map(|host| https(&unknown, host, "/200"));
     let ask = |urls: &[&String], options: &ExternalOptions| {
         let urls: Vec<_> = urls.iter().map(|url| url.to_string()).collect();
-        try_ask(trusting(), &urls, options).map(|answers| answers.verdicts[0].clone())
+        try_ask(trusting(), &urls, options).map(|answers| answers.statuses[0].clone())
     };
     let warning = inconclusive("the certificate's issuer is unknown; browsers may still accept it");
     assert_eq!(ask(&[&first, &second, &trusted], &options()).unwrap(), warning);
@@ -155,7 +155,7 @@ fn the_user_agent_can_be_set_for_all_hosts_and_for_one() {
     let mut options = with_headers("'b.test'.User-Agent = 'for b'");
     options.user_agent = Some("for all".to_owned());
     for (host, expected) in [("a.test", "for all"), ("b.test", "for b")] {
-        verdicts(&[server.url_at(host, "/200")], &options);
+        statuses(&[server.url_at(host, "/200")], &options);
         let headers = server.take_requests().remove(0).headers;
         let agents: Vec<_> =
             headers.lines().filter_map(|line| line.strip_prefix("user-agent: ")).collect();
@@ -169,7 +169,7 @@ fn the_user_agent_can_be_set_for_all_hosts_and_for_one() {
 fn headers_do_not_follow_a_redirect_to_another_host() {
     let server = Server::by_path();
     let url = server.url_at("a.test", &format!("/302/302/{}", server.url_at("b.a.test", "/200")));
-    assert_eq!(verdicts(&[url], &with_headers("'A.test'.X-Token = 'x'")), [Verdict::Alive]);
+    assert_eq!(statuses(&[url], &with_headers("'A.test'.X-Token = 'x'")), [LinkStatus::Alive]);
     assert_eq!(carried_token(&server), [true, true, false]);
 }
 
@@ -203,8 +203,8 @@ fn a_token_that_a_redirect_echoes_is_not_suggested() {
     let server = Server::by_path();
     let options = with_headers("'127.0.0.1'.Authorization = 'Bearer 0123456789'");
     let urls = [server.url("/301/200?0123456789"), server.url("/301/200")];
-    let moved = Verdict::Moved(parse(server.url("/200")));
-    assert_eq!(verdicts(&urls, &options), [Verdict::Alive, moved]);
+    let moved = LinkStatus::Moved(parse(server.url("/200")));
+    assert_eq!(statuses(&urls, &options), [LinkStatus::Alive, moved]);
 }
 
 #[test]

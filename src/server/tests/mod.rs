@@ -55,7 +55,7 @@ impl Server<'_> {
         self.address.url().join(reference).unwrap()
     }
 
-    /// The answer in a few words: any redirect, the outcome, and `?` for a doubt.
+    /// The answer in a few words: any redirect, the outcome, and `?` if it is unverified.
     fn ask(&self, reference: &str) -> String {
         let answer = self.answer(&self.link(reference));
         let outcome = match answer.outcome {
@@ -75,7 +75,11 @@ impl Server<'_> {
             true => format!("{} > ", &url[Position::BeforePath..]),
             false => format!("{url} > "),
         });
-        format!("{}{outcome}{}", redirect.unwrap_or_default(), answer.doubt.map_or("", |_| " ?"))
+        format!(
+            "{}{outcome}{}",
+            redirect.unwrap_or_default(),
+            answer.unverified.map_or("", |_| " ?")
+        )
     }
 
     #[track_caller]
