@@ -20,6 +20,7 @@ inputs:
     description: A linkshift that is already installed. Without it, the action builds its own.
 
 # Inputs reach the scripts only through the environment, where no shell reads them as code.
+# Nested actions are pinned to a commit, since some organisations refuse an action if they are not.
 runs:
   using: composite
   steps:
@@ -29,7 +30,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/packaging/action/build" key
     - id: cache
       if: inputs.binary == ''
-      uses: actions/cache/restore@v5
+      uses: actions/cache/restore@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/linkshift
         key: ${{ steps.source.outputs.key }}
@@ -39,7 +40,7 @@ runs:
       run: bash "$GITHUB_ACTION_PATH/packaging/action/build" install
     # Saved before the check, so that a site with broken links does not build on every run.
     - if: steps.build.outcome == 'success'
-      uses: actions/cache/save@v5
+      uses: actions/cache/save@27d5ce7f107fe9357f9df03efb73ab90386fccae # v5.0.5
       with:
         path: ${{ runner.temp }}/linkshift
         key: ${{ steps.source.outputs.key }}

@@ -10,7 +10,8 @@ use linkshift::{Error, ReportFormat, ReportOptions, Rule};
 use quick_xml::events::Event;
 use serde_json::Value;
 
-const FORMATS: [&str; 7] = ["text", "json", "sarif", "github", "junit", "markdown", "html"];
+const FORMATS: [&str; 8] =
+    ["text", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"];
 
 /// Breaks out of every format that fails to escape it.
 const HOSTILE: &str = "/\n::error::%0A</script><!--]]>\u{1b}[2J\u{ffff}``@sam [a](b) {0}";
@@ -154,7 +155,7 @@ fn names_and_fingerprints_are_unique_and_outlive_shifted_lines() {
         let scratch =
             Scratch::with(&[("index.html", &format!("{above}<a href=x><a href=x><a href=y>"))]);
         let mut found = BTreeSet::new();
-        for (format, key) in [("junit", "<testcase "), ("sarif", "primaryLocationLineHash")] {
+        for (format, key) in [("junit", "<testcase "), ("sarif", "linkshift/v1")] {
             let report = scratch.run(&format!("check site --format {format}")).stdout;
             found
                 .extend(report.lines().filter_map(|line| Some(line.split_once(key)?.1.to_owned())));
@@ -183,6 +184,36 @@ fn an_absolute_directory_gives_paths_from_here_or_file_urls() {
     assert_eq!(uri_from(&scratch.path("")), "site/index.html");
     scratch.write("elsewhere/file", "");
     assert!(uri_from(&scratch.path("elsewhere")).starts_with("file:///"));
+}
+
+#[test]
+fn paths_for_a_ci_service_start_at_its_checkout() {
+    let scratch = Scratch::with(&[("index.html", "<a href=x>")]);
+    scratch.write("tools/file", "");
+    let top = std::path::absolute(scratch.path("")).unwrap();
+    let top = if cfg!(unix) { top.canonicalize().unwrap() } else { top };
+    for (format, variable, expected) in [
+        ("github", "GITHUB_WORKSPACE", " file=site/index.html,"),
+        ("sarif", "GITHUB_WORKSPACE", r#""uri":"site/index.html""#),
+        ("gitlab", "CI_PROJECT_DIR", r#""path":"site/index.html""#),
+        ("junit", "CI_PROJECT_DIR", r#" file="site/index.html""#),
+        ("markdown", "GITHUB_WORKSPACE", "`../site/index.html"),
+    ] {
+        let mut command = common::linkshift();
+        command.args(["check", "../site", "--format", format]).current_dir(top.join("tools"));
+        let run = common::Run::from(command.env(variable, &top).output().unwrap());
+        assert!(run.stdout.contains(expected), "{}", run.stdout);
+    }
+}
+
+#[test]
+fn code_quality_holds_hostile_text_as_text_and_a_run_error_as_a_blocker() {
+    let issues = json(&hostile(ReportFormat::Gitlab));
+    let said = |issue: &Value| format!("{} {}", issue["check_name"], issue["severity"]);
+    let said: Vec<_> = issues.as_array().unwrap().iter().map(said).collect();
+    assert_eq!(said, [r#""run-error" "blocker""#, r#""missing-target" "major""#]);
+    let clean = Scratch::with(&[("index.html", "")]).run("check site --format gitlab");
+    assert_eq!(json(&clean.stdout), Value::Array(Vec::new()));
 }
 
 #[test]

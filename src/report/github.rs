@@ -7,7 +7,7 @@ use std::io::{self, Write};
 
 use super::escape::{escaped, printable};
 use super::groups::Group;
-use super::locations::{Location, Locations};
+use super::locations::{Location, Locations, Service};
 use super::messages::{NoticeKind, describe, notices, totals, verdict};
 use super::numbers::pluralize;
 use crate::check::{Finding, Report};
@@ -19,7 +19,8 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
         writeln!(out, "::{command} title={}::{}", property(&title), data(&notice.text))?;
     }
     // GitHub shows only a step's first few annotations, so each cause comes once before any repeats.
-    let (groups, locations) = (Group::all(&report.findings), Locations::new(report));
+    let groups = Group::all(&report.findings);
+    let locations = Locations::for_service(report, Service::GitHub);
     for group in &groups {
         let others = match group.findings.len() - 1 {
             0 => String::new(),

@@ -7,7 +7,7 @@ use quick_xml::Writer;
 use quick_xml::events::{BytesDecl, BytesText, Event};
 
 use super::escape::{printable, truncated};
-use super::locations::Locations;
+use super::locations::{Locations, Service};
 use super::messages::{Notice, NoticeKind, describe, link_of, notices, totals};
 use crate::check::{Finding, Report, Severity};
 
@@ -52,7 +52,8 @@ fn run_cases(errors: &[Notice], xml: &mut Writer<impl Write>) -> io::Result<()> 
         xml.create_element("testcase").with_attributes(attributes).write_empty()?;
     }
     for Notice { text, .. } in errors {
-        Case { class: RUN, name: text, outcome: "error", message: text, body: text }.write(xml)?;
+        Case { class: RUN, name: text, file: None, outcome: "error", message: text, body: text }
+            .write(xml)?;
     }
     Ok(())
 }
@@ -60,7 +61,7 @@ fn run_cases(errors: &[Notice], xml: &mut Writer<impl Write>) -> io::Result<()> 
 /// GitLab keeps one case of each name, and compares branches by name. So names are unique, and
 /// hold no position.
 fn finding_cases(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()> {
-    let locations = Locations::new(report);
+    let locations = Locations::for_service(report, Service::GitLab);
     let mut seen = HashMap::new();
     for of_file in report.findings.chunk_by(|a, b| a.file() == b.file()) {
         seen.clear();
@@ -73,15 +74,18 @@ fn finding_cases(report: &Report, xml: &mut Writer<impl Write>) -> io::Result<()
             if *count > 1 {
                 name.insert_str(file.len(), &format!(" ({count})"));
             }
+            let location = locations.to_edit(finding);
+            let path = printable(&location.path);
             let case = Case {
                 class: &["linkshift.", finding.rule().name()].concat(),
                 name: &name,
+                file: Some(&path),
                 outcome: match finding.severity() {
                     Severity::Error => "failure",
                     Severity::Warning => "skipped",
                 },
                 message: &truncated(finding.message()),
-                body: &format!("{}: {}", locations.to_edit(finding), describe(finding, &locations)),
+                body: &format!("{location}: {}", describe(finding, &locations)),
             };
             case.write(xml)?;
         }
@@ -102,6 +106,8 @@ fn subject(finding: &Finding) -> String {
 struct Case<'a> {
     class: &'a str,
     name: &'a str,
+    /// GitLab links a case to this file.
+    file: Option<&'a str>,
     outcome: &'static str,
     message: &'a str,
     body: &'a str,
@@ -110,6 +116,7 @@ struct Case<'a> {
 impl Case<'_> {
     fn write(&self, xml: &mut Writer<impl Write>) -> io::Result<()> {
         let attributes = [("classname", self.class), ("name", self.name)];
+        let attributes = attributes.into_iter().chain(self.file.map(|file| ("file", file)));
         xml.create_element("testcase").with_attributes(attributes).write_inner_content(|xml| {
             let outcome =
                 xml.create_element(self.outcome).with_attribute(("message", self.message));

@@ -1,8 +1,8 @@
 //! Where a report sends its reader.
 
 use std::borrow::Cow;
-use std::fmt;
-use std::path::Path;
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::{env, fmt};
 
 use super::escape::printable;
 use crate::check::{Finding, Report};
@@ -21,31 +21,63 @@ impl fmt::Display for Location<'_> {
     }
 }
 
-/// Gives paths from the current directory, even where the site was named by an absolute path: CI
-/// services match only those to the files of a repository.
+/// A CI service, which matches a report's paths to the files of its checkout.
+#[derive(Clone, Copy)]
+pub(super) enum Service {
+    GitHub,
+    GitLab,
+}
+
+/// Gives paths from the current directory or the top of a checkout, even where the site was named
+/// by an absolute path.
 pub(super) struct Locations {
-    here: Option<String>,
-    tree: String,
+    here: Option<PathBuf>,
+    /// The directory that paths start at.
+    top: Option<PathBuf>,
+    site: String,
 }
 
 impl Locations {
     pub fn new(report: &Report) -> Self {
-        let as_prefix = |dir: &Path| path_from_here(dir, "");
-        let here = std::env::current_dir().ok().map(|here| as_prefix(&here));
-        let mut locations = Self { here, tree: String::new() };
-        locations.tree = locations.shortened(&as_prefix(&report.dir)).to_owned();
+        Self::starting_at(report, None)
+    }
+
+    /// Starts paths at the service's checkout, if this process runs in one.
+    pub fn for_service(report: &Report, service: Service) -> Self {
+        let variable = match service {
+            Service::GitHub => "GITHUB_WORKSPACE",
+            Service::GitLab => "CI_PROJECT_DIR",
+        };
+        Self::starting_at(report, env::var_os(variable).map(PathBuf::from))
+    }
+
+    fn starting_at(report: &Report, checkout: Option<PathBuf>) -> Self {
+        let here = env::current_dir().ok();
+        let holds_here = |top: &PathBuf| here.as_ref().is_some_and(|here| here.starts_with(top));
+        let top = checkout.filter(holds_here).or_else(|| here.clone());
+        let mut locations = Self { here, top, site: String::new() };
+        let site = locations.shortened(&report.dir).unwrap_or_else(|| report.dir.clone());
+        locations.site = path_from_here(&site, "");
         locations
+    }
+
+    /// Returns the path of the site's directory.
+    pub fn site(&self) -> &str {
+        if self.site.is_empty() { "." } else { self.site.trim_end_matches('/') }
     }
 
     /// Returns the finding's location in the built site.
     pub fn built(&self, finding: &Finding) -> Location<'static> {
-        let path = [&self.tree, finding.file()].concat().into();
+        let path = [&self.site, finding.file()].concat().into();
         Location { path, line: finding.line(), column: finding.column() }
     }
 
     pub fn source<'a>(&self, finding: &'a Finding) -> Option<Location<'a>> {
         let source = finding.source()?;
-        let path = self.shortened(&source.file).into();
+        let path = match self.shortened(Path::new(&source.file)) {
+            Some(path) => path.to_string_lossy().replace(MAIN_SEPARATOR, "/").into(),
+            None => Cow::from(&source.file),
+        };
         Some(Location { path, line: source.line, column: source.column })
     }
 
@@ -54,7 +86,16 @@ impl Locations {
         self.source(finding).unwrap_or_else(|| self.built(finding))
     }
 
-    fn shortened<'a>(&self, path: &'a str) -> &'a str {
-        self.here.as_deref().and_then(|here| path.strip_prefix(here)).unwrap_or(path)
+    /// Returns `path` from the top, if it lies below that.
+    fn shortened(&self, path: &Path) -> Option<PathBuf> {
+        let mut absolute = self.here.clone()?;
+        for component in path.components() {
+            match component {
+                Component::ParentDir => _ = absolute.pop(),
+                Component::CurDir => {}
+                _ => absolute.push(component),
+            }
+        }
+        Some(absolute.strip_prefix(self.top.as_ref()?).ok()?.to_owned())
     }
 }

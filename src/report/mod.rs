@@ -3,7 +3,9 @@
 #[cfg(feature = "csv")]
 mod csv;
 mod escape;
+mod fingerprints;
 mod github;
+mod gitlab;
 mod groups;
 mod html;
 mod json;
@@ -37,6 +39,7 @@ impl Report {
             ReportFormat::Json => json::write(self, &mut out),
             ReportFormat::Sarif => sarif::write(self, &mut out),
             ReportFormat::Github => github::write(self, &mut out),
+            ReportFormat::Gitlab => gitlab::write(self, &mut out),
             ReportFormat::Junit => junit::write(self, &mut out),
             ReportFormat::Markdown => markdown::write(self, options, &mut out),
             ReportFormat::Html => html::write(self, &mut out),

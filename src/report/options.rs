@@ -14,6 +14,8 @@ pub enum ReportFormat {
     Sarif,
     /// Annotations for GitHub Actions.
     Github,
+    /// GitLab's Code Quality report.
+    Gitlab,
     /// JUnit XML, for Jenkins and GitLab.
     Junit,
     /// For a job summary or a comment, grouped by cause.

@@ -4,22 +4,20 @@ use std::borrow::Cow;
 use std::io::{self, Write};
 use std::path::Path;
 
-use hashbrown::HashMap;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
-use sha2::{Digest, Sha256};
 use url::Url;
 
 use super::escape::escaped;
-use super::locations::{Location, Locations};
+use super::fingerprints::Fingerprints;
+use super::locations::{Location, Locations, Service};
 use super::messages::{NoticeKind, describe, notices};
 use super::numbers::number;
 use crate::check::{Finding, Report, Rule};
-use crate::password::mask_passwords;
 
 const SCHEMA: &str = "https://json.schemastore.org/sarif-2.1.0.json";
-/// GitHub refuses a run with more results than this.
-const GITHUB_RESULTS: usize = 25_000;
+/// GitHub keeps no more results of a run than this.
+const GITHUB_RESULTS: usize = 5_000;
 const ESCAPED_IN_PATHS: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
@@ -37,7 +35,7 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     writeln!(out, r#""invocations": [{:#}],"#, invocation(report))?;
     write!(out, r#""columnKind": "unicodeCodePoints", "results": ["#)?;
 
-    let locations = Locations::new(report);
+    let locations = Locations::for_service(report, Service::GitHub);
     let mut fingerprints = Fingerprints::default();
     for (index, finding) in report.findings.iter().enumerate() {
         let Location { path, line, column } = locations.to_edit(finding);
@@ -53,9 +51,7 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
                     region: shape::Region { start_line: line, start_column: column },
                 },
             }],
-            partial_fingerprints: shape::Fingerprints {
-                primary_location_line_hash: &fingerprints.next(finding),
-            },
+            partial_fingerprints: shape::Fingerprints { own: &fingerprints.next(finding) },
         };
         out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
         serde_json::to_writer(&mut *out, &result)?;
@@ -91,7 +87,7 @@ fn invocation(report: &Report) -> Value {
     }
     if report.findings.len() > GITHUB_RESULTS {
         let text = format!(
-            "GitHub code scanning refuses more than {} results; --baseline leaves out known ones",
+            "GitHub code scanning keeps only {} results, and refuses a run with more than 25,000; --baseline leaves out known ones",
             number(GITHUB_RESULTS)
         );
         notifications.push(notification("warning", &text));
@@ -118,28 +114,6 @@ fn uri(path: &str) -> Cow<'_, str> {
     match Path::new(path).is_absolute().then(|| Url::from_file_path(path)) {
         Some(Ok(url)) => String::from(url).into(),
         _ => utf8_percent_encode(path, ESCAPED_IN_PATHS).into(),
-    }
-}
-
-/// Names a finding by its file, rule and link, and a count among its equals. So the name outlives
-/// edits elsewhere, and differs between the links of a minified page's one line.
-#[derive(Default)]
-struct Fingerprints(HashMap<u64, u32>);
-
-impl Fingerprints {
-    fn next(&mut self, finding: &Finding) -> String {
-        let moved = if finding.move_to().is_some() { "moved" } else { "" };
-        let mut digest = Sha256::new();
-        // A password could be guessed from a hash of it.
-        let link = finding.link();
-        for part in [finding.file(), finding.rule().name(), moved, &mask_passwords(&link)] {
-            digest.update(part);
-            digest.update([0]);
-        }
-        let hash = digest.finalize()[..8].iter().fold(0, |hash, &byte| hash << 8 | u64::from(byte));
-        let count = self.0.entry(hash).or_default();
-        *count += 1;
-        format!("{hash:016x}:{count}")
     }
 }
 
@@ -190,10 +164,10 @@ mod shape {
         pub start_column: u32,
     }
 
-    /// GitHub reads no other key.
+    /// GitHub's uploader adds a key of its own, and warns if that is already taken.
     #[derive(Serialize)]
-    #[serde(rename_all = "camelCase")]
     pub struct Fingerprints<'a> {
-        pub primary_location_line_hash: &'a str,
+        #[serde(rename = "linkshift/v1")]
+        pub own: &'a str,
     }
 }

@@ -107,6 +107,7 @@ impl From<Output> for Run {
 pub fn linkshift() -> Command {
     let mut command = Command::new(env!("CARGO_BIN_EXE_linkshift"));
     command.env_remove("CLICOLOR_FORCE").env_remove("NO_COLOR");
+    command.env_remove("GITHUB_WORKSPACE").env_remove("CI_PROJECT_DIR");
     command
 }
 

@@ -12,7 +12,11 @@ import { broken, clean, hostile, incomplete } from "./reports.js";
 // One of the schema's patterns has a bare `]`, which a Unicode regular expression forbids.
 const ajv = addFormats(new Ajv({ strict: false, unicodeRegExp: false }));
 const isSarif = ajv.compile(JSON.parse(fs.readFileSync("sarif.schema.json", "utf8")));
-const validateJunit = (xml) => validateXML({ xml, schema: fs.readFileSync("junit.xsd", "utf8") });
+// GitLab reads a case's `file`, which this schema lacks.
+const junitSchema = fs
+  .readFileSync("junit.xsd", "utf8")
+  .replace(/<xs:attribute name="classname"[^>]*>/, '$&<xs:attribute name="file" type="xs:string"/>');
+const validateJunit = (xml) => validateXML({ xml, schema: junitSchema });
 
 for (const [name, report] of Object.entries({ broken, clean, hostile, incomplete })) {
   test(`SARIF fits its schema: ${name}`, () => {

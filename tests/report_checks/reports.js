@@ -36,6 +36,11 @@ export function broken(format) {
 
 export const clean = site("clean", () => [["index.html", ""]], 0);
 
+export const changedServer = site("moved", () => [["index.html", "<a href=a>"], ["a.html", ""]], 1, [
+  "--server=github-pages",
+  "--move-to-server=nginx",
+]);
+
 export const hostile = site(
   "hostile",
   () => [["<b>`@sam é\n/<i>.html", `<a href="${HOSTILE}">`]],

@@ -38,6 +38,7 @@ const FORMATS: &[(&str, ReportFormat, &str)] = &[
     ("json", ReportFormat::Json, "For programs, with every occurrence"),
     ("sarif", ReportFormat::Sarif, "SARIF 2.1.0, for code scanning and editors"),
     ("github", ReportFormat::Github, "Annotations for GitHub Actions"),
+    ("gitlab", ReportFormat::Gitlab, "GitLab's Code Quality report"),
     ("junit", ReportFormat::Junit, "JUnit XML, for Jenkins and GitLab"),
     ("markdown", ReportFormat::Markdown, "For a job summary or a comment, grouped by cause"),
     ("html", ReportFormat::Html, "One self-contained page, with filters"),

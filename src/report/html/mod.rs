@@ -26,6 +26,11 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
     let [style_hash, script_hash] =
         [&style, &script].map(|text| BASE64_STANDARD.encode(Sha256::digest(text)));
     let (verdict, totals) = (verdict(report), totals(report));
+    let unscripted = if report.passed() && report.findings.is_empty() {
+        "No broken link was found."
+    } else {
+        "The details show only where scripts may run. Download this file and open it."
+    };
     write!(
         out,
         r#"<!doctype html>
@@ -37,6 +42,7 @@ pub(super) fn write(report: &Report, out: &mut impl Write) -> io::Result<()> {
 <title>Link check {verdict}</title>
 <style>{style}</style>
 <header class="{verdict}"><h1>Link check {verdict}</h1><p>{totals}</p><p id="address"></p></header>
+<p id="unscripted">{unscripted}</p>
 {body}<script type="application/json" id="data">"#
     )?;
     Data::of(report).serialize(&mut Serializer::with_formatter(&mut *out, InScript))?;
@@ -62,6 +68,7 @@ struct Data<'a> {
     address: &'a str,
     server: &'a str,
     moves: &'a [String],
+    new_server: Option<&'a str>,
     /// Each kind of notice has a class, a title and its texts.
     asides: Vec<(NoticeKind, &'static str, Vec<String>)>,
     /// Each rule has a summary and a remedy.
@@ -100,6 +107,7 @@ impl<'a> Data<'a> {
             address: &report.summary.base_url,
             server: &report.summary.server,
             moves: &report.summary.move_to,
+            new_server: report.summary.move_to_server.as_deref(),
             asides: notices(report)
                 .chunk_by(|a, b| a.kind == b.kind)
                 .map(|of_kind| {
