@@ -150,7 +150,11 @@ impl<'t> Server<'t> {
     }
 
     fn is_path_beside_home(&self, file: FileId, path_in_tree: &str) -> bool {
-        let written = directory_of(path_in_tree);
+        // Below `//`, which a link such as `..//` leads to, the whole site stands as it does below `/`.
+        let mut written = directory_of(path_in_tree);
+        while written.starts_with("//") {
+            written = &written[1..];
+        }
         let Some(directory) = self.home_directory(file) else { return written.is_empty() };
         let decoded: Cow<'_, [u8]> = match memchr::memchr(b'%', written.as_bytes()) {
             Some(_) => percent_decode_str(written).into(),

@@ -42,6 +42,13 @@ fn a_page_two_hops_behind_a_slashless_directory_is_left() {
 }
 
 #[test]
+fn a_doubled_slash_at_the_top_is_no_other_depth() {
+    let pages = [("a/p.html", "<a href=..//></a>"), ("index.html", "<a href=a/q.html></a>")];
+    assert!(!is_left("", "a/q.html", &pages));
+    assert!(is_left("", "a/q.html", &[("index.html", "<a href=a//q.html></a>")]));
+}
+
+#[test]
 fn a_fix_keeps_such_a_page_root_relative() {
     let site = Scratch::with(&[
         ("_redirects", "/docs/latest/* /v2/:splat 200"),
