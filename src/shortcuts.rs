@@ -60,6 +60,8 @@ shortcuts! {
     PredefinedReferences,
     /// CSS in an attribute is not parsed unless it may have a function.
     CssWithoutFunctions,
+    /// The rules of a style sheet that can hold no link are not parsed.
+    CssRules,
     /// A page without the word `charset` is not tokenized for its encoding.
     CharsetSearch,
     /// The plainest XML start tags are read without quick-xml.

@@ -48,7 +48,7 @@ const HEADS: &[&str] = &[
 /// The other files of a directory.
 const FILES: &[(&str, &str)] = &[
     ("i.png", ""),
-    ("s.css", "@import '{}'; p{background:url('{}')} @font-face{src:url('{}')}"),
+    ("s.css", "@import '{}'; p{background:url('{}')} q{top:0} @font-face{src:url('{}')}"),
     ("app.js", "load('https://example.org/docs/')"),
     (
         "g.svg",

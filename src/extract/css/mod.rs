@@ -1,12 +1,19 @@
 //! The links of style sheets and of CSS in attributes.
 
-use cssparser::{ParseError, Parser, Token, match_ignore_ascii_case};
+mod prefilter;
 
+use cssparser::{ParseError, Parser, Token};
+
+use self::prefilter::skip_rules;
 use super::collector::Collector;
 use super::link::{Holder, Purpose};
 use super::syntax::Layer;
 use super::unescape::Piece;
 use crate::limits::{CSS_DEPTH, Limit};
+use crate::shortcuts::Shortcut;
+
+/// The functions whose strings are URLs.
+const URL_FUNCTIONS: &[&str] = &["url", "src", "image", "image-set", "-webkit-image-set"];
 
 /// Reads a style sheet. `holder` is the element that it stands in, if any.
 pub(super) fn sheet(out: &mut Collector<'_>, holder: Option<&'static Holder>) {
@@ -25,12 +32,17 @@ fn read<'a>(
     holder: Option<&'static Holder>,
     start: impl FnOnce(&mut Reader<'_, 'a>, &mut Parser<'a>) -> Parsed,
 ) {
-    let mut parser = Parser::new(out.text);
-    parser.set_nested_block_limit(CSS_DEPTH);
+    let mut parser = new_parser(out.text);
     // Every block is read to its end, so nothing but depth can fail.
-    if start(&mut Reader { out, holder }, &mut parser).is_err() {
+    if start(&mut Reader { out, holder, start: 0 }, &mut parser).is_err() {
         out.refuse(Limit::CssDepth);
     }
+}
+
+fn new_parser(text: &str) -> Parser<'_> {
+    let mut parser = Parser::new(text);
+    parser.set_nested_block_limit(CSS_DEPTH);
+    parser
 }
 
 /// What the strings directly inside a block are.
@@ -43,11 +55,14 @@ enum Strings {
 struct Reader<'c, 'a> {
     out: &'c mut Collector<'a>,
     holder: Option<&'static Holder>,
+    /// Where the parser's input starts in the text.
+    start: usize,
 }
 
 impl<'a> Reader<'_, 'a> {
     fn sheet(&mut self, parser: &mut Parser<'a>) -> Parsed {
         let mut takes_imports = true;
+        let mut searched = 0;
         while let Some((_, token)) = next(parser) {
             let has_block = match token {
                 Token::CDO | Token::CDC => false,
@@ -68,6 +83,16 @@ impl<'a> Reader<'_, 'a> {
                 }
             };
             takes_imports &= !has_block;
+            let at = self.start + parser.position().byte_index();
+            if !takes_imports && at > searched && Shortcut::CssRules.is_on() {
+                let skip = skip_rules(self.out.text.as_bytes(), at, URL_FUNCTIONS);
+                searched = skip.stop;
+                if skip.end > at {
+                    Shortcut::CssRules.fire();
+                    self.start = skip.end;
+                    *parser = new_parser(&self.out.text[skip.end..]);
+                }
+            }
         }
         Ok(())
     }
@@ -129,10 +154,8 @@ impl<'a> Reader<'_, 'a> {
                     ends_statement = true;
                 }
                 Token::Function(name) => {
-                    let strings = match_ignore_ascii_case! { &name,
-                        "url" | "src" | "image" | "image-set" | "-webkit-image-set" => Strings::Urls,
-                        _ => Strings::Text,
-                    };
+                    let takes_urls = URL_FUNCTIONS.iter().any(|it| name.eq_ignore_ascii_case(it));
+                    let strings = if takes_urls { Strings::Urls } else { Strings::Text };
                     self.nested(parser, purpose, strings)?;
                 }
                 Token::CurlyBracketBlock | Token::ParenthesisBlock | Token::SquareBracketBlock => {
@@ -146,13 +169,13 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn url(&mut self, parser: &Parser<'a>, start: usize, purpose: Purpose) {
-        let token = &self.out.text[start..parser.position().byte_index()];
+        let token = &self.out.text[self.start..][start..parser.position().byte_index()];
         let content = token.split_once('(').map_or(token, |(_, content)| content);
         self.link(unclosed(content, ')'), Layer::CssUrl, purpose);
     }
 
     fn string(&mut self, parser: &Parser<'a>, start: usize, purpose: Purpose) {
-        let token = &self.out.text[start..parser.position().byte_index()];
+        let token = &self.out.text[self.start..][start..parser.position().byte_index()];
         let quote = char::from(token.as_bytes()[0]);
         self.link(unclosed(&token[1..], quote), Layer::CssString, purpose);
     }
