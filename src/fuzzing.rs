@@ -11,7 +11,11 @@ pub fn html_agrees_with_html5ever(bytes: &[u8]) {
 pub fn repeats(bytes: &[u8]) {
     let (first, rest) = bytes.split_at(bytes.len() / 4);
     let (second, third) = rest.split_at(bytes.len() / 2);
-    let wanted = extract::Wanted { scripts: bytes.len().is_multiple_of(2) };
+    let wanted = extract::Wanted {
+        scripts: bytes.len().is_multiple_of(2),
+        probable: bytes.len() % 4 < 2,
+        ..Default::default()
+    };
     extract::invariants::shuffled_parts_repeat([first, second, third], wanted);
 }
 

@@ -31,7 +31,7 @@ pub use check::{
 };
 pub use error::{DestinationError, Error, Guess, OptionsError, UrlError};
 pub use external_options::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
-pub use extract::Role;
+pub use extract::{LinkAttribute, LinkAttributeError, Role};
 pub use limits::Limit;
 pub use list::{ListedLink, Listing, Scope, list, list_by_file, list_document};
 pub use report::{ListFormat, ReportFormat, ReportOptions, printable};

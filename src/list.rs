@@ -8,11 +8,16 @@ use serde::Serialize;
 use url::Url;
 
 use crate::error::Error;
-use crate::extract::{Document, Format, Role, Source, Wanted};
+use crate::extract::{Document, Format, Purpose, Role, Source, Wanted};
 use crate::position::Locator;
-use crate::resolve::{Address, DocumentUrl, Resolved};
-use crate::site::{Bases, Site, SiteOptions, extract_standalone, format_of_standalone};
+use crate::resolve::{DocumentUrl, Resolved};
+use crate::server::{Profile, Server};
+use crate::site::{
+    Bases, Site, SiteOptions, extract_standalone, format_of_standalone, is_probable_link,
+};
 use crate::tree::{Reader, Tree};
+
+const WANTED: Wanted = Wanted { scripts: false, probable: true, link_attributes: &[] };
 
 /// One link. It serialises to the object that `list --format jsonl` prints.
 #[derive(Clone, Debug, Serialize)]
@@ -30,6 +35,8 @@ pub struct ListedLink {
     pub attribute: Option<&'static str>,
     /// What it is to the page.
     pub role: Role,
+    /// Whether it is only a probable link, which is never reported as missing.
+    pub probable: bool,
     /// Where it leads, or `None` if it does not parse.
     pub scope: Option<Scope>,
     /// The reference and its URL.
@@ -103,13 +110,13 @@ pub fn list_by_file<T: Send, E: From<Error>>(
     site.begin("listing", files.len());
     let list_file = |reader: &mut Reader<'_>, &(file, format)| {
         site.step();
-        let source = Source::decode(reader.read(file)?, format);
-        let document = site.extract(file, &source, Wanted::default())?;
+        let source = Source::decode(reader.read_unpacked(file)?, format);
+        let document = site.extract(file, &source, WANTED)?;
         let location = DocumentLocation {
             name: &tree.name(file),
             path: &tree.os_path(file),
             url: site.server.url_of(file),
-            address: site.address(),
+            server: &site.server,
         };
         let Listing { links, errors } = location.list(&source, &document);
         Ok((map(links), errors))
@@ -144,12 +151,13 @@ pub fn list_document(
     let path = name.as_ref();
     let url = url.cloned().unwrap_or_else(|| DocumentUrl::at_root(path));
     let source = Source::decode(bytes, format_of_standalone(path));
-    let document = extract_standalone(path, &source, Wanted::default())?;
+    let document = extract_standalone(path, &source, WANTED)?;
+    let tree = Tree::empty();
     let location = DocumentLocation {
         name: &path.to_string_lossy(),
         path,
         url: url.url().clone(),
-        address: &url.root(),
+        server: &Server::new(&tree, url.root(), Profile::default(), &mut Vec::new()),
     };
     Ok(location.list(&source, &document))
 }
@@ -159,7 +167,7 @@ struct DocumentLocation<'a> {
     name: &'a str,
     path: &'a Path,
     url: Url,
-    address: &'a Address,
+    server: &'a Server<'a>,
 }
 
 impl DocumentLocation<'_> {
@@ -167,16 +175,22 @@ impl DocumentLocation<'_> {
         let file = Arc::<str>::from(self.name);
         let mut bases = Bases::new(self.url);
         let mut locator = Locator::new(&source.text);
-        let links = document.links.iter().map(|link| {
+        let written = document.links.iter().filter(|link| link.purpose != Purpose::ImpliedBase);
+        let links = written.filter_map(|link| {
             let base = bases.url_for(link, &document.links, source.encoding);
             let resolved = Resolved::new(base, &link.text, source.encoding);
+            let probable = link.purpose.is_probable();
+            if probable && !is_probable_link(self.server, &link.text, resolved.parsed()?) {
+                return None;
+            }
             let position = locator.locate(link.span.start as usize);
             let scope = resolved.parsed().map(|url| match url {
                 _ if url.cannot_be_a_base() => Scope::Opaque,
-                _ if self.address.contains(url) => Scope::Internal,
+                _ if self.server.address().contains(url) => Scope::Internal,
                 _ => Scope::External,
             });
-            ListedLink {
+            Some(ListedLink {
+                probable,
                 file: Arc::clone(&file),
                 line: position.line,
                 column: position.column,
@@ -185,7 +199,7 @@ impl DocumentLocation<'_> {
                 role: link.purpose.role(),
                 scope,
                 resolved,
-            }
+            })
         });
         let links = links.collect();
         // A rule that a host drops hides no link, but the rest of a broken feed does.

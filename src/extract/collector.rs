@@ -7,7 +7,7 @@ use std::ops::Range;
 use super::document::{Document, Integrity, Malformed, Wanted};
 use super::entities::Entities;
 use super::link::{Holder, Link, Purpose, Span};
-use super::syntax::Syntax;
+use super::syntax::{Layer, Syntax};
 use super::unescape::{Escaped, Piece};
 use crate::limits::{BASE_BYTES, LINK_BYTES, LINKS, Limit};
 
@@ -223,6 +223,33 @@ impl<'a> Collector<'a> {
             },
         ));
         self.entities = entities;
+    }
+
+    /// Adds the base that a script joins the entries from `offset` on to, and gives its index.
+    pub fn implied_base(&mut self, reference: &str, offset: usize) -> u32 {
+        let index = self.next_link() as u32;
+        self.push(Link {
+            text: reference.to_owned().into(),
+            span: Span::new(offset..offset),
+            purpose: Purpose::ImpliedBase,
+            base: None,
+            holder: &Holder { element: None, attribute: None },
+            syntax: Syntax::of(Layer::Unwritable),
+        });
+        // This keeps it from being counted or reported.
+        self.document.opted_out.push(index);
+        index
+    }
+
+    /// Makes the links from `first` on those of a feed, which is read away from the site.
+    pub fn publish(&mut self, first: usize) {
+        for link in &mut self.document.links[first..] {
+            if link.purpose.is_probable() {
+                link.purpose = Purpose::ProbableMetadata;
+            } else if link.purpose.needs_file() {
+                link.purpose = Purpose::Published;
+            }
+        }
     }
 
     /// Gives a base to the links in a range that have none of their own.

@@ -2,7 +2,9 @@
 
 use std::borrow::Cow;
 
+use super::attribute_names::{is_lazy_attribute, may_be_probable};
 use super::link::{Link, Span};
+use super::link_attribute::LinkAttribute;
 
 /// The links and anchors of one file. Spans are offsets in its decoded text.
 #[derive(Debug, Default, Eq, PartialEq)]
@@ -135,15 +137,32 @@ pub(crate) struct Malformed {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Wanted {
     pub scripts: bool,
+    /// The values that may be probable links.
+    pub probable: bool,
+    pub link_attributes: &'static [LinkAttribute],
 }
 
 impl Wanted {
     /// Whether an attribute that the link table does not know is wanted. No short cut drops one that
     /// is, except that the prefilter passes over a tag that has only a `class`.
     #[inline(always)]
-    pub(super) fn has_attribute(self, name: &[u8]) -> bool {
+    pub(super) fn has_attribute(&self, name: &[u8]) -> bool {
+        is_lazy_attribute(name)
+            || self.has_script_in(name)
+            || self.probable && may_be_probable(name)
+            || self.declares(name)
+    }
+
+    /// Whether the value of such an attribute is one of [`Document::scripts`].
+    #[inline(always)]
+    pub(super) fn has_script_in(&self, name: &[u8]) -> bool {
         let starts_with =
             |start: &[u8]| name.get(..start.len()).is_some_and(|it| it.eq_ignore_ascii_case(start));
         self.scripts && (starts_with(b"data-") || starts_with(b"on"))
+    }
+
+    #[inline(always)]
+    pub(super) fn declares(&self, name: &[u8]) -> bool {
+        self.link_attributes.iter().any(|declared| declared.is(name))
     }
 }

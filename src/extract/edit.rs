@@ -63,6 +63,11 @@ impl Link<'_> {
             let opener = match layer {
                 Layer::BareAttribute => "=\"",
                 Layer::UnquotedAttribute if depth == 0 && wants_quotes && can_quote => "\"",
+                // Some encoders escape every slash, and the link keeps their habit.
+                Layer::JsonString if raw.contains("\\/") => {
+                    head = escape(&head, layer, source.encoding).replace('/', "\\/");
+                    continue;
+                }
                 _ => {
                     head = escape(&head, layer, source.encoding);
                     continue;

@@ -1,5 +1,7 @@
 //! Which files hold links, by their names.
 
+use super::indexes::Index;
+
 /// The format that a file is read as.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub(crate) enum Format {
@@ -10,6 +12,9 @@ pub(crate) enum Format {
     /// A sitemap, a feed or an OpenSearch description, if its root element says so.
     Xml,
     Manifest,
+    JsonFeed,
+    /// A search index or a version menu.
+    Index(Index),
     Robots,
     /// JavaScript or JSON. It has no links, and all of it is one script.
     Script,
@@ -20,7 +25,18 @@ pub(crate) enum Format {
 impl Format {
     /// The format of the file at a tree path, as a server would tell it from the extension.
     pub fn of(path: &[u8]) -> Option<Self> {
-        const EXTENSIONS: [(&[u8], Format); 15] = [
+        if path == b"robots.txt" {
+            return Some(Self::Robots);
+        }
+        // wget keeps the query in the name of a file, as in `s.css?ver=4`.
+        Self::of_extension(path).or_else(|| {
+            let before_query = &path[..memchr::memchr(b'?', path)?];
+            Self::of_extension(before_query)
+        })
+    }
+
+    fn of_extension(path: &[u8]) -> Option<Self> {
+        const EXTENSIONS: &[(&[u8], Format)] = &[
             (b"html", Format::Html),
             (b"htm", Format::Html),
             (b"xhtml", Format::Xhtml),
@@ -36,10 +52,9 @@ impl Format {
             (b"mjs", Format::Script),
             (b"cjs", Format::Script),
             (b"json", Format::Script),
+            (b"shtml", Format::Html),
+            (b"shtm", Format::Html),
         ];
-        if path == b"robots.txt" {
-            return Some(Self::Robots);
-        }
         let extension = &path[path.iter().rposition(|&byte| byte == b'.')? + 1..];
         EXTENSIONS
             .iter()

@@ -5,6 +5,7 @@ use std::fmt;
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
+use memchr::{memchr, memchr2};
 use serde::de::{Deserialize, DeserializeSeed, Deserializer, IgnoredAny};
 use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
@@ -26,6 +27,10 @@ pub(super) enum Shape {
     Specifier(Purpose, Holder),
     /// The integrity hashes of the member's key.
     Hashes,
+    /// HTML in a feed, which the given reader is for.
+    Html(fn(&mut Collector<'_>)),
+    /// An item of a feed. Its HTML resolves against its first link that has this holder.
+    Item(&'static Shape, Holder),
 }
 
 use Shape::{Array, Map, Object, Specifier, Url};
@@ -103,6 +108,37 @@ pub(super) fn redirected_fragments(script: &str) -> impl Iterator<Item = String>
     map.into_iter().flatten().filter_map(|(key, _)| key.strip_prefix('#').map(str::to_owned))
 }
 
+/// A string in JSON, less its quotes.
+pub(super) struct JsonString {
+    pub piece: Piece,
+    pub is_key: bool,
+}
+
+/// The strings between double quotes, in order. The text around them need not be valid JSON.
+pub(super) fn strings(text: &str) -> impl Iterator<Item = JsonString> {
+    let bytes = text.as_bytes();
+    let mut at = 0;
+    std::iter::from_fn(move || {
+        let start = at + memchr(b'"', &bytes[at..])? + 1;
+        let mut end = start;
+        loop {
+            end += memchr2(b'"', b'\\', bytes.get(end..)?)?;
+            if bytes[end] == b'"' {
+                break;
+            }
+            end += 2;
+        }
+        at = end + 1;
+        let is_key = bytes[at..].trim_ascii_start().starts_with(b":");
+        Some(JsonString { piece: Piece::new(start..end, Layer::JsonString), is_key })
+    })
+}
+
+/// Whether a link of a feed stands in HTML, and is not a whole string.
+fn is_in_html(link: &Link<'_>) -> bool {
+    link.syntax != Syntax::of(Layer::JsonString)
+}
+
 /// Whether an import map reads the text as a URL.
 pub(super) fn is_url_like(specifier: &str) -> bool {
     ["/", "./", "../"].iter().any(|start| specifier.starts_with(start))
@@ -143,7 +179,12 @@ impl<'a> Reader<'_, 'a> {
                 let hashes = self.key_link.map(|link| Integrity { link, span: piece.span });
                 self.out.document.integrity.extend(hashes);
             }
-            Object(_) | Map(..) | Array(_) => {}
+            Shape::Html(read_html) => {
+                let first = self.out.next_link();
+                self.out.embedded(&[piece], read_html);
+                self.out.publish(first);
+            }
+            Object(_) | Map(..) | Array(_) | Shape::Item(..) => {}
         }
     }
 }
@@ -151,9 +192,19 @@ impl<'a> Reader<'_, 'a> {
 impl<'a> DeserializeSeed<'a> for Reader<'_, 'a> {
     type Value = ();
 
-    fn deserialize<D: Deserializer<'a>>(self, json: D) -> Result<(), D::Error> {
+    fn deserialize<D: Deserializer<'a>>(mut self, json: D) -> Result<(), D::Error> {
         match self.shape {
             Object(_) | Map(..) | Array(_) => json.deserialize_any(self),
+            Shape::Item(shape, own_url) => {
+                let first = self.out.next_link();
+                let read = self.child(shape).deserialize(json);
+                let links = &mut self.out.document.links[first..];
+                if let Some(own) = links.iter().position(|link| link.holder == own_url) {
+                    let in_html = links.iter_mut().filter(|link| is_in_html(link));
+                    in_html.for_each(|link| link.base = link.base.or(Some((first + own) as u32)));
+                }
+                read
+            }
             _ => <&RawValue>::deserialize(json).map(|value| self.leaf(value)),
         }
     }

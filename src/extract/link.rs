@@ -85,8 +85,16 @@ pub(crate) enum Purpose {
     Resource,
     /// Where a server's redirect or rewrite rule leads. Hosts take no path-relative URL there.
     RuleTarget,
+    /// An entry of a table that a script reads, such as a search index. The script joins it to a base
+    /// of its own, so it keeps its form.
+    Entry,
+    /// An entry of a version menu. It names a directory, and the script shows it and adds to it, so
+    /// it is never rewritten.
+    Version,
     /// `<base href>` or `xml:base`.
     Base,
+    /// The base that a script joins entries to. It is written nowhere, so it is not a link to the user.
+    ImpliedBase,
     /// A URL that needs no file but moves with the tree: an import map's keys and prefixes.
     Prefix,
     /// Meant to exist, but not loaded: `cite`, `rel=next`.
@@ -100,6 +108,11 @@ pub(crate) enum Purpose {
     /// Other metadata that is read away from the page, and so must be absolute: `hreflang`,
     /// `og:image`, all in a feed (its entries' HTML too), `Sitemap:` lines, OpenSearch.
     Published,
+    /// A value that has the form of a link, where no standard says that it is one. It counts only if
+    /// it leads into the site, and then only for a move.
+    Probable,
+    /// The same in JSON-LD, a `meta` or a feed, which are read away from the page.
+    ProbableMetadata,
 }
 
 /// What a link is to the page that holds it.
@@ -118,22 +131,37 @@ impl Purpose {
     pub fn role(self) -> Role {
         use Purpose::*;
         match self {
-            Hyperlink | Redirect | DelayedRedirect | Query | Endpoint | RuleTarget => {
+            Hyperlink | Redirect | DelayedRedirect | Query | Endpoint | RuleTarget | Entry => {
                 Role::Navigation
             }
             Frame | Stylesheet | Manifest | Media | Variable | Font | Resource => Role::Resource,
-            Base | Prefix | Metadata | Canonical | OpenGraphUrl | SitemapEntry | Published => {
-                Role::Metadata
-            }
+            Probable | ProbableMetadata | Version | ImpliedBase | Base | Prefix | Metadata
+            | Canonical | OpenGraphUrl | SitemapEntry | Published => Role::Metadata,
         }
     }
 
     pub fn needs_file(self) -> bool {
-        !matches!(self, Self::Endpoint | Self::Base | Self::Prefix)
+        !matches!(self, Self::Endpoint | Self::Base | Self::ImpliedBase | Self::Prefix)
+    }
+
+    /// Whether a script reads the link, so that another form of the same URL may not work.
+    pub fn keeps_form(self) -> bool {
+        matches!(self, Self::Entry | Self::Version | Self::ImpliedBase) || self.is_probable()
+    }
+
+    pub fn is_probable(self) -> bool {
+        matches!(self, Self::Probable | Self::ProbableMetadata)
     }
 
     pub fn must_be_absolute(self) -> bool {
-        matches!(self, Self::Canonical | Self::OpenGraphUrl | Self::SitemapEntry | Self::Published)
+        matches!(
+            self,
+            Self::Canonical
+                | Self::OpenGraphUrl
+                | Self::SitemapEntry
+                | Self::Published
+                | Self::ProbableMetadata
+        )
     }
 
     pub fn is_refresh(self) -> bool {

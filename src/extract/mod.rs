@@ -1,6 +1,6 @@
 //! Bytes to links and anchors, and edits back to bytes.
 //!
-//! [`Source`] decodes a file. A reader for its format (`html`, `xml`, `css`, `json`, `robots`) puts
+//! [`Source`] decodes a file. A reader for its format (`html`, `xml`, `css`, `json`, `indexes`, `robots`) puts
 //! what it finds in a `Collector`, which becomes a [`Document`]. The readers of HTML and XML hand their
 //! elements to `markup`, whose table says which attributes are links.
 //!
@@ -8,6 +8,7 @@
 //! are a CSS string and then an attribute. `unescape` reads through them, `edit` and `escape` write a new
 //! text through them, and `splice` puts that into the file's own bytes.
 
+mod attribute_names;
 mod collector;
 mod css;
 mod document;
@@ -15,13 +16,18 @@ mod edit;
 mod entities;
 mod escape;
 mod format;
+mod holders;
 mod html;
+mod indexes;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod json;
+mod json_feed;
 mod link;
+mod link_attribute;
 mod markup;
 mod robots;
+pub(crate) mod sniff;
 mod source;
 mod splice;
 mod syntax;
@@ -35,22 +41,31 @@ use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
 pub(crate) use self::html::Precedent;
+pub(crate) use self::indexes::Index;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
+pub use self::link_attribute::{LinkAttribute, LinkAttributeError};
 use self::markup::DocumentKind;
 pub(crate) use self::source::Source;
 pub(crate) use self::splice::Edit;
 pub(crate) use self::syntax::{Layer, Syntax};
 use crate::limits::Limit;
 
+const GZIP_SIGNATURE: &[u8] = b"\x1F\x8B";
+
 /// Finds the links and anchors of a file.
 pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Document<'a>, Limit> {
     let mut out = Collector::new(&source.text, wanted);
     match source.format {
         Format::Html => html::read(&mut out, DocumentKind::File),
+        Format::Xml if source.bytes.starts_with(GZIP_SIGNATURE) => {
+            out.malformed(0, "it is compressed, and cannot be unpacked");
+        }
         Format::Xhtml | Format::Svg | Format::Xml => xml::read(&mut out, source.format),
         Format::Css => css::sheet(&mut out, None),
         Format::Manifest => json::read(&mut out, &json::MANIFEST),
+        Format::JsonFeed => json::read(&mut out, &json_feed::FEED),
+        Format::Index(index) => indexes::read(&mut out, index),
         Format::Robots => robots::read(&mut out),
         Format::Script if wanted.scripts => out.document.scripts.push(Span::new(0..out.text.len())),
         Format::Script | Format::Rules => {}

@@ -6,8 +6,8 @@ use bstr::ByteSlice;
 use encoding_rs::{Encoding, UTF_8, UTF_16BE, UTF_16LE};
 
 use super::format::Format;
-use super::html;
 use super::link::Link;
+use super::{html, sniff};
 
 /// A file's bytes, and the text that a browser reads them as, less any byte order mark.
 pub(crate) struct Source<'a> {
@@ -20,7 +20,12 @@ pub(crate) struct Source<'a> {
 }
 
 impl<'a> Source<'a> {
+    /// A feed that has the name of a page, as `feed/index.html` has, is read as a feed.
     pub fn decode(bytes: &'a [u8], format: Format) -> Self {
+        let format = match format {
+            Format::Html => sniff::feed(bytes).unwrap_or(format),
+            _ => format,
+        };
         let (encoding, mark) = Encoding::for_bom(bytes)
             .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0));
         let content = &bytes[mark..];

@@ -11,7 +11,7 @@ use crate::list::{ListedLink, Scope};
 use crate::resolve::Form;
 
 pub(super) const HEADER: &str = "file,line,column,element,attribute,role,scope,link,form,resolved,error,opaque,\
-    scheme,scheme_specific_part,authority,userinfo,host,port,path,query,fragment,query_pairs,mailboxes\n";
+    scheme,scheme_specific_part,authority,userinfo,host,port,path,query,fragment,query_pairs,mailboxes,probable\n";
 
 pub(super) fn write<'a>(
     mut links: impl Iterator<Item = Cow<'a, ListedLink>>,
@@ -57,6 +57,7 @@ fn row(link: &ListedLink) -> impl Serialize {
         rest,
         json_cell(&url.query_pairs()),
         json_cell(&url.mailboxes()),
+        link.probable,
     )
 }
 

@@ -10,7 +10,8 @@ use crate::list::ListedLink;
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum ListFormat {
-    /// One link a line: its place, its text and its URL, with tabs between.
+    /// One link a line: its place, its text and its URL, with tabs between. A probable link has
+    /// `probable` after them.
     #[default]
     Text,
     /// One JSON object a line, with every piece of the URL.
@@ -44,7 +45,8 @@ impl ListFormat {
                     .resolved
                     .url()
                     .map_or_else(|cause| format!("(not a URL: {cause})").into(), printable);
-                writeln!(out, "{file}:{}:{}\t{text}\t{url}", link.line, link.column)
+                let mark = if link.probable { "\tprobable" } else { "" };
+                writeln!(out, "{file}:{}:{}\t{text}\t{url}{mark}", link.line, link.column)
             }),
             Self::Jsonl => links.try_for_each(|link| {
                 serde_json::to_writer(&mut out, &link)?;

@@ -40,7 +40,7 @@ impl fmt::Display for RewriteSummary {
         }
         for (&note, &count) in self.counts.iter().filter(|(note, _)| note.needs_a_look()) {
             writeln!(f, "\n{} ({}):", words(note, count), number(count))?;
-            let most = if note.is_failure() { count } else { SAMPLES };
+            let most = if note.is_failure() || note == Note::Leftover { count } else { SAMPLES };
             for remark in self.remarks.iter().filter(|remark| remark.note == note).take(most) {
                 write!(f, "  {}", printable(&path_from_here(&self.dir, &remark.file)))?;
                 match &*remark.link {
@@ -76,6 +76,7 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::InScript => {
             Some("Build the site again for the new address, or try --replace-in-scripts.")
         }
+        Note::Leftover => Some("Change each by hand if it is meant to follow the site."),
         Note::OtherProtocol => Some("`linkshift check --fix` makes them relative."),
         _ => None,
     }
@@ -116,6 +117,7 @@ fn words(note: Note, count: usize) -> &'static str {
             "Left as written, since they are symbolic links to files outside the tree"
         }
         Note::InScript => "Scripts and data that name the old address",
+        Note::Leftover => "Files that still hold the old address outside their links",
         Note::MissingTarget => "Rewritten, though they lead to no file",
         Note::ServedAtSeveralDepths => {
             "Not made path-relative, since their page is served at several depths"

@@ -36,6 +36,11 @@ impl Compression {
     /// A build that cannot update the copy must not leave it stale, since servers prefer it.
     #[cfg(not(feature = "precompressed"))]
     pub fn update(self, path: &Path, _: &[u8], _: &[u8], _: &[u8]) -> Result<Update, Error> {
+        self.repack(path, &[]).map(Update::Repacked)
+    }
+
+    #[cfg(not(feature = "precompressed"))]
+    pub fn repack(self, path: &Path, _: &[u8]) -> Result<Vec<u8>, Error> {
         let job = format!("updating the precompressed copy {}", path.display());
         Err(Error::MissingFeature { feature: "precompressed", job })
     }
@@ -53,12 +58,14 @@ impl Compression {
     ) -> Result<Update, Error> {
         match self.unpack(packed, old.len().max(new.len()) + 1) {
             Ok(content) if content == new => Ok(Update::UpToDate),
-            Ok(content) if content == old => self
-                .pack(new)
-                .map(Update::Repacked)
-                .map_err(|cause| Error::Write { path: path.to_owned(), cause }),
+            Ok(content) if content == old => self.repack(path, new).map(Update::Repacked),
             _ => Ok(Update::NotACopy),
         }
+    }
+
+    /// The new bytes of the file at `path`, which is to hold `content`.
+    pub fn repack(self, path: &Path, content: &[u8]) -> Result<Vec<u8>, Error> {
+        self.pack(content).map_err(|cause| Error::Write { path: path.to_owned(), cause })
     }
 
     /// Unpacks at most `most` bytes, so that a file that unpacks without end does no harm.

@@ -6,26 +6,55 @@ use url::Url;
 use super::blocking::CrossOrigin;
 use super::decision::{Decision, Input, LinkRewriter, PageFlags, Replacement};
 use super::edits::{Edits, edit_for};
+use super::leftovers::Leftovers;
 use super::summary::Note;
-use crate::extract::{Format, Link, Purpose, Source, Span};
-use crate::resolve::{Form, find_placeholder, split_fragment};
-use crate::site::{BaseKeys, Bases, BoundedCache, OldAddress, base_url};
+use crate::extract::{Format, Link, Purpose, Source, Span, Wanted};
+use crate::resolve::{Form, find_placeholder, join, split_fragment};
+use crate::site::{BaseKeys, Bases, BoundedCache, OldAddress, base_url, is_probable_link};
 
 /// Each thread has one, with its own cache of decisions.
 pub(super) struct DocumentRewriter<'a> {
     link_rewriter: &'a LinkRewriter<'a>,
     old_address: OldAddress,
+    leftovers: Option<Leftovers>,
     decisions: BoundedCache<Decision>,
 }
 
 impl<'a> DocumentRewriter<'a> {
     pub fn new(link_rewriter: &'a LinkRewriter<'a>) -> Self {
         let old_address = OldAddress::new(link_rewriter.old.address(), link_rewriter.new.address());
-        Self { link_rewriter, old_address, decisions: BoundedCache::with_capacity(25_000) }
+        let leftovers = Leftovers::new(link_rewriter.old.address(), link_rewriter.new.address());
+        Self {
+            link_rewriter,
+            old_address,
+            leftovers,
+            decisions: BoundedCache::with_capacity(25_000),
+        }
     }
 
-    pub fn searches_scripts(&self) -> bool {
-        self.old_address.is_searchable()
+    /// What must be extracted. Probable links matter only to a move, and on disk no script can
+    /// request them.
+    pub fn wanted(&self) -> Wanted {
+        let probable = self.link_rewriter.is_move() && !self.link_rewriter.is_for_disk();
+        Wanted { scripts: self.old_address.is_searchable(), probable, ..Wanted::default() }
+    }
+
+    pub fn names_leftovers(&self) -> bool {
+        self.leftovers.is_some()
+    }
+
+    /// Names the first place where the old address is left. The `links` begin at rising offsets, and
+    /// are carried, kept on purpose or named already.
+    pub fn name_leftover(&self, edits: &mut Edits<'_>, links: &[Span]) {
+        let Some(leftovers) = &self.leftovers else { return };
+        let (source, has_dealt_with) = (edits.source, edits.has_dealt_with());
+        let is_dealt_with = |offset| {
+            links.binary_search_by_key(&offset, |link| link.start as usize).is_ok()
+                || has_dealt_with(offset)
+        };
+        if let Some(range) = leftovers.first(&source.text, source.format, is_dealt_with) {
+            edits.note(Span::new(range.clone()), Note::Leftover, &source.text[range]);
+        }
     }
 
     /// Adds the edits to a document whose URLs, now and afterwards, are `urls`.
@@ -49,6 +78,7 @@ impl<'a> DocumentRewriter<'a> {
             purpose => purpose,
         };
         let mut scopes = Bases::new((BaseKeys::new(&urls, flags), urls, flags));
+        let mut link_spans = Vec::with_capacity(document.links.len());
         for (index, link) in document.links.iter().enumerate() {
             if self.link_rewriter.leaves_same_document(&link.text, link.purpose) {
                 edits.note_link(link, Note::SameDocument);
@@ -67,6 +97,14 @@ impl<'a> DocumentRewriter<'a> {
                     }
                     (BaseKeys::new(&urls, flags), urls, flags)
                 });
+            if link.purpose.is_probable() {
+                let url = join(&bases[0], &link.text, source.encoding);
+                if !url.is_ok_and(|url| is_probable_link(self.link_rewriter.old, &link.text, &url))
+                {
+                    continue;
+                }
+            }
+            link_spans.push(link.span);
             let mut decision =
                 self.decision(link, purpose_of(index as u32, link), bases, keys, *flags);
             if decision.loses_origin {
@@ -87,7 +125,8 @@ impl<'a> DocumentRewriter<'a> {
                 edits.note_link(link, note);
             }
         }
-        self.scripts(edits);
+        self.scripts(edits, &link_spans);
+        self.name_leftover(edits, &link_spans);
         for fault in document.malformed.iter().filter(|_| source.format != Format::Rules) {
             edits.note(
                 Span { start: fault.offset, end: fault.offset },
@@ -134,10 +173,14 @@ impl<'a> DocumentRewriter<'a> {
         })
     }
 
-    fn scripts(&self, edits: &mut Edits<'_>) {
+    fn scripts(&self, edits: &mut Edits<'_>, links: &[Span]) {
         let text = &edits.source.text;
         let scripts = edits.document.scripts.iter();
         for mention in scripts.flat_map(|&script| self.old_address.mentions(text, script)) {
+            let next_link = links.partition_point(|link| link.end <= mention.span.start);
+            if links.get(next_link).is_some_and(|link| link.start < mention.span.end) {
+                continue;
+            }
             if !self.link_rewriter.options.replace_in_scripts || self.link_rewriter.is_for_disk() {
                 // One remark names the file.
                 return edits.note(mention.span, Note::InScript, &text[mention.span.range()]);

@@ -60,6 +60,18 @@ impl<'d> Edits<'d> {
         self.outside_links.push((Edit { span, text }, note));
     }
 
+    /// Whether an offset lies in an edit outside links, or in a text that has a remark.
+    pub fn has_dealt_with(&self) -> impl Fn(usize) -> bool + use<> {
+        let edited = self.outside_links.iter().map(|(edit, _)| edit.span);
+        let remarked = self.remarks.iter().filter(|(_, note, _)| *note == Note::InScript);
+        let mut spans: Vec<_> = edited.chain(remarked.map(|&(span, ..)| span)).collect();
+        spans.sort_unstable_by_key(|span| span.start);
+        move |offset| {
+            let before = &spans[..spans.partition_point(|span| span.start as usize <= offset)];
+            before.last().is_some_and(|span| span.range().contains(&offset))
+        }
+    }
+
     pub fn note_link(&mut self, link: &'d Link<'d>, note: Note) {
         self.note(link.span, note, &link.text);
     }
@@ -138,6 +150,10 @@ impl<'d> Edits<'d> {
         let mut reads_back = |index, before: &Link<'_>, after: &Link<'_>| {
             let (start, rest) = match changes.next_if(|change| change.link == index) {
                 Some(change) => (&*change.with, &before.text[change.replaced..]),
+                // A value that proved to be no link may have been replaced as a script's text.
+                None if before.purpose.is_probable() && !self.outside_links.is_empty() => {
+                    ("", &*after.text)
+                }
                 None => ("", &*before.text),
             };
             (after.text.strip_prefix(start) == Some(rest)
@@ -174,7 +190,8 @@ impl<'d> Edits<'d> {
         }
     }
 
-    fn report(mut self, name: &str, summary: &mut RewriteSummary) {
+    /// Adds the counts and remarks to the summary.
+    pub fn report(mut self, name: &str, summary: &mut RewriteSummary) {
         summary.links_changed += self.changes.len();
         self.counts.iter().for_each(|&(note, times)| summary.count(note, times));
         self.outside_links.iter().for_each(|&(_, note)| summary.count(note, 1));

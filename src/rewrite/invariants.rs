@@ -34,7 +34,8 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
     };
     let sources =
         [bytes, &rewritten].map(|it| Source::decode(it, format_of_standalone(name.as_ref())));
-    let [old, new] = sources.each_ref().map(|source| extract(source, Wanted::default()).unwrap());
+    let wanted = Wanted { probable: true, ..Wanted::default() };
+    let [old, new] = sources.each_ref().map(|source| extract(source, wanted).unwrap());
     let case = format!("{name} {style:?} {to}\n{:?}\n{:?}", sources[0].text, sources[1].text);
     assert_eq!(old.links.len(), new.links.len(), "{case}");
     let gaps = between_links(&sources[0], &old).zip(between_links(&sources[1], &new));
@@ -55,6 +56,10 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
         // `http:` is no URL on a secure page, but is one after a move to a page that is not.
         has_new_link |= before.is_none() && after.is_some();
         let (Some(before), form) = (before, Form::of(&link.text)) else { continue };
+        // A document that stands alone has no files for a probable link to name.
+        if link.purpose.is_probable() && !(form.has_host() && from.contains(&before)) {
+            continue;
+        }
         let is_external =
             !from.contains(&before) && (form.has_host() || !from.shares_host(&before));
         // What is left as written follows its base, whose protocol may have changed.

@@ -12,6 +12,7 @@ mod fixes;
 mod hashes;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
+mod leftovers;
 mod options;
 mod output;
 mod pass;
@@ -139,12 +140,9 @@ pub fn rewrite_document(
         LinkRewriter { old: &old, new: &new, options, keep, standalone }.validated()?;
     let mut document_rewriter = DocumentRewriter::new(&link_rewriter);
 
+    let wanted = document_rewriter.wanted();
     let source = Source::decode(bytes, format_of_standalone(name));
-    let document = extract_standalone(
-        name,
-        &source,
-        Wanted { scripts: document_rewriter.searches_scripts() },
-    )?;
+    let document = extract_standalone(name, &source, wanted)?;
     let mut edits = Edits::new(&source, &document);
     document_rewriter.add_edits(
         &mut edits,
@@ -156,7 +154,7 @@ pub fn rewrite_document(
     let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
     let content = edits.finish(
         &name.to_string_lossy(),
-        &|source| extract_standalone(name, source, Wanted::default()),
+        &|source| extract_standalone(name, source, Wanted { scripts: false, ..wanted }),
         &mut summary,
     )?;
     summary.files_changed = usize::from(content.is_some());
@@ -170,6 +168,7 @@ fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError>
         ("site.base_url", site.base_url.is_some()),
         ("site.server", site.server != Profile::default()),
         ("site.exclude", !site.exclude.is_empty()),
+        ("site.link_attributes", !site.link_attributes.is_empty()),
         ("move_to", options.move_to.is_some()),
         ("move_to_server", options.move_to_server.is_some()),
     ];

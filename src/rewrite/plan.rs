@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use hashbrown::{HashMap, HashSet};
 
+use super::compressed::Compression;
 use super::decision::LinkRewriter;
 use super::fixes::Fixes;
 use super::hashes::Hashes;
@@ -69,9 +70,9 @@ impl<'a> Plan<'a> {
         HEADER_FILES.iter().any(|it| it.as_bytes() == name)
     }
 
-    /// Whether the file can change only as the precompressed copy of another.
+    /// Whether the file is compressed, as a lone sitemap or the precompressed copy of another may be.
     pub fn is_copy(&self, file: FileId) -> bool {
-        self.format(file).is_none()
+        Compression::of(self.site.tree.path(file)).is_some()
     }
 
     /// The files whose hashes `holder` holds.

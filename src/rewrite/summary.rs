@@ -88,6 +88,8 @@ pub enum Note {
     AbsoluteRuleTarget,
     /// A script holds the old address.
     InScript,
+    /// The file still holds the old address, in a place that is no link. This is the first such place.
+    Leftover,
     /// The link leads to no file, and was rewritten like any other.
     MissingTarget,
     /// The page is served at several depths, so the link was not made path-relative.

@@ -7,7 +7,7 @@ use super::plan::{Job, Plan};
 use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
 use crate::error::Error;
-use crate::extract::{Format, Source, Wanted};
+use crate::extract::{Document, Format, Source, Wanted, sniff};
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'w> {
@@ -40,7 +40,10 @@ impl<'w> Worker<'w> {
         let plan = self.plan;
         let mut work_out = |summary: &mut RewriteSummary| match plan.format(file) {
             Some(format) => self.document(file, format, summary),
-            None => self.copy(file, summary),
+            None => {
+                self.name_leftover(file, summary)?;
+                self.copy(file, summary)
+            }
         };
         if !plan.symlinks.is_outside(file) {
             return work_out(summary);
@@ -71,21 +74,23 @@ impl<'w> Worker<'w> {
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
         let (plan, site) = (self.plan, self.plan.site);
-        let scripts =
-            self.document_rewriter.as_ref().is_some_and(DocumentRewriter::searches_scripts);
+        let wanted = self.document_rewriter.as_ref().map(DocumentRewriter::wanted);
+        let wanted = wanted.unwrap_or_default();
         let changes_links = site.format(file).is_some()
-            && (format != Format::Script || scripts)
+            && (format != Format::Script || wanted.scripts)
             && !site.is_excluded(file);
         // An excluded file keeps its links, but a stale hash in it would break it.
         let sets_headers = plan.sets_headers(file);
         if !changes_links && !sets_headers && !plan.hashes.has_stale_hash(file) {
-            return Ok(None);
+            return self.name_leftover(file, summary).map(|()| None);
         }
-        let source = Source::decode(self.reader.read(file)?, format);
-        let document = site.extract(file, &source, Wanted { scripts })?;
+        let source = Source::decode(self.reader.read_unpacked(file)?, format);
+        let document = site.extract(file, &source, wanted)?;
         let mut edits = Edits::new(&source, &document);
         if changes_links {
             Self::edit_links(plan, self.document_rewriter.as_mut(), file, &mut edits);
+        } else if let Some(document_rewriter) = &self.document_rewriter {
+            document_rewriter.name_leftover(&mut edits, &[]);
         }
         if let Job::Rewrite(link_rewriter, _) = &plan.job
             && (sets_headers || format.is_markup())
@@ -93,11 +98,39 @@ impl<'w> Worker<'w> {
             name_stale_policy(&mut edits, site.address(), link_rewriter.new.address());
         }
         plan.hashes.update(&mut edits, &site.server, file);
-        edits.finish(
+        let content = edits.finish(
             &site.tree.name(file),
-            &|source| site.extract(file, source, Wanted::default()),
+            &|source| site.extract(file, source, Wanted { scripts: false, ..wanted }),
             summary,
-        )
+        )?;
+        match (content, Compression::of(site.tree.path(file))) {
+            (Some(content), Some((compression, _))) => {
+                compression.repack(&site.tree.os_path(file), &content).map(Some)
+            }
+            (content, _) => Ok(content),
+        }
+    }
+
+    /// Looks for the old address in a file whose links, if it has any, stay as they are.
+    fn name_leftover(&mut self, file: FileId, summary: &mut RewriteSummary) -> Result<(), Error> {
+        let site = self.plan.site;
+        let Some(document_rewriter) = &self.document_rewriter else { return Ok(()) };
+        if !document_rewriter.names_leftovers()
+            || !self.reader.read_start(file, sniff::SNIFFED_BYTES).is_some_and(sniff::is_text)
+        {
+            return Ok(());
+        }
+        let bytes = match self.reader.read(file) {
+            // A file of data may be of any size, and is copied unread.
+            Err(Error::OverLimit { .. }) => return Ok(()),
+            read => read?,
+        };
+        let source = Source::decode(bytes, site.format(file).unwrap_or(Format::Script));
+        let document = Document::default();
+        let mut edits = Edits::new(&source, &document);
+        document_rewriter.name_leftover(&mut edits, &[]);
+        edits.report(&site.tree.name(file), summary);
+        Ok(())
     }
 
     fn edit_links(

@@ -3,12 +3,13 @@
 mod bases;
 mod cache;
 mod cache_key;
+mod formats;
 pub(crate) mod fragment;
 mod glob;
 mod inferred;
-mod manifests;
 mod mount;
 mod options;
+mod probable;
 mod runs;
 mod scripts;
 
@@ -23,10 +24,13 @@ pub use self::inferred::AddressSource;
 pub use self::mount::Mount;
 pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
+pub(crate) use self::probable::is_probable_link;
 pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;
 use crate::error::{Error, Guess, OptionsError};
-use crate::extract::{Document, Format, Precedent, Source, Wanted, extract, extract_after};
+use crate::extract::{
+    Document, Format, LinkAttribute, Precedent, Source, Wanted, extract, extract_after,
+};
 use crate::limits::Limit;
 use crate::resolve::Address;
 use crate::server::{Profile, Server};
@@ -41,6 +45,7 @@ pub(crate) struct Site<'t> {
     formats: Vec<Option<Format>>,
     excludes: GlobSet<'t>,
     only: GlobSet<'t>,
+    link_attributes: &'static [LinkAttribute],
 }
 
 impl<'t> Site<'t> {
@@ -49,7 +54,7 @@ impl<'t> Site<'t> {
         options: &'t SiteOptions,
         errors: &mut Vec<Error>,
     ) -> Result<Self, Error> {
-        let formats = tree.table(|file| Format::of(tree.path(file)));
+        let mut formats = tree.table(|file| Format::of(tree.path(file)));
         let pages: Vec<_> = tree
             .files()
             .filter(|file| formats[file.index()].is_some_and(Format::is_page))
@@ -67,14 +72,12 @@ impl<'t> Site<'t> {
         let server = Server::new(tree, address, options.server.clone(), errors);
         let excludes = GlobSet::new(&options.exclude);
         let only = GlobSet::new(&options.only);
-        let mut site = Self { tree, server, address_source, options, formats, excludes, only };
-        for manifest in manifests::named_by_pages(tree, &site.server, &site.formats, &pages) {
-            site.formats[manifest.index()] = Some(Format::Manifest);
+        for file in server.rule_files().iter().filter_map(|rules| rules.file) {
+            formats[file.index()] = Some(Format::Rules);
         }
-        for file in site.server.rule_files().iter().filter_map(|rules| rules.file) {
-            site.formats[file.index()] = Some(Format::Rules);
-        }
-        Ok(site)
+        formats::refine(tree, &server, &mut formats);
+        let link_attributes = LinkAttribute::intern(&options.link_attributes);
+        Ok(Self { tree, server, address_source, options, formats, excludes, only, link_attributes })
     }
 
     pub fn address(&self) -> &Address {
@@ -137,6 +140,7 @@ impl<'t> Site<'t> {
         source: &'a Source<'_>,
         wanted: Wanted,
     ) -> Result<Document<'a>, Error> {
+        let wanted = Wanted { link_attributes: self.link_attributes, ..wanted };
         self.extract_with(file, source, || extract(source, wanted))
     }
 
@@ -148,6 +152,7 @@ impl<'t> Site<'t> {
         source: &'a Source<'_>,
         wanted: Wanted,
     ) -> Result<Document<'a>, Error> {
+        let wanted = Wanted { link_attributes: self.link_attributes, ..wanted };
         self.extract_with(file, source, || extract_after(precedent, source, wanted))
     }
 

@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::Arc;
 
 use super::Glob;
+use crate::extract::LinkAttribute;
 use crate::resolve::Address;
 use crate::server::Profile;
 
@@ -23,6 +24,8 @@ pub struct SiteOptions {
     pub exclude: Vec<Glob>,
     /// If there are any, the links of all other files are left alone, as if those were excluded.
     pub only: Vec<Glob>,
+    /// Attributes that hold links on any element, besides those that are known to.
+    pub link_attributes: Vec<LinkAttribute>,
     /// Told how far the job has come.
     pub progress: Option<Arc<dyn Progress>>,
 }

@@ -28,6 +28,30 @@ impl<'t> Reader<'t> {
         }
     }
 
+    /// At most `length` bytes from the start of a file, if it can be read.
+    pub fn read_start(&mut self, file: FileId, length: usize) -> Option<&[u8]> {
+        self.buffer.clear();
+        self.buffer.reserve(length);
+        let opened = File::open(self.tree.os_path(file)).ok()?;
+        opened.take(length as u64).read_to_end(&mut self.buffer).ok()?;
+        Some(&self.buffer)
+    }
+
+    /// Like [`Self::read`], but gives what a `.gz` file holds. One that is damaged is given as it is.
+    pub fn read_unpacked(&mut self, file: FileId) -> Result<&[u8], Error> {
+        self.read(file)?;
+        #[cfg(feature = "precompressed")]
+        if self.tree.path(file).ends_with(b".gz") {
+            let unpacker = flate2::read::MultiGzDecoder::new(&self.buffer[..]);
+            match read_whole(Ok(unpacker), &self.tree.os_path(file)) {
+                Ok(content) => self.buffer = content,
+                Err(error @ Error::OverLimit { .. }) => return Err(error),
+                Err(_) => {}
+            }
+        }
+        Ok(&self.buffer)
+    }
+
     /// Gives the file's length. If that is past the limit, the file is not read.
     fn fill(&mut self, path: &Path) -> io::Result<usize> {
         /// A buffer larger than this is given back before a far smaller file is read.

@@ -211,7 +211,7 @@ fn a_link_that_leans_on_the_root_at_a_further_url_is_anchored_by_a_move() {
 #[test]
 fn scripts_are_named_or_replaced() {
     let page =
-        |top: &str| format!("<body data-root=\"{top}\"><script>go('{top}x', '/press/')</script>");
+        |top: &str| format!("<body data-api=\"{top}api\"><script>go('{top}x', '/press/')</script>");
     let script = |top: &str| format!("fetch(\"https://a.example{top}i.json\")");
     for (args, top) in [("", "/p/"), ("--replace-in-scripts", "/q/")] {
         let run = expect_texts(

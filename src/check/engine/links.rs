@@ -89,7 +89,7 @@ impl<'a> LinkChecker<'a> {
         }
         if let Some(mut findings) = findings {
             self.output.counts.pages += usize::from(page.source.format.is_page());
-            self.output.counts.links += document.links.len() - document.opted_out.len();
+            self.output.counts.links += self.count(document);
             let old_addresses = &self.shared.old_addresses;
             for (offset, problem) in
                 rules::file::problems(self.context, old_addresses, page.source, document)
@@ -99,6 +99,18 @@ impl<'a> LinkChecker<'a> {
             findings.finish(self.context.site.tree, &mut self.output);
         }
         self.output.pending.review_if_due(&self.shared.index);
+    }
+
+    /// Probable links are left out, so that the number is the same with and without a move.
+    fn count(&self, document: &Document<'_>) -> usize {
+        let checked = document.links.len() - document.opted_out.len();
+        if !self.context.has_probable_links() {
+            return checked;
+        }
+        let probable = (0..).zip(&document.links).filter(|(index, link)| {
+            link.purpose.is_probable() && document.opted_out.binary_search(index).is_err()
+        });
+        checked - probable.count()
     }
 
     /// Checks a link that is not known to work. There are `findings` if its own are wanted.
@@ -111,7 +123,7 @@ impl<'a> LinkChecker<'a> {
         if findings.as_ref().is_some_and(|findings| findings.are_over_limit()) {
             return Target::Nothing;
         }
-        if at.page.source.is_undecodable(at.link) {
+        if at.page.source.is_undecodable(at.link) && !at.link.purpose.is_probable() {
             return self.check_undecodable(at, findings);
         }
         let lookup = self.cache.look_up(at.reference, &at.base.keys);

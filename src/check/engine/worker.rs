@@ -76,7 +76,7 @@ impl<'a> Worker<'a> {
         let file = links[0].from;
         let spans: Option<Vec<_>> = links.iter().map(|link| Some((link.span?, link.to))).collect();
         if let (Some(spans), Some(format)) = (spans, site.format(file))
-            && let Ok(bytes) = self.reader.read(file)
+            && let Ok(bytes) = self.reader.read_unpacked(file)
         {
             Shortcut::PendingSpans.fire();
             let source = Source::decode(bytes, format);
@@ -95,8 +95,12 @@ impl<'a> Worker<'a> {
     ) -> Result<(), Error> {
         let site = self.shared.context.site;
         let Some(format) = site.format(file) else { return Ok(()) };
-        let source = &Source::decode(self.reader.read(file)?, format);
-        let wanted = Wanted { scripts: self.shared.searches_scripts() };
+        let source = &Source::decode(self.reader.read_unpacked(file)?, format);
+        let wanted = Wanted {
+            scripts: self.shared.searches_scripts(),
+            probable: self.shared.context.has_probable_links(),
+            ..Wanted::default()
+        };
         let document = site.extract_after(&mut self.precedent, file, source, wanted)?;
         for (path, location) in pages {
             let name = site.tree.name(path);

@@ -59,6 +59,11 @@ impl<'a> Context<'a> {
         self.deployments.iter().map(|deployment| deployment.server)
     }
 
+    /// Probable links matter only to a move, so a plain check does not look for them.
+    pub fn has_probable_links(&self) -> bool {
+        self.deployments.len() > 1
+    }
+
     pub(super) fn is_page(&self, file: FileId) -> bool {
         self.site.format(file).is_some_and(Format::is_page)
     }

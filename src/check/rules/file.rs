@@ -2,8 +2,9 @@
 
 use super::context::Context;
 use crate::check::model::{Problem, Rule};
-use crate::extract::{Document, Format, Link, Source};
-use crate::site::OldAddress;
+use crate::extract::{Document, Format, Link, Source, Span};
+use crate::resolve::join;
+use crate::site::{OldAddress, is_probable_link};
 
 /// The problems of a file, each with its offset. There is one of `old_addresses` for each move.
 pub(in crate::check) fn problems(
@@ -20,7 +21,10 @@ pub(in crate::check) fn problems(
         problems.push((fault.offset, Problem { moved, ..Problem::warning(rule, &fault.cause) }));
     }
     for (old_address, deployment) in old_addresses.iter().zip(&context.deployments[1..]) {
-        let first_in = |&script| old_address.mentions(&source.text, script).next();
+        let first_in = |&script| {
+            let mut mentions = old_address.mentions(&source.text, script);
+            mentions.find(|mention| !is_in_link(context, source, document, mention.span))
+        };
         let Some(first) = document.scripts.iter().find_map(first_in) else { continue };
         let link = source.text[first.span.range()].to_owned();
         let message = format!(
@@ -32,6 +36,23 @@ pub(in crate::check) fn problems(
             .push((first.span.start, Problem { moved: deployment.moved.clone(), link, ..problem }));
     }
     problems
+}
+
+/// Whether a text is part of a link, which has findings of its own.
+fn is_in_link(
+    context: &Context<'_>,
+    source: &Source<'_>,
+    document: &Document<'_>,
+    span: Span,
+) -> bool {
+    let server = context.server(0);
+    let next = document.links.partition_point(|link| link.span.end <= span.start);
+    let Some(link) = document.links.get(next).filter(|link| link.span.start < span.end) else {
+        return false;
+    };
+    !link.purpose.is_probable()
+        || join(server.address().url(), &link.text, source.encoding)
+            .is_ok_and(|url| is_probable_link(server, &link.text, &url))
 }
 
 /// The link has bytes that are not valid in its file's encoding.

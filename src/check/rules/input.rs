@@ -40,6 +40,17 @@ impl<'a> Input<'a> {
         self.context.server(deployment)
     }
 
+    /// Whether the link is metadata that is meant to keep naming the old address.
+    pub fn stays_behind(&self) -> bool {
+        self.context.keeps_metadata && self.purpose.must_be_absolute()
+    }
+
+    /// Whether anything follows the link under a deployment. On disk, scripts can request nothing.
+    pub fn is_followed(&self, deployment: usize) -> bool {
+        let needs_script = self.purpose.is_probable() || self.purpose == Purpose::Version;
+        !needs_script || !self.server(deployment).profile().is_disk()
+    }
+
     /// How much of the URL the link or its base spells out.
     pub fn kind(&self) -> BaseKind {
         BaseKind::of(self.form).max(self.base.flags.kind)

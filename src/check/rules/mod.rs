@@ -16,6 +16,7 @@ mod mixed_content;
 pub(super) mod mounted;
 mod moved;
 mod pinned;
+mod probable;
 mod request;
 mod suggest;
 
@@ -29,6 +30,7 @@ pub(super) use self::fast_path::clean_file;
 use self::input::Input;
 pub(super) use self::input::Reference;
 use self::mixed_content::mixed_content;
+use self::request::Response;
 pub(super) use self::suggest::Suggester;
 use crate::check::model::{Problem, Rule, Severity};
 use crate::extract::{Link, Purpose};
@@ -52,12 +54,17 @@ pub(super) fn evaluate(context: &Context<'_>, reference: Reference<'_>) -> Evalu
     let form = Form::of(text);
     let input = &Input { context, text, form, purpose, base, urls: urls.as_deref().unwrap_or(&[]) };
     let evaluation = match &urls {
+        _ if purpose.is_probable() => {
+            let problems = probable::problems(input).into_iter();
+            let problems = problems.map(|(at, it)| complete(it, input, at, Target::Nothing));
+            Evaluation { problems: problems.collect(), ..Evaluation::default() }
+        }
         Err(cause) => {
             let problem = Problem::error(Rule::InvalidUrl, format!("not a URL: {cause}"));
             let problems = vec![complete(problem, input, 0, Target::Nothing)];
             Evaluation { problems, ..Evaluation::default() }
         }
-        Ok(_) if names_error_page_itself(input) => Evaluation::default(),
+        Ok(_) if names_error_page_itself(input) || !input.is_followed(0) => Evaluation::default(),
         Ok(_) => evaluate_urls(input),
     };
     let is_relative = |link: &str| BaseKind::of(Form::of(link)) == BaseKind::PathRelative;
@@ -81,9 +88,12 @@ fn evaluate_urls(input: &Input<'_>) -> Evaluation {
     let mut problems: Vec<_> = found.drain(..).map(|it| complete(it, input, 0, target)).collect();
 
     let mut responses = vec![now];
-    let stays_behind = input.context.keeps_metadata && input.purpose.must_be_absolute();
-    let deployments = if stays_behind { 1 } else { input.urls.len() };
+    let deployments = if input.stays_behind() { 1 } else { input.urls.len() };
     for deployment in 1..deployments {
+        if !input.is_followed(deployment) {
+            responses.push(Response::default());
+            continue;
+        }
         responses.push(moved::check(input, deployment, &responses[0], &mut found));
         if !is_mixed_now {
             found.extend(mixed_content(input, deployment));

@@ -10,7 +10,7 @@ use crate::resolve::{Address, directory_of};
 
 /// A link that works today, but spells out the site's origin.
 pub(super) fn spells_origin(input: &Input<'_>) -> Option<Problem> {
-    if !names_host(input) || input.purpose.must_be_absolute() {
+    if !names_host(input) || input.purpose.must_be_absolute() || input.purpose.keeps_form() {
         return None;
     }
     let origin = &input.urls[0][..Position::BeforePath];
@@ -68,6 +68,7 @@ fn with_remedy(problem: Problem, input: &Input<'_>, deployment: usize) -> Proble
     // No relative link reaches the top directory without its slash and stays in the site.
     let is_top = address.path_in_tree(&target) == Some("") && input.purpose != Purpose::Base;
     let target = if is_top { address.url() } else { &target };
-    let form = if input.purpose.must_be_absolute() { input.form } else { input.portable_form() };
+    let keeps_form = input.purpose.must_be_absolute() || input.purpose.keeps_form();
+    let form = if keeps_form { input.form } else { input.portable_form() };
     problem.suggest(input.rewritten(target, form, deployment))
 }

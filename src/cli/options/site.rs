@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::ValueHint;
-use linkshift::{DocumentUrl, Glob, Profile, SiteOptions};
+use linkshift::{DocumentUrl, Glob, LinkAttribute, Profile, SiteOptions};
 
 use super::choice;
 use super::url::UrlArg;
@@ -43,10 +43,17 @@ option_group! {
         #[arg(long, value_name = "GLOB")]
         #[config(Key::ANY_FILE.replaced_by(&["only"]))]
         pub only: Vec<Glob>,
+
+        /// Also treat this attribute as a link, on any element
+        #[arg(long, value_name = "NAME")]
+        #[config(Key::ANY_FILE)]
+        pub link_attribute: Vec<LinkAttribute>,
     }
 }
 
 impl Value for Glob {}
+
+impl Value for LinkAttribute {}
 
 impl SiteArgs {
     /// The options for a directory.
@@ -57,13 +64,15 @@ impl SiteArgs {
             server: self.with_server_config(self.server.clone().unwrap_or_default()),
             exclude: self.exclude.clone(),
             only: self.only.clone(),
+            link_attributes: self.link_attribute.clone(),
             progress: None,
         })
     }
 
     /// The URL of a single document, to which the group's other options do not apply.
     pub fn document_url(&self, flags: Flags<'_>) -> Result<Option<DocumentUrl>> {
-        flags.refuse(&["alias", "server", "server-config", "exclude", "only"], NEEDS_DIRECTORY)?;
+        let for_site = ["alias", "server", "server-config", "exclude", "only", "link-attribute"];
+        flags.refuse(&for_site, NEEDS_DIRECTORY)?;
         self.base_url.as_ref().map_or(Ok(None), |url| url.document_url("--base-url"))
     }
 

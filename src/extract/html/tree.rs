@@ -46,7 +46,7 @@ pub(super) fn read(mut extractor: Extractor<'_, '_>) {
             extractor.text(text, pieces);
         }
         let inside = element.inside(extractor.out);
-        if inside.scope != TreeScope::Inert {
+        if inside.scope != TreeScope::Inert || extractor.out.wanted.probable {
             pending.extend(children(template_contents.borrow().as_ref().unwrap_or(&node), inside));
         }
     }

@@ -10,7 +10,7 @@ use super::collector::Collector;
 use super::markup::{DocumentKind, Name, Tag, refresh, srcset};
 use super::{
     Document, Edit, Format, Layer, Link, Precedent, Source, Span, Wanted, extract, extract_after,
-    html,
+    html, sniff,
 };
 
 /// The scanner, if it does not give up, and our use of the tree builder both find what a plain
@@ -113,14 +113,21 @@ pub(crate) fn srcset_and_refresh(value: &str) {
 /// Read as each format in turn, spans are in bounds, ordered and disjoint, and links can be rewritten.
 pub(crate) fn any_format(bytes: &[u8]) {
     use Format::*;
-    for format in [Html, Xhtml, Svg, Css, Xml, Manifest, Robots, Script, Rules] {
+    let formats = [Html, Xhtml, Svg, Css, Xml, Manifest, JsonFeed, Robots, Script, Rules];
+    sniff::likely_format(bytes);
+    for format in formats.into_iter().chain(super::Index::all().map(Index)) {
         one_format(bytes, format);
     }
 }
 
 pub(super) fn one_format(bytes: &[u8], format: Format) {
     let source = Source::decode(bytes, format);
-    let Ok(document) = extract(&source, Wanted { scripts: true }) else { return };
+    if let Ok(document) = extract(&source, Wanted { probable: true, ..Default::default() }) {
+        is_consistent(&document, &source.text);
+    }
+    let Ok(document) = extract(&source, Wanted { scripts: true, ..Default::default() }) else {
+        return;
+    };
     is_consistent(&document, &source.text);
     for (round, with) in ["/new/", "n'&amp;,(é😀表)=;\\\"<]]>/"].into_iter().enumerate() {
         edits_round_trip(&source, &document, with, bytes.len() + round);
@@ -153,6 +160,11 @@ fn edits_round_trip(source: &Source<'_>, document: &Document<'_>, with: &str, se
     let (mut edits, mut expected, mut edited, mut copied) =
         (Vec::<Edit>::new(), Vec::new(), String::new(), 0);
     for (index, link) in document.links.iter().enumerate() {
+        // A lazy-loading attribute holds a link only while its value looks like a file.
+        if link.holder.attribute.is_some_and(|name| name.starts_with("data-")) {
+            expected.push(link.text.to_string());
+            continue;
+        }
         let replaced = link.text.floor_char_boundary((seed + index) * 7919 % (link.text.len() + 1));
         let Some(edit) = link.edit_start(source, replaced, with) else {
             assert!(

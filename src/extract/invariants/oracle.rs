@@ -19,7 +19,7 @@ struct Copied {
     namespace: Namespace,
     tag: Tag,
     parent: Option<usize>,
-    attributes: Vec<(Attr, Piece)>,
+    attributes: Vec<(String, Piece)>,
     text: Piece,
 }
 
@@ -36,8 +36,12 @@ pub(super) fn walk<T>(page: &str, summarise: impl FnOnce(&Document<'_>) -> T) ->
     let mut insides = Vec::new();
     for Copied { namespace, tag, parent, attributes: copied, text } in elements {
         let mut attributes = Attributes::new(Wanted::default());
-        for (attr, Piece { span, layer }) in copied {
-            attributes.add(attr, b"", Value { span, layer, is_plain: false });
+        for (name, Piece { span, layer }) in copied {
+            attributes.add(
+                Attr::from_xml(&name),
+                name.as_bytes(),
+                Value { span, layer, is_plain: false },
+            );
         }
         let ancestry =
             parent.map_or(Ancestry::top_of(TreeScope::Document), |parent| insides[parent]);
@@ -65,7 +69,7 @@ fn copy(document: &Handle) -> (Vec<Copied>, String) {
             for attr in attrs.borrow().iter() {
                 let prefix =
                     attr.name.prefix.as_ref().map_or(String::new(), |prefix| format!("{prefix}:"));
-                attributes.push((Attr::from_xml(&(prefix + &attr.name.local)), keep(&attr.value)));
+                attributes.push((prefix + &attr.name.local, keep(&attr.value)));
             }
             let text = children.iter().filter_map(|child| match &child.data {
                 NodeData::Text { contents } => Some(contents.borrow().to_string()),

@@ -105,14 +105,21 @@ pub(in crate::extract) struct Attributes {
     present: AttrSet,
     values: [Value; Attr::ALL.len()],
     wanted: Wanted,
-    /// The values of the attributes that are no [`Attr`], but are wanted.
-    others: Vec<Span>,
+    /// The attributes that are no [`Attr`] but are wanted, each with its range in `other_names`.
+    others: Vec<(Span, Value)>,
+    other_names: Vec<u8>,
 }
 
 impl Attributes {
     pub fn new(wanted: Wanted) -> Self {
         let unset = Value::plain(0..0, Layer::Verbatim);
-        Self { present: AttrSet::default(), values: [unset; _], wanted, others: Vec::new() }
+        Self {
+            present: AttrSet::default(),
+            values: [unset; _],
+            wanted,
+            others: Vec::new(),
+            other_names: Vec::new(),
+        }
     }
 
     #[inline(always)]
@@ -125,13 +132,23 @@ impl Attributes {
     #[inline(always)]
     pub fn add(&mut self, attr: Attr, name: &[u8], value: Value) {
         if attr == Attr::Other {
-            if self.wanted.has_attribute(name) && value.span.start < value.span.end {
-                self.others.push(value.span);
+            if self.wanted.has_attribute(name) {
+                self.add_other(name, value);
             }
         } else if !self.has(attr) {
             self.present = self.present.with(attr);
             self.values[attr as usize] = value;
         }
+    }
+
+    #[inline(never)]
+    fn add_other(&mut self, name: &[u8], value: Value) {
+        if self.others.is_empty() {
+            self.other_names.clear();
+        }
+        let start = self.other_names.len();
+        self.other_names.extend_from_slice(name);
+        self.others.push((Span::new(start..self.other_names.len()), value));
     }
 
     #[inline(always)]
@@ -159,8 +176,13 @@ impl Attributes {
         self.has(attr).then(|| self.values[attr as usize])
     }
 
-    pub fn others(&self) -> &[Span] {
-        &self.others
+    pub(super) fn among(&self, attrs: AttrSet) -> impl Iterator<Item = (Attr, Value)> {
+        self.present.common(attrs).map(|attr| (attr, self.values[attr as usize]))
+    }
+
+    /// The wanted attributes that are no [`Attr`], with their names as written.
+    pub fn others(&self) -> impl ExactSizeIterator<Item = (&[u8], Value)> {
+        self.others.iter().map(|&(name, value)| (&self.other_names[name.range()], value))
     }
 
     pub fn opts_out(&self) -> bool {

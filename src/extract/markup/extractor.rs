@@ -8,7 +8,7 @@ use std::ops::Range;
 use super::element::{Ancestry, Attributes, Element, Namespace, TreeScope, Value, is_one_of};
 use super::names::{Attr, AttrSet, Tag};
 use super::table::{self, Grammar, Row};
-use super::{refresh, srcset};
+use super::{refresh, srcset, unlisted};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
 use crate::extract::document::{Integrity, Refresh};
 use crate::extract::link::{Holder, Link, Purpose};
@@ -37,6 +37,10 @@ pub(in crate::extract) struct Text {
 enum Language {
     Css,
     Json(&'static json::Shape),
+    /// JSON-LD, whose values may be probable links.
+    LinkedData,
+    /// The CSS of a `style` in a `template`.
+    TemplateCss,
     Script,
 }
 
@@ -125,7 +129,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
     pub fn element(&mut self, element: &Element<'_>) -> Option<Text> {
         let attributes = element.attributes;
         if element.ancestry.scope == TreeScope::Inert {
-            return None;
+            return self.inert_element(element);
         }
         let first = self.out.next_link();
         if element.ancestry.scope == TreeScope::Document {
@@ -147,14 +151,53 @@ impl<'c, 'a> Extractor<'c, 'a> {
         if element.namespace == Namespace::Svg {
             table::PRESENTATION.iter().for_each(|row| self.attribute(element, row));
         }
+        let wanted = &self.out.wanted;
+        if attributes.others().len() > 0 || wanted.probable || !wanted.link_attributes.is_empty() {
+            self.unlisted_attributes(element, first);
+        }
         if attributes.opts_out() {
             self.opt_out(first);
         }
-        self.out.document.scripts.extend_from_slice(attributes.others());
         if element.is_html(Tag::Meta) {
             self.policy(element);
         }
         Some(Text { language: self.language(element)?, opts_out: attributes.opts_out() })
+    }
+
+    /// The table has given the element's links from `first` on.
+    #[inline(never)]
+    fn unlisted_attributes(&mut self, element: &Element<'_>, first: usize) {
+        let out = &mut *self.out;
+        let first_unlisted = out.next_link();
+        unlisted::attributes(out, element, first);
+        out.set_base(first_unlisted..out.next_link(), self.base);
+        let others = element.attributes.others();
+        let scripts = others.filter(|(name, value)| {
+            out.wanted.has_script_in(name) && value.span.start < value.span.end
+        });
+        out.document.scripts.extend(scripts.map(|(_, value)| value.span));
+    }
+
+    /// A script may put a copy of a `template` in the page, so its values are probable links.
+    #[inline(never)]
+    fn inert_element(&mut self, element: &Element<'_>) -> Option<Text> {
+        if !self.out.wanted.probable {
+            return None;
+        }
+        let first = self.out.next_link();
+        unlisted::attributes(self.out, element, first);
+        for row in table::global_rows(element).iter().filter(|row| row.grammar == Grammar::Css) {
+            if let Some(style) = element.attributes.get(row.attr) {
+                let read = |out: &mut Collector<'_>| css::declarations(out, &row.holder);
+                unlisted::template_css(self.out, &[style.piece()], read);
+            }
+        }
+        self.out.set_base(first..self.out.next_link(), self.base);
+        let opts_out = element.attributes.opts_out();
+        if opts_out {
+            self.opt_out(first);
+        }
+        element.is_html(Tag::Style).then_some(Text { language: Language::TemplateCss, opts_out })
     }
 
     pub fn text(&mut self, text: Text, pieces: &[Piece]) {
@@ -164,6 +207,13 @@ impl<'c, 'a> Extractor<'c, 'a> {
                 css::sheet(out, Some(&const { Holder::element("style") }));
             }),
             Language::Json(shape) => self.out.embedded(pieces, |out| json::read(out, shape)),
+            Language::TemplateCss => unlisted::template_css(self.out, pieces, |out| {
+                css::sheet(out, Some(&const { Holder::element("style") }));
+            }),
+            Language::LinkedData => self.out.embedded(pieces, |out| {
+                let holder = || &const { Holder::element("script") };
+                unlisted::json_values(out, Purpose::ProbableMetadata, holder);
+            }),
             Language::Script => pieces.iter().for_each(|piece| self.script(*piece)),
         }
         self.resolve_now(first);
@@ -378,6 +428,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
         Some(cssparser::match_ignore_ascii_case! { kind.trim_ascii(),
             "importmap" if is_inline => Language::Json(&json::IMPORT_MAP),
             "speculationrules" if is_inline => Language::Json(&json::SPECULATION_RULES),
+            "application/ld+json" if self.out.wanted.probable => Language::LinkedData,
             _ => Language::Script,
         })
     }

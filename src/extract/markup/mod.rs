@@ -2,10 +2,12 @@
 
 mod element;
 mod extractor;
+mod lazy;
 mod names;
 pub(super) mod refresh;
 pub(super) mod srcset;
 mod table;
+mod unlisted;
 
 pub(super) use self::element::{
     Ancestry, Attributes, Element, Namespace, Parent, TreeScope, Value,

@@ -171,6 +171,16 @@ impl AttrSet {
         self.0 >> attr as u8 & 1 != 0
     }
 
+    /// The attributes that are in both sets.
+    pub fn common(self, other: Self) -> impl Iterator<Item = Attr> {
+        let mut bits = self.0 & other.0;
+        std::iter::from_fn(move || {
+            let attr = Attr::ALL.get(bits.trailing_zeros() as usize)?;
+            bits &= bits - 1;
+            Some(*attr)
+        })
+    }
+
     #[inline(always)]
     pub const fn is_empty(self) -> bool {
         self.0 == 0

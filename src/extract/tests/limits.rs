@@ -8,7 +8,8 @@ const TANGLE: &str = "<svg><br>";
 
 fn count_links(text: &str, format: Format) -> Result<usize, Limit> {
     let source = Source::decode(text.as_bytes(), format);
-    extract(&source, Wanted { scripts: true }).map(|document| document.links.len())
+    extract(&source, Wanted { scripts: true, ..Default::default() })
+        .map(|document| document.links.len())
 }
 
 fn numbered(template: &str, count: usize) -> String {

@@ -25,7 +25,7 @@ fn with_document<T>(
         invariants::html_agrees_with_html5ever(bytes);
     }
     let source = Source::decode(bytes, format);
-    read(&extract(&source, Wanted { scripts: true }).unwrap(), &source.text)
+    read(&extract(&source, Wanted { scripts: true, ..Default::default() }).unwrap(), &source.text)
 }
 
 /// Each link as `text Purpose`, and then `<base` if it has one.

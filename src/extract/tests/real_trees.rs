@@ -27,7 +27,10 @@ fn every_page_agrees_with_html5ever_and_every_file_can_be_rewritten() {
     let mut in_order = pages.clone();
     in_order.sort_unstable();
     [false, true].into_par_iter().for_each(|scripts| {
-        invariants::previous_page_changes_nothing(in_order.iter().map(read), Wanted { scripts });
+        invariants::previous_page_changes_nothing(
+            in_order.iter().map(read),
+            Wanted { scripts, probable: scripts, ..Default::default() },
+        );
     });
     let built: Vec<_> = pages
         .iter()

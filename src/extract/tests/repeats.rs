@@ -16,7 +16,7 @@ fn menu() -> String {
 /// Reads the pages in a row, each with the menu for its `$`, and says how many runs of bytes were copied.
 fn read(pages: &[&str]) -> usize {
     let pages: Vec<_> = pages.iter().map(|page| page.replace('$', &menu())).collect();
-    let wanted = Wanted { scripts: true };
+    let wanted = Wanted { scripts: true, ..Default::default() };
     fired(Shortcut::PreviousPage, || invariants::previous_page_changes_nothing(&pages, wanted))
 }
 

@@ -13,7 +13,11 @@ fn compare(files: &[(Format, String)], expected: &[Shortcut]) -> usize {
     let read_all = || {
         let read = |(index, &(bytes, format)): (usize, &(&[u8], Format))| {
             let source = Source::decode(bytes, format);
-            let mut document = extract(&source, Wanted { scripts: index % 2 == 0 }).unwrap();
+            let mut document = extract(
+                &source,
+                Wanted { scripts: index % 2 == 0, probable: index % 2 == 0, ..Default::default() },
+            )
+            .unwrap();
             // The tree builder meets anchors in tree order.
             document.anchors.sort_unstable();
             document.anchors.dedup();

@@ -31,7 +31,8 @@ const ATTRIBUTES: &str = "id=$|id=\"$\"|ID = '$'|name=$|href=\"$\"|href=$|HREF='
     xlink:href=\"$\"|href=\"#$\"|srcset=\"$ 1x, $ 2x\"|srcset=$,,|style=\"a:url($)\"|style=a:url($),url($)|\
     style=\"color:red\"|background=$|action=$|action|formaction=$|method=post|formmethod=get|type=hidden|\
     type=submit|rel=stylesheet|http-equiv=refresh content=\"0;url=$\"|shadowrootmode=open|cite|ping=\"$ $\"|\
-    encoding=text/html|color=red|data-proofer-ignore|data-x=\"$\"|srcdoc=\"<a href=&quot;$&quot;>\"|\
+    encoding=text/html|color=red|data-proofer-ignore|data-x=\"$\"|data-src=$.png|\
+    data-srcset=\"$.png 1x, /$ 2x\"|value=/$|data-x='[\"/$\"]'|srcdoc=\"<a href=&quot;$&quot;>\"|\
     class=\"c\"|class=\"c\"|class='c'|class='a\">'|class=\"a'>\"|class=\"a>b\"|class=\"<a href=$>\"|title='\">'|=|\"|/|fill=url($)";
 
 const URL_PARTS: &str =
@@ -109,7 +110,7 @@ fn tag_soup_that_repeats_is_read_as_if_it_did_not() {
                 .filter(|soup| !needs_tree_builder(soup.as_bytes()) && !is_endless(soup));
             [(); 2].map(|()| scanned.next().unwrap()).concat()
         });
-        let wanted = Wanted { scripts: rng.bool() };
+        let wanted = Wanted { scripts: rng.bool(), probable: rng.bool(), ..Default::default() };
         let parts = parts.each_ref().map(String::as_bytes);
         spared +=
             fired(Shortcut::PreviousPage, || invariants::shuffled_parts_repeat(parts, wanted));

@@ -163,11 +163,7 @@ impl<'a> Feed<'a> {
         if links.is_empty() {
             return;
         }
-        for link in &mut out.document.links[links.clone()] {
-            if link.purpose.needs_file() {
-                link.purpose = Purpose::Published;
-            }
-        }
+        out.publish(links.start);
         out.set_base(links.clone(), self.open.last().and_then(|open| open.base));
         self.entry.content.push(links);
     }

@@ -95,7 +95,8 @@ mod tests {
 
     use super::*;
 
-    const RELEVANT: Kept = Kept::Relevant(Wanted { scripts: true });
+    const RELEVANT: Kept =
+        Kept::Relevant(Wanted { scripts: true, probable: false, link_attributes: &[] });
 
     fn read<'a>(text: &'a str, kept: Kept, to: &mut Vec<(&'a str, Value)>) -> Option<PlainTag<'a>> {
         dispatch!(Level::new(), simd => start_tag(simd, text, 0, kept, to))

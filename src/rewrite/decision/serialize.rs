@@ -12,6 +12,9 @@ use crate::server::Outcome;
 
 impl LinkRewriter<'_> {
     pub(super) fn serialize(&self, input: &Input<'_>, target: &Target) -> Decision {
+        if input.purpose == Purpose::Version {
+            return Decision::default();
+        }
         let (styled, note) = self.styled_form(input, target);
         // Only a path-relative link can be in its style and still have a shorter text.
         let is_in_style =
@@ -57,6 +60,7 @@ impl LinkRewriter<'_> {
         let is_anchored = has_several_bases && !self.is_for_disk();
         let has_named_host = || Address::names_origin(&target.url) && target.url.has_host();
         match self.options.style {
+            _ if input.purpose.keeps_form() => (None, None),
             // To a host, a rule's absolute target is a proxy or a change of domain.
             _ if input.purpose == Purpose::RuleTarget => (None, None),
             // Which sheet it resolves against is not known.
@@ -110,6 +114,7 @@ impl LinkRewriter<'_> {
     fn is_missing(&self, input: &Input<'_>, target: &Target) -> bool {
         self.standalone.is_none()
             && input.purpose.needs_file()
+            && !input.purpose.is_probable()
             && self.old.address().contains(&target.old_url)
             && matches!(self.old.answer(&target.old_url).outcome, Outcome::Missing(_))
     }
