@@ -40,7 +40,7 @@ mod xml;
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
-pub(crate) use self::html::Precedent;
+pub(crate) use self::html::PreviousPage;
 pub(crate) use self::indexes::Index;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
@@ -75,7 +75,7 @@ pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Docu
 
 /// Gives what [`extract`] gives, and is faster for a page that has much in common with those before it.
 pub(crate) fn extract_after<'a>(
-    previous: &mut Precedent,
+    previous: &mut PreviousPage,
     source: &'a Source<'_>,
     wanted: Wanted,
 ) -> Result<Document<'a>, Limit> {

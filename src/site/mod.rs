@@ -29,7 +29,7 @@ pub(crate) use self::runs::in_runs;
 pub(crate) use self::scripts::OldAddress;
 use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{
-    Document, Format, LinkAttribute, Precedent, Source, Wanted, extract, extract_after,
+    Document, Format, LinkAttribute, PreviousPage, Source, Wanted, extract, extract_after,
 };
 use crate::limits::Limit;
 use crate::resolve::Address;
@@ -147,13 +147,13 @@ impl<'t> Site<'t> {
     /// For a run of neighbouring files, which have much in common.
     pub fn extract_after<'a>(
         &self,
-        precedent: &mut Precedent,
+        previous_page: &mut PreviousPage,
         file: FileId,
         source: &'a Source<'_>,
         wanted: Wanted,
     ) -> Result<Document<'a>, Error> {
         let wanted = Wanted { link_attributes: self.link_attributes, ..wanted };
-        self.extract_with(file, source, || extract_after(precedent, source, wanted))
+        self.extract_with(file, source, || extract_after(previous_page, source, wanted))
     }
 
     fn extract_with<'a>(

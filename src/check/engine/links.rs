@@ -19,6 +19,9 @@ use crate::shortcuts::Shortcut;
 use crate::site::fragment::without_directive;
 use crate::tree::FileId;
 
+/// So many links are looked up in the cache before any is checked, so that the reads overlap.
+const BATCH: usize = 32;
+
 /// Checks the links of the pages that one thread reads.
 pub(super) struct LinkChecker<'a> {
     shared: &'a Shared<'a>,
@@ -55,31 +58,27 @@ impl<'a> LinkChecker<'a> {
         let mut bases = self.cache.bases(page);
         let anchors = self.index_page(page, document, &mut bases).map(|it| &it.anchors);
         let mut findings = self.findings_of(page);
-        let wants_all_edges = matches!(self.shared.goal, Goal::Findings { all_edges: true, .. });
         let mut targets = Vec::new();
-        for (index, link) in (0..).zip(&document.links) {
-            if rules::is_self_contained(link, |id| anchors.is_some_and(|it| it.contains(id))) {
-                continue;
+        let has_anchor = |id: &str| anchors.is_some_and(|anchors| anchors.contains(id));
+        let mut links = (0..)
+            .zip(&document.links)
+            .filter(|(_, link)| !rules::is_self_contained(link, has_anchor));
+        let mut batch = Vec::with_capacity(BATCH);
+        loop {
+            batch.extend(links.by_ref().take(BATCH).map(|(index, link)| {
+                (index, link, self.cache.working(link, bases.of_directory(link, &document.links)))
+            }));
+            if batch.is_empty() {
+                break;
             }
-            let is_checked = page.is_checked && document.opted_out.binary_search(&index).is_err();
-            let base = bases.of(link, &document.links);
-            let target = self.cache.working(link, base).unwrap_or_else(|| {
-                let findings = if is_checked { findings.as_mut() } else { None };
-                self.check_link(&Occurrence::new(page, document, link, base), findings)
-            });
-            let counts = &mut self.output.counts;
-            match target {
-                Target::File(file) => {
-                    counts.working_root_relative += usize::from(link.text.starts_with('/'));
-                    // A sitemap lists orphans too, and no reader follows it.
-                    if link.purpose == Purpose::Stylesheet
-                        || wants_all_edges && link.purpose != Purpose::SitemapEntry
-                    {
-                        targets.push(file);
-                    }
-                }
-                Target::External => counts.external += usize::from(is_checked),
-                Target::RedirectedOut | Target::Mounted | Target::Nothing => {}
+            for (index, link, working) in batch.drain(..) {
+                let is_checked =
+                    page.is_checked && document.opted_out.binary_search(&index).is_err();
+                let target = working.unwrap_or_else(|| {
+                    let at = Occurrence::new(page, document, link, bases.of(link, &document.links));
+                    self.check_link(&at, if is_checked { findings.as_mut() } else { None })
+                });
+                targets.extend(self.tally(link, target, is_checked));
             }
         }
         if let Some(from) = page.file {
@@ -99,6 +98,20 @@ impl<'a> LinkChecker<'a> {
             findings.finish(self.context.site.tree, &mut self.output);
         }
         self.output.pending.review_if_due(&self.shared.index);
+    }
+
+    /// Counts a link, and gives its target if the edge to that is to be kept.
+    #[inline(always)]
+    fn tally(&mut self, link: &Link<'_>, target: Target, is_checked: bool) -> Option<FileId> {
+        let counts = &mut self.output.counts;
+        counts.external += usize::from(is_checked && target == Target::External);
+        let file = target.file()?;
+        counts.working_root_relative += usize::from(link.text.starts_with('/'));
+        let wants_all_edges = matches!(self.shared.goal, Goal::Findings { all_edges: true, .. });
+        // A sitemap lists orphans too, and no reader follows it.
+        let is_kept = link.purpose == Purpose::Stylesheet
+            || wants_all_edges && link.purpose != Purpose::SitemapEntry;
+        is_kept.then_some(file)
     }
 
     /// Probable links are left out, so that the number is the same with and without a move.

@@ -77,6 +77,12 @@ impl<'p> PageBases<'p> {
         })
     }
 
+    /// What `link` resolves against if it is alike throughout a directory.
+    #[inline(always)]
+    pub fn of_directory(&mut self, link: &Link<'_>, links: &[Link<'_>]) -> &KeyedBase {
+        if link.base.is_none() { &self.directory } else { self.of(link, links) }
+    }
+
     /// What a reference that stands under no `<base>` resolves against.
     #[inline(always)]
     pub fn of_text(&mut self, text: &str) -> &KeyedBase {

@@ -9,7 +9,7 @@ use super::pending::PendingLink;
 use super::shared::Shared;
 use crate::check::rules::{AlternateUrl, PageFlags};
 use crate::error::Error;
-use crate::extract::{Precedent, Source, Wanted};
+use crate::extract::{PreviousPage, Source, Wanted};
 use crate::resolve::Address;
 use crate::shortcuts::Shortcut;
 use crate::tree::{FileId, Reader};
@@ -17,7 +17,7 @@ use crate::tree::{FileId, Reader};
 pub(super) struct Worker<'a> {
     shared: &'a Shared<'a>,
     reader: Reader<'a>,
-    precedent: Precedent,
+    previous_page: PreviousPage,
     checker: LinkChecker<'a>,
 }
 
@@ -26,7 +26,7 @@ impl<'a> Worker<'a> {
         Self {
             shared,
             reader: Reader::new(shared.context.site.tree),
-            precedent: Precedent::default(),
+            previous_page: PreviousPage::default(),
             checker: LinkChecker::new(shared, shared.context),
         }
     }
@@ -101,14 +101,13 @@ impl<'a> Worker<'a> {
             probable: self.shared.context.has_probable_links(),
             ..Wanted::default()
         };
-        let document = site.extract_after(&mut self.precedent, file, source, wanted)?;
+        let document = site.extract_after(&mut self.previous_page, file, source, wanted)?;
         for (path, location) in pages {
             let name = site.tree.name(path);
             let mut page = page(self.shared, path, &name, source, location);
             page.flags.upgrades_insecure_requests = document.upgrades_insecure_requests;
             self.checker.check_page(&page, &document);
         }
-        self.precedent.recycle(document);
         Ok(())
     }
 }

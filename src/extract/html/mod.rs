@@ -18,7 +18,7 @@ mod tree;
 pub(super) use self::charset::declared_encoding;
 use self::fallback::NeedsTreeBuilder;
 pub(super) use self::inline::inline_code;
-pub(crate) use self::previous_page::Precedent;
+pub(crate) use self::previous_page::PreviousPage;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;
 use super::collector::Collector;
@@ -40,8 +40,7 @@ pub(super) fn read_embedded(out: &mut Collector<'_>) {
 }
 
 /// Reads a file as [`read`] does, with less work where it repeats the previous page.
-pub(super) fn read_after(out: &mut Collector<'_>, previous: &mut Precedent) {
-    out.document = previous.take_buffers();
+pub(super) fn read_after(out: &mut Collector<'_>, previous: &mut PreviousPage) {
     if let Some(mut matcher) = previous.matcher(out.text.len()) {
         let Ok(state) = scanner::scan(
             Extractor::new(out, DocumentKind::File, read_embedded),
@@ -57,7 +56,7 @@ pub(super) fn read_after(out: &mut Collector<'_>, previous: &mut Precedent) {
             return previous.review(log, out);
         }
         *out = Collector::new(out.text, out.wanted);
-        *previous = Precedent::default();
+        *previous = PreviousPage::default();
     }
     read(out, DocumentKind::File);
 }

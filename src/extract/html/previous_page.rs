@@ -21,7 +21,7 @@ use std::borrow::Cow;
 
 use super::context::Context;
 use crate::extract::collector::{Collector, Usage};
-use crate::extract::document::{Document, Wanted};
+use crate::extract::document::Wanted;
 use crate::extract::link::{Link, Span};
 use crate::extract::markup::{Extractor, ExtractorState};
 use crate::extract::vector;
@@ -36,12 +36,10 @@ const PAGE_BYTES: std::ops::Range<usize> = 1 << 10..512 << 10;
 /// Reading a tag costs about as much as prefiltering this many bytes.
 const BYTES_PER_CHECKPOINT: usize = 256;
 const LONGEST_PAUSE: usize = 32;
-/// Buffers for more links or anchors than this are not kept.
-const MOST_KEPT: usize = 4096;
 
 /// A recent page, kept by whoever reads many in a row. It never changes what is found.
 #[derive(Default)]
-pub(crate) struct Precedent {
+pub(crate) struct PreviousPage {
     text: Vec<u8>,
     /// A text that is borrowed stands for the one at the link's span.
     links: Vec<Link<'static>>,
@@ -53,7 +51,6 @@ pub(crate) struct Precedent {
     index: Vec<(u32, u32)>,
     /// These buffers are kept for the next page.
     spare: ScanLog,
-    buffers: Document<'static>,
     /// How many pages in a row repeated too little to pay for the search.
     failures: usize,
     /// How many pages to leave alone for that reason.
@@ -106,25 +103,7 @@ struct State {
     rare_findings: usize,
 }
 
-impl Precedent {
-    /// Keeps the buffers of a page's links and anchors for the next page.
-    pub fn recycle(&mut self, Document { links, anchors, .. }: Document<'_>) {
-        // Collecting a vector's own items keeps its allocation.
-        fn emptied<T, U>(items: Vec<T>) -> Vec<U> {
-            if items.capacity() > MOST_KEPT {
-                Vec::new()
-            } else {
-                items.into_iter().filter_map(|_| None).collect()
-            }
-        }
-        self.buffers =
-            Document { links: emptied(links), anchors: emptied(anchors), ..Document::default() };
-    }
-
-    pub(super) fn take_buffers(&mut self) -> Document<'static> {
-        std::mem::take(&mut self.buffers)
-    }
-
+impl PreviousPage {
     /// A matcher for a page of this length, if that is likely to pay.
     pub(super) fn matcher(&mut self, length: usize) -> Option<Matcher<'_>> {
         if !PAGE_BYTES.contains(&length) || !Shortcut::PreviousPage.is_on() {
@@ -232,7 +211,7 @@ impl Precedent {
 
 /// Records a page's checkpoints as the scanner reads it, and takes the scanner past what it repeats.
 pub(super) struct Matcher<'p> {
-    previous: &'p Precedent,
+    previous: &'p PreviousPage,
     log: ScanLog,
     /// No byte is compared twice, which keeps the time linear.
     compared_to: usize,

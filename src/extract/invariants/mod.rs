@@ -9,8 +9,8 @@ use percent_encoding::percent_decode_str;
 use super::collector::Collector;
 use super::markup::{DocumentKind, Name, Tag, refresh, srcset};
 use super::{
-    Document, Edit, Format, Layer, Link, Precedent, Source, Span, Wanted, extract, extract_after,
-    html, sniff,
+    Document, Edit, Format, Layer, Link, PreviousPage, Source, Span, Wanted, extract,
+    extract_after, html, sniff,
 };
 
 /// The scanner, if it does not give up, and our use of the tree builder both find what a plain
@@ -41,12 +41,11 @@ pub(crate) fn previous_page_changes_nothing<T: AsRef<[u8]>>(
     pages: impl IntoIterator<Item = T>,
     wanted: Wanted,
 ) {
-    let mut previous = Precedent::default();
+    let mut previous = PreviousPage::default();
     for bytes in pages {
         let source = Source::decode(bytes.as_ref(), Format::Html);
         let after = extract_after(&mut previous, &source, wanted);
         assert_eq!(after, extract(&source, wanted), "the previous page changes {:?}", source.text);
-        after.into_iter().for_each(|document| previous.recycle(document));
     }
 }
 
