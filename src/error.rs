@@ -137,6 +137,9 @@ pub enum Error {
         /// What is wrong, and the remedy. It never holds a header's value.
         cause: String,
     },
+    /// Pages cannot be loaded in a browser.
+    #[error(transparent)]
+    Browser(#[from] BrowserError),
     /// External links cannot be checked at all, for this reason.
     #[error("cannot check external links: {0}")]
     Network(String),
@@ -172,6 +175,39 @@ pub enum DestinationError {
     /// The baseline would replace a file that holds something else.
     #[error("this file is not a baseline, and would be lost; remove it, or name another")]
     NotABaseline,
+}
+
+/// Why pages cannot be loaded in a browser.
+#[derive(Clone, Debug, Eq, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum BrowserError {
+    /// None is installed in a usual place.
+    #[error("no Chrome, Chromium or Edge was found")]
+    NotFound,
+    /// What was named as the browser cannot be run.
+    #[error("{}: there is no such program", .0.display())]
+    NotAProgram(PathBuf),
+    /// The browser did not start.
+    #[error("{}: the browser did not start: {cause}", program.display())]
+    Start {
+        /// The browser.
+        program: PathBuf,
+        /// What became of it.
+        cause: String,
+    },
+    /// The browser crashed or hung.
+    #[error("{}: the browser failed while it loaded {url}: {cause}", program.display())]
+    Stopped {
+        /// The browser.
+        program: PathBuf,
+        /// The page that it was loading.
+        url: String,
+        /// What became of it.
+        cause: String,
+    },
+    /// This glob, which chooses pages to load, matches none.
+    #[error("`{0}` matches no page to load in the browser")]
+    NoSuchPage(String),
 }
 
 /// Why a text cannot be the URL that a site or a document is served at.
@@ -245,6 +281,12 @@ pub enum OptionsError {
     /// An ignore has no part to match.
     #[error("an ignore with no rule, source or target would hide every finding")]
     EmptyIgnore,
+    /// The timeout for a page in a browser is zero, or longer than an hour.
+    #[error("the timeout for a page in the browser must be more than 0, and at most 3600 seconds")]
+    BrowserTimeout,
+    /// A rewrite that writes only a diff is to be loaded in a browser.
+    #[error("a browser loads what a rewrite has written, and a diff writes nothing")]
+    BrowserWithDiff,
     /// The timeout for external links is zero.
     #[error("the timeout for external links must be more than 0")]
     ZeroTimeout,

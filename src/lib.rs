@@ -2,6 +2,9 @@
 //!
 #![doc = include_str!("../docs/library.md")]
 
+#[cfg(feature = "browser")]
+mod browser;
+mod browser_options;
 mod check;
 mod error;
 #[cfg(feature = "external")]
@@ -25,11 +28,12 @@ mod site;
 mod source_map;
 mod tree;
 
+pub use browser_options::{BrowserOptions, BrowserSummary};
 pub use check::{
     Baseline, CheckOptions, Explanation, Finding, Ignore, Level, Report, Rule, Severity,
     SourceLine, Summary, check,
 };
-pub use error::{DestinationError, Error, Guess, OptionsError, UrlError};
+pub use error::{BrowserError, DestinationError, Error, Guess, OptionsError, UrlError};
 pub use external_options::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
 pub use extract::{LinkAttribute, LinkAttributeError, Role};
 pub use limits::Limit;

@@ -76,13 +76,15 @@ fn every_format_matches_its_snapshot_at_any_thread_count() {
 }
 
 #[test]
-fn the_fixture_breaks_every_rule_that_needs_no_network() {
+fn the_fixture_breaks_every_rule_that_needs_no_network_or_browser() {
     let report = json(&broken("--format json"));
     let findings = report["findings"].as_array().unwrap();
     let found: BTreeSet<Rule> =
         findings.iter().map(|finding| finding["rule"].as_str().unwrap().parse().unwrap()).collect();
     let absent: Vec<_> = Rule::ALL.iter().filter(|rule| !found.contains(rule)).collect();
-    assert_eq!(absent, [&Rule::DeadExternal, &Rule::MovedExternal]);
+    let is_optional = |rule: &&Rule| rule.explanation().summary.contains("Only with --");
+    let expected = Rule::ALL.iter().filter(is_optional).filter(|rule| **rule != Rule::Orphan);
+    assert_eq!(absent, expected.collect::<Vec<_>>());
 }
 
 #[test]

@@ -14,6 +14,8 @@ use std::path::Path;
 
 use hashbrown::HashSet;
 
+#[cfg(feature = "browser")]
+pub(crate) use self::analysis::browser::BrowserRun;
 use self::analysis::{hints, notes, reachability};
 use self::engine::{Engine, Goal};
 pub use self::model::{
@@ -83,8 +85,25 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     errors.append(&mut output.errors);
     let mut findings = output.take_findings();
 
-    // Add what takes the whole site, or the network, to see.
+    // Add what takes a browser, the whole site or the network to see.
     let mut notes = Vec::new();
+    #[cfg(feature = "browser")]
+    let (from_browser, browser) = match &options.browser {
+        Some(options) => {
+            let lacking = |file, fragment: &str| engine.page_lacking(file, fragment);
+            let seen =
+                analysis::browser::check(&context, &policy, options, lacking, &mut findings)?;
+            output.edges.extend(seen.edges);
+            notes.extend(seen.note);
+            (seen.findings, Some(seen.summary))
+        }
+        None => {
+            notes.extend(analysis::offer::offer(&site, output.counts.pages, &findings));
+            (Vec::new(), None)
+        }
+    };
+    #[cfg(not(feature = "browser"))]
+    let (from_browser, browser) = (Vec::new(), None);
     let sorted = findings.len();
     reachability::soften_unloaded_stylesheets(&site, &policy, &output.edges, &mut findings);
     if options.orphans {
@@ -104,14 +123,20 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
 
     // Explain the findings.
     let hints = hints::hints(&site, &mut findings, output.counts);
-    if options.deny_warnings {
-        policy.deny_warnings(&mut findings);
-    }
     #[cfg(feature = "sources")]
     if let Some(dir) = &options.sources {
         analysis::sources::attach(dir, &tree, &mut findings, &mut errors)?;
     }
     notes.extend(notes::take_excluded_refusals(&site, &mut errors));
+    // No link is written where these stand, so they neither compete with one nor have a source.
+    if !from_browser.is_empty() {
+        findings.extend(from_browser);
+        findings
+            .sort_by(|a, b| (&a.file, a.line(), a.column()).cmp(&(&b.file, b.line(), b.column())));
+    }
+    if options.deny_warnings {
+        policy.deny_warnings(&mut findings);
+    }
     notes.extend(notes::notes(&context, &policy));
     drop(engine);
     errors.extend(mounts.into_iter().flat_map(MountedBuild::into_errors));
@@ -129,6 +154,7 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         links: output.counts.links,
         unchecked_external: output.counts.external,
         baselined: 0,
+        browser,
     };
     let dir = dir.as_ref().to_owned();
     Ok(Report { dir, summary, findings, hints, notes, stale_baseline: Vec::new(), errors })

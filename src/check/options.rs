@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use super::model::{Ignore, Level, Rule};
+use crate::browser_options::BrowserOptions;
 use crate::error::{Error, OptionsError};
 use crate::external_options::ExternalOptions;
 use crate::resolve::Address;
@@ -40,6 +41,9 @@ pub struct CheckOptions {
     /// How to check outside links. With `None` the network is never touched.
     /// It needs the cargo feature `external`.
     pub external: Option<ExternalOptions>,
+    /// How to load pages in a browser. With `None` no script runs.
+    /// It needs the cargo feature `browser`.
+    pub browser: Option<BrowserOptions>,
 }
 
 impl CheckOptions {
@@ -63,6 +67,6 @@ impl CheckOptions {
         if self.ignore.iter().any(is_empty) {
             return Err(OptionsError::EmptyIgnore.into());
         }
-        Ok(())
+        self.browser.as_ref().map_or(Ok(()), BrowserOptions::validate)
     }
 }

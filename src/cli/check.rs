@@ -11,6 +11,7 @@ use linkshift::{
 };
 
 use super::config::{Flags, option_group};
+use super::options::browser::BrowserArgs;
 use super::options::external::ExternalArgs;
 use super::options::fix::FixArgs;
 use super::options::gate::GateArgs;
@@ -51,6 +52,8 @@ option_group! {
         pub fixes: FixArgs,
         #[command(flatten)]
         pub external: ExternalArgs,
+        #[command(flatten)]
+        pub browser: BrowserArgs,
     }
 }
 
@@ -70,6 +73,7 @@ impl CheckArgs {
             orphans: self.gate.orphans,
             sources: self.report.sources.clone(),
             external: self.external.options(flags)?,
+            browser: self.browser.options(flags)?,
         })
     }
 }
@@ -149,8 +153,8 @@ fn fix_and_check(args: &CheckArgs, options: &CheckOptions) -> Result<(Report, St
     // A link has one finding at a time, so a fix of its case may show that it is also pinned.
     const ROUNDS: usize = 2;
     let dir = &args.dir;
-    // Other hosts are asked only once, after the last fix.
-    let offline = CheckOptions { external: None, ..options.clone() };
+    // Other hosts and the browser are asked only once, after the last fix.
+    let offline = CheckOptions { external: None, browser: None, ..options.clone() };
     let mut report = check(dir, &offline)?;
     let mut status = Status::Passed;
     for round in 0..ROUNDS {
@@ -168,7 +172,7 @@ fn fix_and_check(args: &CheckArgs, options: &CheckOptions) -> Result<(Report, St
         }
         report = check(dir, &offline)?;
     }
-    if options.external.is_some() {
+    if options.external.is_some() || options.browser.is_some() {
         report = check(dir, options)?;
     }
     Ok((report, status))

@@ -1,10 +1,11 @@
 //! The flags that put right what the library refuses. Its own errors name none.
 
-use linkshift::{Error, Guess, OptionsError};
+use linkshift::{BrowserError, Error, Guess, OptionsError};
 
 /// What to do about an error, if some flag is the answer.
 pub fn for_error(error: &Error) -> Option<String> {
     match error {
+        Error::Browser(error) => for_browser(error).map(String::from),
         Error::Guess(guess) => for_guess(guess),
         Error::AllPagesExcluded(_) => {
             Some("narrow --exclude or widen --only; in a glob, * also matches /".into())
@@ -26,12 +27,31 @@ pub fn for_guess(guess: &Guess) -> Option<String> {
     }
 }
 
+fn for_browser(error: &BrowserError) -> Option<&'static str> {
+    Some(match error {
+        BrowserError::NotFound => "install one, or name its program with --browser-path",
+        BrowserError::NotAProgram(_) => {
+            "give --browser-path the program of Chrome, Chromium or Edge"
+        }
+        BrowserError::Start { .. } => {
+            "see that it starts on its own, or name another Chrome, Chromium or Edge with --browser-path"
+        }
+        BrowserError::Stopped { .. } => {
+            "give it more memory, name another with --browser-path, or choose other pages with \
+             --browser-pages"
+        }
+        BrowserError::NoSuchPage(_) => "--browser-pages takes paths from the top of the site",
+        _ => return None,
+    })
+}
+
 fn for_options(error: &OptionsError) -> Option<String> {
     let name_origin =
         |path| format!("name it with --base-url, as in --base-url https://example.org{path}");
     Some(match error {
         OptionsError::NothingToDo => "give --style, --move-to or --move-to-server".into(),
         OptionsError::MoveInPlace => "use --out in place of --in-place".into(),
+        OptionsError::BrowserWithDiff => "use --out in place of --diff, or drop --browser".into(),
         OptionsError::UrlOnDisk => "drop --move-to, or name another --move-to-server".into(),
         OptionsError::StyleOnDisk => "use --style relative".into(),
         OptionsError::StyleNeedsOrigin => name_origin("/"),

@@ -9,6 +9,7 @@ use linkshift::{Error, Output, RewriteOptions, RewriteSummary, SiteOptions};
 
 use super::config::{Flags, option_group};
 use super::input;
+use super::options::browser::BrowserArgs;
 use super::options::changes::ChangeArgs;
 use super::options::moves::MoveArgs;
 use super::options::output::{OUTPUTS, OutputArgs};
@@ -39,6 +40,8 @@ option_group! {
         pub changes: ChangeArgs,
         #[command(flatten)]
         pub output: OutputArgs,
+        #[command(flatten)]
+        pub browser: BrowserArgs,
     }
 }
 
@@ -49,7 +52,10 @@ pub fn run(args: &RewriteArgs, flags: Flags<'_>, config_file: Option<&Path>) -> 
     let options =
         RewriteOptions { keep_metadata: args.moves.keep_metadata, ..args.changes.options() };
     if input::is_directory(&args.input) {
-        rewrite_directory(args, options)
+        // The configuration file also serves runs that write nothing for a browser to load.
+        let is_unwanted = args.output.diff && !flags.has("browser");
+        let browser = if is_unwanted { None } else { args.browser.options(flags)? };
+        rewrite_directory(args, RewriteOptions { browser, ..options })
     } else {
         rewrite_document(args, flags, &options)
     }
@@ -62,6 +68,7 @@ fn rewrite_document(
 ) -> Result<Status> {
     let bytes = input::read(&args.input)?;
     flags.refuse(OUTPUTS, "takes a directory; a single file is written to standard output")?;
+    flags.refuse(&["browser"], "takes a directory, since a page needs the rest of its site")?;
     let url = args.site.document_url(flags)?;
     let move_to = args.moves.document_url(flags)?;
     let (content, summary) =
@@ -86,7 +93,7 @@ fn rewrite_directory(args: &RewriteArgs, options: RewriteOptions) -> Result<Stat
         _ => bail!("a directory needs one of --out DIR, --in-place and --diff"),
     };
     print(|out| write!(out, "{summary}"))?;
-    Ok(Status::after(&[], summary.kept_every_link()))
+    Ok(Status::after(&[], summary.passed()))
 }
 
 /// Runs a job whose diff goes to standard output. It fails if anything would change.

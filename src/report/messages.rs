@@ -9,6 +9,7 @@ use super::escape::truncated;
 use super::groups::Group;
 use super::locations::Locations;
 use super::numbers::{number, pluralize};
+use crate::browser_options::BrowserSummary;
 use crate::check::{Finding, Report, Rule, Severity};
 
 /// Returns the link, unless the finding is about a whole file.
@@ -147,7 +148,18 @@ pub(super) fn extent(report: &Report) -> String {
 pub(super) fn exclusions(report: &Report) -> impl Iterator<Item = String> {
     let summary = &report.summary;
     let baselined = clause(summary.baselined, "finding", "known from the baseline");
-    baselined.into_iter().chain(clause(summary.unchecked_external, "external link", "not checked"))
+    let external = clause(summary.unchecked_external, "external link", "not checked");
+    baselined.into_iter().chain(external).chain(summary.browser.as_ref().map(browser_extent))
+}
+
+/// Says what a browser was shown, as in `3 of 9 pages loaded in a browser`.
+pub(super) fn browser_extent(browser: &BrowserSummary) -> String {
+    let loaded = number(browser.loaded_pages.len());
+    let pages = format!("{loaded} of {} loaded in a browser", pluralize(browser.pages, "page"));
+    match clause(browser.withheld, "external resource", "withheld") {
+        Some(withheld) => format!("{pages}, with {withheld}"),
+        None => pages,
+    }
 }
 
 /// Returns a clause such as `3 external links not checked`, unless the count is 0.

@@ -3,12 +3,14 @@
 use std::fmt;
 
 use super::escape::{printable, truncated};
-use super::messages::and_more;
+use super::groups::Group;
+use super::messages::{and_more, browser_extent, frequency, link_of};
 use super::numbers::{number, pluralize};
 use crate::files::path_from_here;
 use crate::rewrite::{Note, RewriteSummary};
 
 const SAMPLES: usize = 5;
+const BROWSER_CAUSES: usize = 15;
 
 impl fmt::Display for RewriteSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -55,8 +57,34 @@ impl fmt::Display for RewriteSummary {
                 writeln!(f, "  {remedy}")?;
             }
         }
+        write_browser_findings(self, f)?;
         self.advice.iter().try_for_each(|advice| writeln!(f, "\nnote: {}", printable(advice)))
     }
+}
+
+fn write_browser_findings(summary: &RewriteSummary, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+    let Some(browser) = &summary.browser else { return Ok(()) };
+    let groups = Group::all(&summary.browser_findings);
+    let outcome = match groups.len() {
+        0 => "nothing fails that worked before.",
+        _ => "these worked before:",
+    };
+    writeln!(f, "\n{}; {outcome}", browser_extent(browser))?;
+    for group in groups.iter().take(BROWSER_CAUSES) {
+        let first = group.first();
+        write!(f, "  {}[{}]: {}", group.severity, group.rule, truncated(first.message()))?;
+        writeln!(f, "{}", frequency(group).map(|it| format!(" {it}")).unwrap_or_default())?;
+        let path = path_from_here(&summary.dir, first.file());
+        let link = link_of(first).map(|link| format!("  {}", truncated(&link)));
+        writeln!(f, "    {}{}", printable(&path), link.unwrap_or_default())?;
+    }
+    if let Some(more) = and_more(groups.len().saturating_sub(BROWSER_CAUSES)) {
+        writeln!(f, "  {more}")?;
+    }
+    if !groups.is_empty() {
+        writeln!(f, "  Build the site again for the new base URL.")?;
+    }
+    Ok(())
 }
 
 fn remedy(note: Note) -> Option<&'static str> {

@@ -4,6 +4,8 @@
 //! and the document's new bytes are read again to see that they hold that text and no other change.
 
 mod blocking;
+#[cfg(feature = "browser")]
+mod browser;
 mod compressed;
 mod decision;
 mod document;
@@ -75,6 +77,9 @@ pub fn rewrite(
     if options.move_to.is_some() && matches!(output, Output::InPlace) {
         return Err(OptionsError::MoveInPlace.into());
     }
+    if let Some(browser) = &options.browser {
+        browser.validate()?;
+    }
     let tree = all_or_nothing(|errors| Tree::walk(dir.as_ref(), errors))?;
     let site = all_or_nothing(|errors| Site::open(&tree, &options.site, errors))?;
     site.server.ensure_config_is_read(options.move_to_server.as_ref())?;
@@ -91,8 +96,14 @@ pub fn rewrite(
     let job = Job::Rewrite(&link_rewriter, served_at_several_depths(&site, &link_rewriter)?);
     let mut summary =
         begin_summary(dir.as_ref(), &link_rewriter, &format!(" ({})", site.address_source));
+    #[cfg(feature = "browser")]
+    let trial = browser::Trial::begin(&site, options, &output)?;
     output::deliver(&survey(&site, job, &mut summary)?, output, &mut summary)?;
     rule_files::name_broken_rules(&site, &new, &mut summary);
+    #[cfg(feature = "browser")]
+    if let Some(trial) = trial {
+        trial.finish(&site, &new, &mut summary)?;
+    }
     summary.conclude(link_rewriter.is_move());
     Ok(summary)
 }
@@ -115,7 +126,7 @@ pub fn rewrite(
 /// # Errors
 ///
 /// If the document is past a limit, or if the options cannot work. Those that apply to a whole site
-/// must be left unset: `site`, `move_to` and `move_to_server`.
+/// must be left unset: `site`, `move_to`, `move_to_server` and `browser`.
 pub fn rewrite_document(
     name: impl AsRef<Path>,
     bytes: &[u8],
@@ -171,6 +182,7 @@ fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError>
         ("site.link_attributes", !site.link_attributes.is_empty()),
         ("move_to", options.move_to.is_some()),
         ("move_to_server", options.move_to_server.is_some()),
+        ("browser", options.browser.is_some()),
     ];
     match fields.into_iter().find(|&(_, is_set)| is_set) {
         Some((name, _)) => Err(OptionsError::NeedsSite(name)),

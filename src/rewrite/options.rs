@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use crate::browser_options::BrowserOptions;
 use crate::resolve::Address;
 use crate::server::Profile;
 use crate::site::{Glob, SiteOptions};
@@ -27,6 +28,9 @@ pub struct RewriteOptions {
     pub keep_metadata: bool,
     /// Whether the old address is replaced in scripts, as text and with no proof.
     pub replace_in_scripts: bool,
+    /// How to load pages in a browser, before the rewrite and after it. With `None` no script runs.
+    /// It needs the cargo feature `browser`.
+    pub browser: Option<BrowserOptions>,
 }
 
 /// A way to write links.

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use crate::browser_options::BrowserSummary;
+use crate::check::{Finding, Severity};
 use crate::error::Guess;
 
 /// The result of a rewrite. Its `Display` is the summary that the command prints.
@@ -28,6 +30,10 @@ pub struct RewriteSummary {
     pub advice: Vec<String>,
     /// What would have to be given for the fixes that are [`Note::RestsOnGuess`].
     pub guess: Option<Guess>,
+    /// What a browser was shown, if one was used.
+    pub browser: Option<BrowserSummary>,
+    /// What the browser found to be worse after the rewrite than before it.
+    pub browser_findings: Vec<Finding>,
     left_links_behind: bool,
 }
 
@@ -140,6 +146,12 @@ impl RewriteSummary {
     /// Whether every link is known to resolve as it did.
     pub fn kept_every_link(&self) -> bool {
         !self.counts.keys().any(|note| note.is_failure()) && !self.left_links_behind
+    }
+
+    /// Whether [every link is kept](Self::kept_every_link), and no browser found a new error.
+    pub fn passed(&self) -> bool {
+        self.kept_every_link()
+            && self.browser_findings.iter().all(|finding| finding.severity() != Severity::Error)
     }
 
     pub(super) fn count(&mut self, note: Note, times: usize) {

@@ -62,6 +62,15 @@ impl<'a> Engine<'a> {
         self.shared.index.get(file).is_some_and(|page| page.redirect.is_some())
     }
 
+    /// The page that lacks `fragment`, for a link to `file`. This is known after a run.
+    #[cfg(feature = "browser")]
+    pub fn page_lacking(&self, file: FileId, fragment: &str) -> Option<FileId> {
+        match self.shared.index.find(file, fragment) {
+            anchors::AnchorLookup::MissingFrom(page) => Some(page),
+            _ => None,
+        }
+    }
+
     /// The documents that a run has found to be served in other directories than their own.
     pub fn with_alternate_urls(&self) -> &HashSet<FileId> {
         &self.shared.with_alternate_urls

@@ -147,6 +147,12 @@ impl Finding {
         self.offset
     }
 
+    /// The page of the site that the link reaches, if the finding is that it lacks the link's anchor.
+    #[cfg(feature = "browser")]
+    pub(in crate::check) fn page_without_anchor(&self) -> Option<FileId> {
+        self.problem.anchor_at.and(self.problem.target)
+    }
+
     /// The URL with its fragment.
     pub(in crate::check) fn url(&self) -> Option<Cow<'_, Url>> {
         let mut url = Cow::Borrowed(self.problem.url.as_ref()?);

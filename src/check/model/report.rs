@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::finding::Finding;
 use super::rule::Severity;
+use crate::browser_options::BrowserSummary;
 use crate::error::Error;
 use crate::site::AddressSource;
 
@@ -49,6 +50,9 @@ pub struct Summary {
     pub unchecked_external: usize,
     /// The findings that a baseline holds, and that are left out for that.
     pub baselined: usize,
+    /// What a browser was shown, if one was used.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub browser: Option<BrowserSummary>,
 }
 
 impl Report {

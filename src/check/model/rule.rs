@@ -95,7 +95,7 @@ rules! {
               directives, routes (`#/x`, `#!x`), line ranges, mdBook's fragment redirects and \
               anchors behind a redirect page all pass.",
         example: "<a href=\"guide.html#instal\">, where the heading has id=\"install\"",
-        remedy: "Correct the fragment. For anchors that a script adds, use --ignore 'page.html#*'.",
+        remedy: "Correct the fragment. If a script adds the anchor, --browser finds it.",
     }
     CaseMismatch "case-mismatch" {
         summary: "The file exists only in another letter case or Unicode normalisation.",
@@ -196,6 +196,36 @@ rules! {
         why: "Links that scripts build cannot be checked, and these are likely to break.",
         example: "const base = \"/project/\"",
         remedy: "Build again with the new base, or try `linkshift rewrite --replace-in-scripts`.",
+    }
+    LeavesSite "leaves-site" {
+        summary: "After a move, loading a page or clicking a link in it takes the browser out of the \
+                  site. Only with --browser.",
+        severity: "Error, under a move.",
+        why: "A router or a redirect still goes to the old base URL, where the moved site is not.",
+        example: "history.pushState(null, \"\", \"/about/\"), in a site that moves to /pr-17/",
+        remedy: "Build the site again for the new base URL.",
+    }
+    UncaughtError "uncaught-error" {
+        summary: "After a move, a script throws an error that it did not throw before. Only with --browser.",
+        severity: "Error, under a move. A warning if a withheld external resource may be the cause.",
+        why: "The rest of that script does not run, so some of the page does not work.",
+        example: "routes[location.pathname].render(), where the routes lack the new path",
+        remedy: "Build the site again for the new base URL.",
+    }
+    LostText "lost-text" {
+        summary: "After a move, a page shows less than half of its text. Only with --browser.",
+        severity: "Error, under a move. A warning if a withheld external resource may be the cause.",
+        why: "The page stays blank, or its router does not know the new path and says \"not found\".",
+        example: "<div id=root></div>, whose script is built for / and loaded at /pr-17/",
+        remedy: "Build the site again for the new base URL.",
+    }
+    PageTimeout "page-timeout" {
+        summary: "The browser gave up on a page. Only with --browser.",
+        severity: "Error if the page hangs, opens dialogs without end, or times out only after a \
+                   move. A warning if it just never stops loading.",
+        why: "Readers cannot use a page that hangs, and what a page does after the timeout is not checked.",
+        example: "<script>while (true) {}</script>",
+        remedy: "Correct the script, or raise --browser-timeout if the page is only slow.",
     }
     MovedExternal "moved-external" {
         summary: "An outside link works, by way of a permanent redirect. Only with --external.",

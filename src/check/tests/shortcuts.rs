@@ -10,6 +10,10 @@ use crate::{CheckOptions, ReportFormat, ReportOptions, Rule, check};
 /// These need the network, and apply to links only after the engine has handed them over.
 const NETWORK_RULES: [Rule; 2] = [Rule::DeadExternal, Rule::MovedExternal];
 
+/// These need a browser, and are about a page as a whole.
+const BROWSER_RULES: [Rule; 4] =
+    [Rule::LeavesSite, Rule::UncaughtError, Rule::LostText, Rule::PageTimeout];
+
 /// The whole report as JSON, and the rules that it names.
 fn report(dir: &Path, options: &CheckOptions) -> (String, Vec<Rule>) {
     let report = check(dir, options).unwrap();
@@ -26,7 +30,7 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
     let seeds = std::env::var("LINKSHIFT_SEEDS").map_or(60, |count| count.parse().unwrap());
     let off = Switch::off();
     let on = [Switch::on(1), Switch::on(3)];
-    let mut seen = BTreeSet::from(NETWORK_RULES);
+    let mut seen = BTreeSet::from_iter(NETWORK_RULES.into_iter().chain(BROWSER_RULES));
     for seed in 0..seeds {
         let mut generator = Generator::new(seed);
         let site = generator.site();

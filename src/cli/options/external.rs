@@ -122,6 +122,6 @@ impl TryFrom<f64> for Seconds {
     }
 }
 
-fn parse_seconds(text: &str) -> Result<Seconds> {
+pub fn parse_seconds(text: &str) -> Result<Seconds> {
     Ok(text.parse::<f64>()?.try_into()?)
 }

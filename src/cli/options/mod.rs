@@ -4,6 +4,7 @@
 //! the flag, its help, the key in `linkshift.toml`, and whether a file that was only found may set
 //! it. The group's methods turn the fields into the library's options.
 
+pub mod browser;
 pub mod changes;
 pub mod choice;
 pub mod external;
