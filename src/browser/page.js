@@ -59,7 +59,9 @@
 
   /** @param {number} delay */
   const sleep = (delay) => new NativePromise((done) => setTimeout(done, delay));
-  const nextFrame = () => new NativePromise((done) => requestAnimationFrame(done));
+  // A document whose loading was cut short, as by a download, may never be drawn.
+  const nextFrame = () =>
+    NativePromise.race([new NativePromise((done) => requestAnimationFrame(done)), sleep(1500)]);
   const idleTime = () => new NativePromise((done) => requestIdleCallback(done, { timeout: 500 }));
 
   /**

@@ -2,8 +2,10 @@
 
 use std::time::Instant;
 
+use chromiumoxide_types::CallId;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
+use serde_json::value::RawValue;
 use serde_json::{Value, json};
 use url::Url;
 
@@ -78,12 +80,15 @@ impl<'a> Session<'a> {
     pub fn call(&mut self, method: &'static str, params: Value) -> Result<Reply, Interruption> {
         let call = self.connection.ask(&self.inbox, method, params);
         loop {
-            match self.inbox.receive(self.deadline)? {
-                Message::Reply(id, reply) if id == call => return Ok(reply),
-                Message::Reply(..) => {}
-                Message::Event(event) => self.handle(event)?,
+            if let Some(reply) = self.next_message(call)? {
+                return Ok(reply);
             }
         }
+    }
+
+    /// Whether the page has tried to go to a URL that is withheld. A reader would see no more of it.
+    pub fn has_left(&self) -> bool {
+        self.recorder.stage.left_for.is_some()
     }
 
     /// Calls one of the functions of page.js. There is no result if the document goes away first.
@@ -99,9 +104,22 @@ impl<'a> Session<'a> {
         let expression = format!("window[Symbol.for('linkshift')].{call}");
         let params =
             json!({ "expression": expression, "awaitPromise": true, "returnByValue": true });
-        let Ok(reply) = self.call("Runtime.evaluate", params)? else { return Ok(None) };
-        let evaluation = serde_json::from_str::<Evaluation<T>>(reply.get()).ok();
-        Ok(evaluation.map(|evaluation| evaluation.result.value))
+        let call = self.connection.ask(&self.inbox, "Runtime.evaluate", params);
+        while !self.has_left() {
+            if let Some(reply) = self.next_message(call)? {
+                let read = |it: Box<RawValue>| serde_json::from_str::<Evaluation<T>>(it.get()).ok();
+                return Ok(reply.ok().and_then(read).map(|evaluation| evaluation.result.value));
+            }
+        }
+        Ok(None)
+    }
+
+    /// Deals with one message, and returns it if it is the reply to `call`.
+    fn next_message(&mut self, call: CallId) -> Result<Option<Reply>, Interruption> {
+        match self.inbox.receive(self.deadline)? {
+            Message::Reply(id, reply) => Ok((id == call).then_some(reply)),
+            Message::Event(event) => self.handle(event).map(|()| None),
+        }
     }
 
     fn handle(&mut self, event: Event) -> Result<(), Interruption> {

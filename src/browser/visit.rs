@@ -80,7 +80,7 @@ fn wait_for_quiet(session: &mut Session<'_>) -> Result<(), Interruption> {
     loop {
         session.recorder.start_listening();
         let has_loaded = session.run("rest()")? == Some(true);
-        if has_loaded && session.recorder.is_quiet() {
+        if has_loaded && session.recorder.is_quiet() || session.has_left() {
             return Ok(());
         }
     }

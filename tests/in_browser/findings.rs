@@ -95,8 +95,11 @@ fn a_written_link_is_reported_once_whatever_scripts_do_with_it() {
 
 #[test]
 #[ignore = "needs a browser"]
-fn a_page_that_the_host_redirects_away_is_no_fault() {
+fn a_page_that_leads_elsewhere_at_once_is_no_fault() {
     let site = Scratch::with(&[
+        ("away.html", "<script>location = 'https://elsewhere.example/'</script>"),
+        ("download.html", "<script>location = 'data.zip'</script>"),
+        ("data.zip", "PK"),
         ("index.html", "<script>fetch('gone' + '.json')</script>"),
         ("_redirects", "/ https://elsewhere.example/ 301!"),
     ]);

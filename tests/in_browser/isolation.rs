@@ -85,6 +85,7 @@ fn nothing_leaves_the_browser() {
     command.envs(["http_proxy", "https_proxy", "all_proxy"].map(|name| (name, &proxy)));
     let run = Run::from(command.env_remove("no_proxy").env_remove("NO_PROXY").output().unwrap());
     assert!(run.stdout.contains("ran-to-its-end") && run.stdout.contains("withheld"), "{run:?}");
+    assert!(!run.stdout.contains("page-timeout"), "{run:?}");
     listeners.assert_untouched();
 }
 
