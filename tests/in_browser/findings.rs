@@ -86,6 +86,18 @@ fn links_and_anchors_that_scripts_add_are_checked() {
 
 #[test]
 #[ignore = "needs a browser"]
+fn many_links_to_absent_anchors_of_their_own_page_are_routes() {
+    let page = |count| {
+        format!(
+            "<script>for (let n = 0; n < {count}; n++) document.write(`<a href=#v${{n}}></a>`)</script>"
+        )
+    };
+    let site = Scratch::with(&[("menu.html", &page(10)), ("typo.html", &page(1))]);
+    assert_eq!(site.findings("--browser"), ["warning missing-anchor typo.html #v0"]);
+}
+
+#[test]
+#[ignore = "needs a browser"]
 fn a_written_link_is_reported_once_whatever_scripts_do_with_it() {
     let page = "<a href=gone.html></a><img src=gone.png>
         <script>document.querySelector('a').href += ''; new Image().src = document.images[0].src</script>";

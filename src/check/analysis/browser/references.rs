@@ -9,6 +9,7 @@ use super::written::Written;
 use crate::browser::{Request, ResourceType, Snapshot, Stage};
 use crate::extract::{Format, Purpose, Source, Wanted, extract};
 use crate::resolve::{Address, split_fragment};
+use crate::site::fragment::is_served;
 
 /// A request, or a link that is in the page but not in its file.
 pub(super) struct Observed<'s> {
@@ -53,7 +54,11 @@ pub(super) fn observed<'s>(
         });
     }
     if let (Some(snapshot), None) = (&stage.snapshot, landing) {
-        let added = added_links(snapshot, &written.at(page).texts, address);
+        // A router may have put another page's content in place of the document's own.
+        let mut texts = written.at(page).texts.clone();
+        texts.extend(written.at(&snapshot.url).texts.iter().cloned());
+        let mut added = added_links(snapshot, &texts, address);
+        drop_routes(&mut added, snapshot);
         let is_requested = |link: &Observed<'_>| {
             link.fragment.is_empty()
                 && link.url.as_ref().is_some_and(|url| stage.requests.contains_key(url))
@@ -68,6 +73,18 @@ pub(super) fn anchors(snapshot: &Snapshot) -> HashSet<String> {
     let source = source_of(snapshot);
     let document = extract(&source, Wanted::default()).unwrap_or_default();
     document.anchors.iter().map(ToString::to_string).collect()
+}
+
+/// A script that adds many links to anchors which its page lacks is a router that handles them.
+fn drop_routes(added: &mut Vec<Observed<'_>>, snapshot: &Snapshot) {
+    const MANY_ROUTES: usize = 10;
+    let anchors = anchors(snapshot);
+    let is_route = |link: &Observed<'_>| {
+        link.text == "#" && !is_served(&link.fragment, |anchor| anchors.contains(anchor))
+    };
+    if added.iter().filter(|link| is_route(link)).count() >= MANY_ROUTES {
+        added.retain(|link| !is_route(link));
+    }
 }
 
 fn added_links<'s>(
