@@ -43,6 +43,22 @@ pub enum Error {
         /// What is wrong there.
         cause: String,
     },
+    /// A link of a standalone document cannot take its new text.
+    #[error("{}:{line}:{column}: the link cannot be rewritten, since {}", path.display(), if *is_undecodable {
+        "it is not valid in the document's encoding; declare that, or decode the document first"
+    } else {
+        "its new text would be read as something else there"
+    })]
+    LinkNotWritten {
+        /// The name of the document.
+        path: PathBuf,
+        /// The line of the link, from 1.
+        line: u32,
+        /// Its column, in characters, from 1.
+        column: u32,
+        /// Whether the cause is that it has bytes that are not valid in the document's encoding.
+        is_undecodable: bool,
+    },
     /// The directory holds no HTML page, so a pass would mean nothing.
     #[error("{}: no HTML page found; name the directory that holds the built site", .0.display())]
     NoPages(PathBuf),

@@ -6,6 +6,7 @@
 mod browser;
 mod browser_options;
 mod check;
+mod document;
 mod error;
 #[cfg(feature = "external")]
 mod external;
@@ -33,16 +34,18 @@ pub use check::{
     Baseline, CheckOptions, Explanation, Finding, Ignore, Level, Report, Rule, Severity,
     SourceLine, Summary, check,
 };
+pub use document::{
+    DocumentType, StandaloneDocument, absolutize, links, list_document, map_links, rewrite_document,
+};
 pub use error::{BrowserError, DestinationError, Error, Guess, OptionsError, UrlError};
 pub use external_options::{ExternalCache, ExternalHeaders, ExternalOptions, HeaderSource};
 pub use extract::{LinkAttribute, LinkAttributeError, Role};
 pub use limits::Limit;
-pub use list::{ListedLink, Listing, Scope, list, list_by_file, list_document};
+pub use list::{ListedLink, Listing, Scope, list, list_by_file};
 pub use report::{ListFormat, ReportFormat, ReportOptions, printable};
 pub use resolve::{Address, DocumentUrl, Form, Mailbox, Resolved, resolve};
 pub use rewrite::{
     Note, Output, Remark, RewriteOptions, RewriteSummary, Style, fix, fix_except, rewrite,
-    rewrite_document,
 };
 pub use server::Profile;
 pub use site::{AddressSource, Glob, Mount, Progress, SiteOptions};

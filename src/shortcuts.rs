@@ -74,6 +74,12 @@ shortcuts! {
     SimpleXmlElements,
     /// A new text for a link is not escaped if no syntax would change it.
     PlainEdits,
+    /// The plainest links of a standalone document are made absolute with no URL parser.
+    PlainAbsolutes,
+    /// A text is not read again if no edit to it could change how it reads.
+    InertEdits,
+    /// A list resolves each distinct reference once.
+    ListedReferences,
     /// A page with a missing anchor is not parsed again to report it.
     PendingSpans,
 }

@@ -26,11 +26,11 @@ fn a_file_or_standard_input_is_at_its_own_url() {
     ]);
     assert_eq!(
         site.run("list site/p.html").stdout,
-        "site/p.html:1:9\tq.html\t/q.html\nsite/p.html:1:28\t#f\t/p.html#f\n"
+        "site/p.html:1:9\tq.html\t/q.html\t\t\t\tunchecked\nsite/p.html:1:28\t#f\t/p.html#f\t\t\t\tunchecked\n"
     );
     assert_eq!(
         site.run("list site/s.css --base-url /d/a.css").stdout,
-        "site/s.css:1:10\tb.css\t/d/b.css\n"
+        "site/s.css:1:10\tb.css\t/d/b.css\t\t\t\tunchecked\n"
     );
     let input = File::open(site.path("site/p.html")).unwrap();
     let piped: Run = linkshift()
@@ -40,8 +40,8 @@ fn a_file_or_standard_input_is_at_its_own_url() {
         .unwrap()
         .into();
     assert_eq!(
-        piped.stdout,
-        "-:1:9\tq.html\thttps://a.example/d/q.html\n-:1:28\t#f\thttps://a.example/d/p?q#f\n"
+        columns(&piped, &[0, 2]),
+        ["-:1:9 https://a.example/d/q.html", "-:1:28 https://a.example/d/p?q#f"]
     );
 }
 
@@ -115,4 +115,75 @@ fn every_rule_is_listed_and_explained() {
         assert!(run(&format!("rules {rule}")).stdout.contains(rule.explanation().remedy));
     }
     assert_eq!(run("rules no-such-rule").status, 2);
+}
+
+/// The given columns of each line, from 0, with spaces between.
+fn columns(listed: &Run, wanted: &[usize]) -> Vec<String> {
+    let select = |line: &str| {
+        let cells: Vec<_> = line.split('\t').collect();
+        wanted.iter().map(|&at| cells[at]).collect::<Vec<_>>().join(" ")
+    };
+    listed.stdout.lines().map(select).collect()
+}
+
+fn linked_site() -> Scratch {
+    Scratch::with(&[
+        (
+            "index.html",
+            "<a href=old#a></a><a href=d/#b></a><a href=gone></a><a href=https://b.example/></a>\
+             <a href=d/#b data-linkshift-ignore></a><a href=mailto:a@b></a>",
+        ),
+        ("d/index.html", "<h1 id=a><a href=../d/#a></a><a href=//b.example></a><a href=/></a>"),
+        ("_redirects", "/old /d/"),
+    ])
+}
+
+#[test]
+fn a_link_works_if_a_check_says_so() {
+    let listed = linked_site().run("list site --server netlify --exclude d/* --exclude _redirects");
+    assert_eq!(
+        columns(&listed, &[1, 5, 6]),
+        [
+            "old#a d/index.html works",
+            "d/#b d/index.html broken",
+            "gone  broken",
+            "https://b.example/  unchecked",
+            "d/#b d/index.html unchecked",
+            "mailto:a@b  unchecked",
+        ]
+    );
+    assert_eq!(listed.status, 0);
+}
+
+#[test]
+fn links_are_selected_by_scope_and_target() {
+    let site = linked_site();
+    let list = |options: &str| columns(&site.run(&format!("list {options}")), &[1]);
+    assert_eq!(list("site --scope external"), ["//b.example", "https://b.example/"]);
+    assert_eq!(list("site --scope external,opaque --unique"), ["//b.example", "mailto:a@b"]);
+    assert_eq!(list("site/index.html --scope internal --unique"), ["old#a", "d/#b", "gone"]);
+    assert_eq!(list("site --links-to ./d/index.html"), ["/d/", "../d/#a", "old#a", "d/#b", "d/#b"]);
+    for refused in ["site --links-to d", "site/index.html --links-to a", "site --type css"] {
+        let listed = site.run(&format!("list {refused}"));
+        assert!(listed.status == 2 && listed.stdout.is_empty(), "{listed:?}");
+    }
+}
+
+#[test]
+fn the_text_of_a_link_stays_text_and_shows_no_password() {
+    let page = "<a href=a>=\x1b[2J\thttps://sam:secret@a.example/</a>";
+    let site = Scratch::with(&[("index.html", page)]);
+    for format in ["text", "jsonl", "csv"] {
+        let listed = site.run(&format!("list site --format {format}")).stdout;
+        assert!(listed.contains("sam:***@") && !listed.contains('\x1b'), "{listed}");
+    }
+    assert!(site.run("list site --format csv").stdout.contains(",'="));
+}
+
+#[test]
+fn the_markup_of_mails_counts_only_in_a_document_on_its_own() {
+    let page = "<!--[if mso]><img src=a><![endif]--><v:fill src=b /><td background=c>";
+    let site = Scratch::with(&[("index.html", page)]);
+    assert_eq!(columns(&site.run("list site/index.html"), &[1]), ["a", "b", "c"]);
+    assert_eq!((site.run("list site").stdout, site.run("check site").status), (String::new(), 0));
 }

@@ -26,7 +26,7 @@ jobs:
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
-      BINARY: target/${{ matrix.target }}/release/linkshift${{ matrix.node == 'win32-x64' && '.exe' || '' }}
+      BINARY: bin/linkshift${{ matrix.node == 'win32-x64' && '.exe' || '' }}
     steps:
       - uses: actions/checkout@v6
         with:
@@ -36,13 +36,11 @@ jobs:
         if: github.ref_type == 'tag'
         run: test "$GITHUB_REF_NAME" = "v$(packaging/version)"
       # One build serves the wheel, the archive and npm. On Linux it runs against an old glibc.
-      - uses: PyO3/maturin-action@v1
-        with:
-          maturin-version: v1.17.3
-          rust-toolchain: stable
-          target: ${{ matrix.target }}
-          manylinux: "2_28"
-          args: --release --out wheels
+      - run: pipx run --spec 'cibuildwheel>=3,<4' cibuildwheel --output-dir wheels
+      - name: Take the binary from the wheel
+        run: |
+          unzip -j wheels/*.whl '*.data/scripts/*' -d bin
+          chmod +x "$BINARY"
       - name: Try the binary
         run: |
           "$BINARY" check fixtures/course --base-url http://data.example.org:8080/comp348/

@@ -16,13 +16,6 @@ test_git() {
   try_installed prefix/bin/linkshift
 }
 
-test_wheel() {
-  expect 0 env -C "$root" maturin build --profile dev --out "$PWD"
-  expect 0 python3 -m venv venv
-  expect 0 venv/bin/pip install --no-index ./linkshift-"$version"-py3-none-*.whl
-  try_installed venv/bin/linkshift
-}
-
 test_npm() {
   local launcher=project/node_modules/.bin/linkshift signal pid
   install_tarball() {
@@ -76,7 +69,7 @@ test_archive() {
 
 test_hook() {
   need_repository
-  export PRE_COMMIT_HOME=$PWD/home MATURIN_PEP517_ARGS="--profile dev"
+  export PRE_COMMIT_HOME=$PWD/home
   git init --quiet project
   cd project || exit
   cp -R "$work/good site" site

@@ -5,7 +5,7 @@
 tools=$CARGO_TARGET_DIR/packaging
 
 install_tools() {
-  local python=(maturin==1.17.3 pre-commit==4.7.0 check-jsonschema==0.40.0)
+  local python=(pre-commit==4.7.0 check-jsonschema==0.40.0 ruff==0.17.8)
   local node=(eslint@10.17.0 @eslint/js@10.0.1 typescript@7.1.2 @types/node@18.19.130)
   local conda=(actionlint=1.7.12)
   # A virtual environment does not survive a move, so its place is part of the stamp.

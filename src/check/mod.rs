@@ -6,6 +6,7 @@ mod analysis;
 mod engine;
 mod model;
 mod options;
+mod per_link;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -23,6 +24,7 @@ pub use self::model::{
 };
 use self::model::{Policy, sort_and_dedup};
 pub use self::options::CheckOptions;
+pub(crate) use self::per_link::{LinkFinding, findings_by_file};
 use self::rules::{Context, Suggester};
 use crate::error::Error;
 pub use crate::position::SourceLine;

@@ -11,6 +11,7 @@ use super::config::{Flags, option_group};
 use super::input;
 use super::options::browser::BrowserArgs;
 use super::options::changes::ChangeArgs;
+use super::options::document::DocumentArgs;
 use super::options::moves::MoveArgs;
 use super::options::output::{OUTPUTS, OutputArgs};
 use super::options::site::SiteArgs;
@@ -33,6 +34,8 @@ option_group! {
         #[arg(value_name = "DIR|FILE|-", value_hint = ValueHint::AnyPath)]
         pub input: PathBuf,
         #[command(flatten)]
+        pub document: DocumentArgs,
+        #[command(flatten)]
         pub site: SiteArgs,
         #[command(flatten)]
         pub moves: MoveArgs,
@@ -52,6 +55,7 @@ pub fn run(args: &RewriteArgs, flags: Flags<'_>, config_file: Option<&Path>) -> 
     let options =
         RewriteOptions { keep_metadata: args.moves.keep_metadata, ..args.changes.options() };
     if input::is_directory(&args.input) {
+        DocumentArgs::refuse(flags)?;
         // The configuration file also serves runs that write nothing for a browser to load.
         let is_unwanted = args.output.diff && !flags.has("browser");
         let browser = if is_unwanted { None } else { args.browser.options(flags)? };
@@ -71,8 +75,8 @@ fn rewrite_document(
     flags.refuse(&["browser"], "takes a directory, since a page needs the rest of its site")?;
     let url = args.site.document_url(flags)?;
     let move_to = args.moves.document_url(flags)?;
-    let (content, summary) =
-        linkshift::rewrite_document(&args.input, &bytes, url.as_ref(), move_to.as_ref(), options)?;
+    let document = args.document.document(&args.input, &bytes, url);
+    let (content, summary) = document.rewrite(move_to.as_ref(), options)?;
     print(|out| out.write_all(&content))?;
     Ok(conclude(&summary))
 }

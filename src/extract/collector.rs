@@ -25,6 +25,8 @@ pub(super) struct Usage {
 pub(super) struct Collector<'a> {
     pub text: &'a str,
     pub wanted: Wanted,
+    /// Whether the markup of mails and fragments counts, which a browser would pass over.
+    pub is_standalone: bool,
     pub document: Document<'a>,
     pub entities: Option<Box<Entities>>,
     pub usage: Usage,
@@ -37,6 +39,7 @@ impl<'a> Collector<'a> {
         Self {
             text,
             wanted,
+            is_standalone: false,
             document: Document::default(),
             entities: None,
             usage: Usage::default(),
@@ -177,6 +180,7 @@ impl<'a> Collector<'a> {
         }
         let text = self.escaped().read(pieces);
         let mut inner = Collector { usage: self.usage, ..Collector::new(&text, self.wanted) };
+        inner.is_standalone = self.is_standalone;
         reader(&mut inner);
         self.usage = inner.usage;
         if self.next_link() + inner.next_link() > LINKS {

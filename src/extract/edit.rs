@@ -33,7 +33,7 @@ impl Link<'_> {
         }
         let rest = self.text.get(replaced..)?;
         let raw = source.text.get(self.span.range())?;
-        if is_whole_value(innermost)
+        if innermost.is_whole_value()
             && innermost != Layer::BareAttribute
             && raw == self.text
             && needs_no_escape(with)
@@ -85,6 +85,22 @@ impl Link<'_> {
         } else {
             Some(Edit { span: self.span, text: [&head, raw_tail, &closer].concat() })
         }
+    }
+
+    /// Whether an edit to the link cannot change how the rest of its page is read: it follows a
+    /// delimiter, and trades characters that mean nothing to any layer for others of that kind.
+    pub(crate) fn is_inert(&self, edit: &Edit, source: &Source<'_>) -> bool {
+        let (before, replaced) =
+            (&source.text[..edit.span.start as usize], &source.text[edit.span.range()]);
+        let innermost = self.syntax.layers().next();
+        innermost.is_some_and(|it| it.is_whole_value() || matches!(it, Layer::Srcset | Layer::CssUrl | Layer::CssString))
+            && before.ends_with(['"', '\'', '=', '(', ' ', ','])
+            && (replaced.is_empty() || needs_no_escape(replaced))
+            && needs_no_escape(&edit.text)
+            // With what follows, this could close a comment.
+            && !edit.text.ends_with('-')
+            // With a slash after it, `//a.png` would no longer pass for a lazy image.
+            && (replaced.is_empty() || replaced.ends_with('/') || !edit.text.ends_with('/'))
     }
 
     /// Where in the link's source a tail of its text begins, unless that is inside an escape.
@@ -142,19 +158,5 @@ fn fit_edges(url: String, layer: Layer) -> Option<String> {
         Layer::ModuleSpecifier if !url.is_empty() && !json::is_url_like(&url) => format!("./{url}"),
         _ => url,
     })
-    .filter(|url| !url.is_empty() || is_whole_value(layer))
-}
-
-/// Whether a link with this innermost layer is all of an attribute, which is there even if empty.
-fn is_whole_value(layer: Layer) -> bool {
-    use Layer::*;
-    matches!(
-        layer,
-        DoubleQuotedAttribute
-            | SingleQuotedAttribute
-            | UnquotedAttribute
-            | BareAttribute
-            | XmlDoubleQuoted
-            | XmlSingleQuoted
-    )
+    .filter(|url| !url.is_empty() || layer.is_whole_value())
 }

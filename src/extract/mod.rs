@@ -40,7 +40,7 @@ mod xml;
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
-pub(crate) use self::html::PreviousPage;
+pub(crate) use self::html::{Labels, PreviousPage};
 pub(crate) use self::indexes::Index;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
@@ -56,6 +56,7 @@ const GZIP_SIGNATURE: &[u8] = b"\x1F\x8B";
 /// Finds the links and anchors of a file.
 pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Document<'a>, Limit> {
     let mut out = Collector::new(&source.text, wanted);
+    out.is_standalone = source.is_standalone;
     match source.format {
         Format::Html => html::read(&mut out, DocumentKind::File),
         Format::Xml if source.bytes.starts_with(GZIP_SIGNATURE) => {

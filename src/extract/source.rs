@@ -17,20 +17,50 @@ pub(crate) struct Source<'a> {
     pub format: Format,
     /// Whether some bytes are not valid in the encoding. The text has U+FFFD for them.
     pub has_invalid_bytes: bool,
+    /// Whether it was given as text, so that any encoding that it declares counts for nothing.
+    pub is_text: bool,
+    /// Whether it is no file of a site, and so may be a fragment or a mail.
+    pub is_standalone: bool,
 }
 
 impl<'a> Source<'a> {
     /// A feed that has the name of a page, as `feed/index.html` has, is read as a feed.
     pub fn decode(bytes: &'a [u8], format: Format) -> Self {
-        let format = match format {
-            Format::Html => sniff::feed(bytes).unwrap_or(format),
-            _ => format,
-        };
+        let format = sniffed(bytes, format);
         let (encoding, mark) = Encoding::for_bom(bytes)
             .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0));
         let content = &bytes[mark..];
         let (text, has_invalid_bytes) = encoding.decode_without_bom_handling(content);
-        Self { bytes, text, encoding, format, has_invalid_bytes }
+        Self {
+            bytes,
+            text,
+            encoding,
+            format,
+            has_invalid_bytes,
+            is_text: false,
+            is_standalone: false,
+        }
+    }
+
+    pub fn of_text(text: &'a str, format: Format) -> Self {
+        Self {
+            bytes: text.as_bytes(),
+            text: text.strip_prefix('\u{FEFF}').unwrap_or(text).into(),
+            encoding: UTF_8,
+            format: sniffed(text.as_bytes(), format),
+            has_invalid_bytes: false,
+            is_text: true,
+            is_standalone: false,
+        }
+    }
+
+    /// Reads a new version of the file in the same way.
+    pub fn revised<'b>(&self, bytes: &'b [u8]) -> Source<'b> {
+        let source = match self.is_text.then(|| str::from_utf8(bytes)) {
+            Some(Ok(text)) => Source::of_text(text, self.format),
+            _ => Source::decode(bytes, self.format),
+        };
+        Source { is_standalone: self.is_standalone, ..source }
     }
 
     /// Whether the link has bytes that are not valid in the file's encoding. What a browser makes
@@ -38,6 +68,13 @@ impl<'a> Source<'a> {
     #[inline]
     pub fn is_undecodable(&self, link: &Link<'_>) -> bool {
         self.has_invalid_bytes && self.text[link.span.range()].contains(char::REPLACEMENT_CHARACTER)
+    }
+}
+
+fn sniffed(bytes: &[u8], format: Format) -> Format {
+    match format {
+        Format::Html => sniff::feed(bytes).unwrap_or(format),
+        _ => format,
     }
 }
 

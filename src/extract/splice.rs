@@ -19,19 +19,23 @@ pub(crate) struct Edit {
 }
 
 impl Source<'_> {
+    /// Maps offsets in the text, which must be asked for in rising order, to offsets in the bytes.
+    #[inline]
+    pub(crate) fn byte_offsets(&self) -> impl FnMut(u32) -> usize {
+        let mark = Encoding::for_bom(self.bytes).map_or(0, |(_, length)| length);
+        let is_decoded = matches!(self.text, Cow::Owned(_));
+        let mut offsets = is_decoded.then(|| Offsets::new(&self.bytes[mark..], self.encoding));
+        move |offset| match &mut offsets {
+            Some(offsets) => mark + offsets.locate(offset as usize),
+            None => mark + offset as usize,
+        }
+    }
+
     /// Appends the file's bytes, with the edits made. They must be in order and not overlap.
     pub(crate) fn splice(&self, edits: &[Edit], out: &mut Vec<u8>) {
-        let mark = Encoding::for_bom(self.bytes).map_or(0, |(_, length)| length);
-        let (mark, bytes) = self.bytes.split_at(mark);
-        out.reserve(self.bytes.len() + edits.iter().map(|edit| edit.text.len()).sum::<usize>());
-        out.extend_from_slice(mark);
-
-        let mut offsets =
-            matches!(self.text, Cow::Owned(_)).then(|| Offsets::new(bytes, self.encoding));
-        let mut locate = |offset: u32| match &mut offsets {
-            Some(offsets) => offsets.locate(offset as usize),
-            None => offset as usize,
-        };
+        let bytes = self.bytes;
+        out.reserve(bytes.len() + edits.iter().map(|edit| edit.text.len()).sum::<usize>());
+        let mut locate = self.byte_offsets();
         let mut shifts = (self.encoding == ISO_2022_JP).then(Shifts::default);
         let mut copied = 0;
         for edit in edits {

@@ -56,6 +56,22 @@ layers! {
     Unwritable,
 }
 
+impl Layer {
+    /// Whether a link with this innermost layer is all of an attribute, which is there even if empty.
+    pub(super) fn is_whole_value(self) -> bool {
+        use Layer::*;
+        matches!(
+            self,
+            DoubleQuotedAttribute
+                | SingleQuotedAttribute
+                | UnquotedAttribute
+                | BareAttribute
+                | XmlDoubleQuoted
+                | XmlSingleQuoted
+        )
+    }
+}
+
 /// The layers around one link, innermost first.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 pub(crate) struct Syntax(u64);

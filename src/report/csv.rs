@@ -11,7 +11,8 @@ use crate::list::{ListedLink, Scope};
 use crate::resolve::Form;
 
 pub(super) const HEADER: &str = "file,line,column,element,attribute,role,scope,link,form,resolved,error,opaque,\
-    scheme,scheme_specific_part,authority,userinfo,host,port,path,query,fragment,query_pairs,mailboxes,probable\n";
+    scheme,scheme_specific_part,authority,userinfo,host,port,path,query,fragment,query_pairs,mailboxes,probable,\
+    text,rel,target,works,rule\n";
 
 pub(super) fn write<'a>(
     mut links: impl Iterator<Item = Cow<'a, ListedLink>>,
@@ -58,6 +59,9 @@ fn row(link: &ListedLink) -> impl Serialize {
         json_cell(&url.query_pairs()),
         json_cell(&url.mailboxes()),
         link.probable,
+        [link.text.as_deref(), link.rel.as_deref(), link.target.as_deref()].map(cell),
+        link.works,
+        link.rule,
     )
 }
 

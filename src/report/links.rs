@@ -5,13 +5,14 @@ use std::io::{self, Write};
 
 use super::escape::printable;
 use crate::list::ListedLink;
+use crate::password::mask_passwords;
 
 /// A form for a list of links.
 #[derive(Clone, Copy, Debug, Default, Eq, PartialEq)]
 #[non_exhaustive]
 pub enum ListFormat {
-    /// One link a line: its place, its text and its URL, with tabs between. A probable link has
-    /// `probable` after them.
+    /// One link a line, with tabs between its place, its reference, its URL, its text, its `rel`,
+    /// the file that it reaches and whether it works. A probable link has `probable` after them.
     #[default]
     Text,
     /// One JSON object a line, with every piece of the URL.
@@ -39,15 +40,7 @@ impl ListFormat {
     pub fn write(self, links: &[ListedLink], mut out: impl Write) -> io::Result<()> {
         let mut links = links.iter().map(masked);
         match self {
-            Self::Text => links.try_for_each(|link| {
-                let (file, text) = (printable(&link.file), printable(link.resolved.link()));
-                let url = link
-                    .resolved
-                    .url()
-                    .map_or_else(|cause| format!("(not a URL: {cause})").into(), printable);
-                let mark = if link.probable { "\tprobable" } else { "" };
-                writeln!(out, "{file}:{}:{}\t{text}\t{url}{mark}", link.line, link.column)
-            }),
+            Self::Text => links.try_for_each(|link| write_line(&link, &mut out)),
             Self::Jsonl => links.try_for_each(|link| {
                 serde_json::to_writer(&mut out, &link)?;
                 out.write_all(b"\n")
@@ -58,9 +51,34 @@ impl ListFormat {
     }
 }
 
-fn masked(link: &ListedLink) -> Cow<'_, ListedLink> {
-    match link.resolved.masked() {
-        Some(resolved) => Cow::Owned(ListedLink { resolved, ..link.clone() }),
-        None => Cow::Borrowed(link),
+fn write_line(link: &ListedLink, out: &mut impl Write) -> io::Result<()> {
+    let url =
+        link.resolved.url().map_or_else(|cause| format!("(not a URL: {cause})").into(), Cow::from);
+    let status = match link.works {
+        Some(true) => "works",
+        Some(false) => "broken",
+        None => "unchecked",
+    };
+    let optional = [link.text.as_deref(), link.rel.as_deref(), link.target.as_deref()];
+    let cells =
+        [link.resolved.link(), &url].into_iter().chain(optional.map(Option::unwrap_or_default));
+    write!(out, "{}:{}:{}\t", printable(&link.file), link.line, link.column)?;
+    for cell in cells {
+        out.write_all(printable(cell).as_bytes())?;
+        out.write_all(b"\t")?;
     }
+    out.write_all(status.as_bytes())?;
+    out.write_all(if link.probable { b"\tprobable\n" } else { b"\n" })
+}
+
+/// A link's text is often its own URL.
+fn masked(link: &ListedLink) -> Cow<'_, ListedLink> {
+    let mut masked = Cow::Borrowed(link);
+    if let Some(resolved) = link.resolved.masked() {
+        masked.to_mut().resolved = resolved;
+    }
+    if let Some(Cow::Owned(text)) = link.text.as_deref().map(mask_passwords) {
+        masked.to_mut().text = Some(text);
+    }
+    masked
 }

@@ -204,6 +204,9 @@ impl FromStr for Address {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let mut url = parse_served_url(text)?;
+        if let Some(port) = url.port().filter(|port| BLOCKED_PORTS.contains(port)) {
+            return Err(UrlError::BlockedPort(port).into());
+        }
         if url.query().is_some() || url.fragment().is_some() {
             let bare = Self::show(&url).split(['?', '#']).next().unwrap_or_default();
             return Err(UrlError::QueryOrFragment(bare.to_owned()).into());
@@ -229,7 +232,7 @@ impl fmt::Display for Address {
     }
 }
 
-/// The URL of a document that stands alone: an http(s) URL or a path, with any query.
+/// The URL of a document that stands alone: an http(s) URL or a path, with any port and query.
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub struct DocumentUrl {
     url: Url,
@@ -257,7 +260,7 @@ impl DocumentUrl {
 
     /// The root of the document's origin.
     pub(crate) fn root(&self) -> Address {
-        self.directory().with_prefix("/")
+        Address::new(self.url.join("/").unwrap_or_else(|_| self.url.clone()))
     }
 }
 
@@ -348,10 +351,7 @@ fn parse_served_url(text: &str) -> Result<Url, UrlError> {
     if !url.username().is_empty() || url.password().is_some() {
         return Err(UrlError::Credentials);
     }
-    match url.port() {
-        Some(port) if BLOCKED_PORTS.contains(&port) => Err(UrlError::BlockedPort(port)),
-        _ => Ok(url),
-    }
+    Ok(url)
 }
 
 #[cfg(test)]

@@ -2,13 +2,13 @@
 
 use std::borrow::Cow;
 
-use encoding_rs::{Encoding, UTF_8};
+use encoding_rs::UTF_8;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use url::{ParseError, Position, Url};
 
-use super::{Address, DocumentUrl, Form, join};
+use super::{Address, DocumentUrl, Form, join, split_fragment};
 use crate::error::Error;
 use crate::password::mask_passwords;
 
@@ -34,10 +34,7 @@ pub fn resolve(
         Ok(url) if !lacks_scheme(&url) => url,
         _ => base.parse::<DocumentUrl>()?.url().clone(),
     };
-    Ok(references
-        .into_iter()
-        .map(|reference| Resolved::new(&base, reference.as_ref(), UTF_8))
-        .collect())
+    Ok(references.into_iter().map(|reference| Resolved::new(&base, reference.as_ref())).collect())
 }
 
 /// `localhost:8080/docs` parses, with `localhost` as its scheme, but nobody means that.
@@ -65,8 +62,18 @@ pub struct Mailbox {
 }
 
 impl Resolved {
-    pub(crate) fn new(base: &Url, link: &str, encoding: &'static Encoding) -> Self {
-        Self { link: link.to_owned(), url: join(base, link, encoding) }
+    fn new(base: &Url, link: &str) -> Self {
+        Self { link: link.to_owned(), url: join(base, link, UTF_8) }
+    }
+
+    /// `url` is what `link` resolves to, less any fragment.
+    pub(crate) fn with_fragment_of(link: &str, mut url: Result<Url, ParseError>) -> Self {
+        if let (Ok(url), (_, fragment)) = (&mut url, split_fragment(link))
+            && !fragment.is_empty()
+        {
+            url.set_fragment(Some(fragment));
+        }
+        Self { link: link.to_owned(), url }
     }
 
     /// A copy with its passwords masked, or `None` if it holds none.

@@ -90,6 +90,10 @@ fn with_written_origin(serialized: String, written: &str, target: &Url) -> Strin
     let Some(path) = serialized.strip_prefix(origin) else { return serialized };
     let written_origin =
         written.match_indices('/').nth(2).map_or(written, |(at, _)| &written[..at]);
+    let written_origin = match written_origin.starts_with("//") {
+        true => &format!("{}:{written_origin}", target.scheme()),
+        false => written_origin,
+    };
     let is_same = |url: Url| &url[..Position::BeforePath] == origin && url.path() == "/";
     if written_origin != origin
         && written_origin.contains("://")

@@ -18,6 +18,7 @@ pub(super) struct DocumentRewriter<'a> {
     old_address: OldAddress,
     leftovers: Option<Leftovers>,
     decisions: BoundedCache<Decision>,
+    buffer: String,
 }
 
 impl<'a> DocumentRewriter<'a> {
@@ -29,6 +30,7 @@ impl<'a> DocumentRewriter<'a> {
             old_address,
             leftovers,
             decisions: BoundedCache::with_capacity(25_000),
+            buffer: String::new(),
         }
     }
 
@@ -160,7 +162,11 @@ impl<'a> DocumentRewriter<'a> {
         } else {
             &link.text
         };
-        let decide = || self.link_rewriter.decide(&Input { written, purpose, bases, flags });
+        let input = Input { written, purpose, bases, flags };
+        if let Some(decision) = self.link_rewriter.decide_plainly(&input, &mut self.buffer) {
+            return decision;
+        }
+        let decide = || self.link_rewriter.decide(&input);
         // Whether a refresh leads to its own page is not the same for a whole directory.
         if purpose.is_refresh() {
             return decide();

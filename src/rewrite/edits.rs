@@ -6,9 +6,10 @@ use std::sync::Arc;
 
 use super::summary::{Note, Remark, RewriteSummary};
 use crate::error::Error;
-use crate::extract::{Document, Edit, Link, Source, Span};
+use crate::extract::{Document, Edit, Format, Link, Source, Span};
 use crate::position::Locator;
 use crate::resolve::{Form, is_same_path};
+use crate::shortcuts::Shortcut;
 
 /// Reads links from a document's new text, in the way that they were read from the old.
 pub(super) type Extractor<'e> = dyn for<'s> Fn(&'s Source<'s>) -> Result<Document<'s>, Error> + 'e;
@@ -24,6 +25,9 @@ pub(super) struct Edits<'d> {
     outside_links: Vec<(Edit, Note)>,
     remarks: Vec<(Span, Note, &'d str)>,
     counts: Vec<(Note, usize)>,
+    /// Whether the caller chose the new texts, so that a changed link need not stay one of its kind.
+    /// An empty `src` is no link, for example.
+    pub has_arbitrary_texts: bool,
 }
 
 /// A link whose text starts with `with` in place of its first `replaced` bytes.
@@ -43,6 +47,7 @@ impl<'d> Edits<'d> {
             outside_links: Vec::new(),
             remarks: Vec::new(),
             counts: Vec::new(),
+            has_arbitrary_texts: false,
         }
     }
 
@@ -100,8 +105,11 @@ impl<'d> Edits<'d> {
                 break None;
             }
             let bytes = self.splice();
+            if self.are_inert() && Shortcut::InertEdits.take() {
+                break Some(bytes);
+            }
             let misread = {
-                let source = Source::decode(&bytes, self.source.format);
+                let source = self.source.revised(&bytes);
                 self.misread_links(&source, &extract(&source)?)
             };
             match misread {
@@ -115,6 +123,19 @@ impl<'d> Edits<'d> {
         };
         self.report(name, summary);
         Ok(bytes)
+    }
+
+    /// Whether the edits are sure to read back. In bytes, any edit could move a `meta` that declares
+    /// their encoding.
+    fn are_inert(&self) -> bool {
+        let is_inert = |(change, edit): (&Change, &Edit)| {
+            self.document.links[change.link].is_inert(edit, self.source)
+        };
+        self.source.is_text
+            && self.source.format == Format::Html
+            && !self.has_arbitrary_texts
+            && self.outside_links.is_empty()
+            && self.changes.iter().zip(&self.of_links).all(is_inert)
     }
 
     pub fn has_edits(&self) -> bool {
@@ -140,30 +161,43 @@ impl<'d> Edits<'d> {
     /// `None` if it is not the same document at all.
     fn misread_links(&self, new_source: &Source<'_>, new: &Document<'_>) -> Option<Vec<usize>> {
         let old = self.document;
-        if new.links.len() != old.links.len()
+        let mut unlinked = old.links.len().checked_sub(new.links.len())?;
+        if unlinked > 0 && !self.has_arbitrary_texts
             || new.anchors != old.anchors
             || new_source.encoding != self.source.encoding
         {
             return None;
         }
         let mut changes = self.changes.iter().peekable();
-        let mut reads_back = |index, before: &Link<'_>, after: &Link<'_>| {
-            let (start, rest) = match changes.next_if(|change| change.link == index) {
+        let mut new_links = new.links.iter().peekable();
+        let mut misread = Vec::new();
+        for (index, before) in old.links.iter().enumerate() {
+            let change = changes.next_if(|change| change.link == index);
+            let (start, rest) = match change {
                 Some(change) => (&*change.with, &before.text[change.replaced..]),
-                // A value that proved to be no link may have been replaced as a script's text.
-                None if before.purpose.is_probable() && !self.outside_links.is_empty() => {
-                    ("", &*after.text)
-                }
                 None => ("", &*before.text),
             };
-            (after.text.strip_prefix(start) == Some(rest)
-                || is_equivalent(&after.text, &[start, rest].concat()))
-                && after.base == before.base
-                && after.purpose == before.purpose
-        };
-        let pairs = old.links.iter().zip(&new.links).enumerate();
-        let misread = pairs.filter(|&(index, (before, after))| !reads_back(index, before, after));
-        Some(misread.map(|(index, _)| index).collect())
+            // A value that proved to be no link may have been replaced as a script's text.
+            let may_be_any_text =
+                change.is_none() && before.purpose.is_probable() && !self.outside_links.is_empty();
+            let reads_back = |after: &&Link<'_>| {
+                let is_same_kind = after.base == before.base && after.purpose == before.purpose;
+                (may_be_any_text
+                    || after.text.strip_prefix(start) == Some(rest)
+                    || is_equivalent(&after.text, &[start, rest].concat()))
+                    && (is_same_kind || self.has_arbitrary_texts)
+            };
+            if new_links.next_if(reads_back).is_some() {
+                continue;
+            }
+            if change.is_some() && unlinked > 0 {
+                unlinked -= 1;
+            } else {
+                new_links.next();
+                misread.push(index);
+            }
+        }
+        Some(misread)
     }
 
     /// The links under a base were written for its new text, and stand or fall with it.

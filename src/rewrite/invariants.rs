@@ -2,7 +2,7 @@
 
 use url::Url;
 
-use super::{Note, RewriteOptions, Style, rewrite_document};
+use super::{Note, RewriteOptions, Style, rewrite_standalone};
 use crate::extract::{Document, Source, Wanted, extract};
 use crate::resolve::{DocumentUrl, Form, is_same_path, join};
 use crate::site::{Bases, format_of_standalone};
@@ -26,14 +26,14 @@ pub(crate) fn promise(bytes: &[u8]) {
 fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
     let [now, after] = [HOME, to].map(|top| format!("{top}{name}").parse::<DocumentUrl>().unwrap());
     let options = RewriteOptions { style, ..RewriteOptions::default() };
+    let rewrite = |bytes: &[u8], url| {
+        rewrite_standalone(name.as_ref(), &decode(name, bytes), url, Some(&after), &options)
+    };
     // It fails only for a document that is past a limit.
-    let Ok((rewritten, summary)) =
-        rewrite_document(name, bytes, Some(&now), Some(&after), &options)
-    else {
+    let Ok((rewritten, summary)) = rewrite(bytes, &now) else {
         return;
     };
-    let sources =
-        [bytes, &rewritten].map(|it| Source::decode(it, format_of_standalone(name.as_ref())));
+    let sources = [bytes, &rewritten].map(|it| decode(name, it));
     let wanted = Wanted { probable: true, ..Wanted::default() };
     let [old, new] = sources.each_ref().map(|source| extract(source, wanted).unwrap());
     let case = format!("{name} {style:?} {to}\n{:?}\n{:?}", sources[0].text, sources[1].text);
@@ -71,9 +71,12 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
             );
         }
     }
-    let (again, _) =
-        rewrite_document(name, &rewritten, Some(&after), Some(&after), &options).unwrap();
+    let (again, _) = rewrite(&rewritten, &after).unwrap();
     assert!(again == rewritten || has_new_link, "{case}\n{:?}", String::from_utf8_lossy(&again));
+}
+
+fn decode<'a>(name: &str, bytes: &'a [u8]) -> Source<'a> {
+    Source { is_standalone: true, ..Source::decode(bytes, format_of_standalone(name.as_ref())) }
 }
 
 fn resolved(source: &Source<'_>, document: &Document<'_>, url: &DocumentUrl) -> Vec<Option<Url>> {
@@ -103,9 +106,12 @@ fn without_added_quotes(gap: &str) -> String {
 mod tests {
     use super::*;
 
-    const PLACES: [&str; 17] = [
+    const PLACES: [&str; 20] = [
         "<a href='@'>",
         "<a href=@>",
+        "<!--[if mso]><v:fill src=@><![endif]-->",
+        "<!--[if mso]><p style='b:url(@)-->",
+        "<td background='@'>",
         "<a href=\"@\">",
         "<base href=\"@\">",
         "<img srcset=\"@ 1x, @ 2x\">",

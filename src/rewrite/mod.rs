@@ -12,6 +12,7 @@ mod document;
 mod edits;
 mod fixes;
 mod hashes;
+mod heading;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod leftovers;
@@ -21,6 +22,7 @@ mod pass;
 mod plan;
 mod policy_sources;
 mod rule_files;
+mod standalone;
 mod summary;
 mod survey;
 mod symlinks;
@@ -31,21 +33,16 @@ use std::path::Path;
 use hashbrown::HashSet;
 
 use self::decision::LinkRewriter;
-use self::document::DocumentRewriter;
-use self::edits::Edits;
 use self::fixes::Fixes;
+use self::heading::begin_summary;
 pub use self::options::{Output, RewriteOptions, Style};
 use self::plan::Job;
+pub(crate) use self::standalone::{replace_links, rewrite_standalone};
 pub use self::summary::{Note, Remark, RewriteSummary};
 use self::survey::survey;
 use crate::check::{Report, with_alternate_urls};
 use crate::error::{Error, OptionsError};
-use crate::extract::{Source, Wanted};
-use crate::resolve::DocumentUrl;
-use crate::server::{Profile, Server};
-use crate::site::{
-    Glob, GlobSet, OldAddress, Site, SiteOptions, extract_standalone, format_of_standalone,
-};
+use crate::site::{Glob, GlobSet, Site, SiteOptions};
 use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
@@ -106,88 +103,6 @@ pub fn rewrite(
     }
     summary.conclude(link_rewriter.is_move());
     Ok(summary)
-}
-
-/// Rewrites the links of one document, which is HTML unless the extension of `name` says otherwise.
-///
-/// `url` is the document's own URL; with `None` it is at the root of an unnamed origin. Its origin
-/// counts as the tree. If it moves, `move_to` is its new URL, and its directory is the tree.
-///
-/// ```
-/// use linkshift::{RewriteOptions, Style};
-///
-/// let url = "https://example.org/docs/a.html".parse()?;
-/// let options = RewriteOptions { style: Some(Style::Absolute), ..Default::default() };
-/// let (page, _) = linkshift::rewrite_document("a.html", b"<img src=b.png>", Some(&url), None, &options)?;
-/// assert_eq!(page, b"<img src=https://example.org/docs/b.png>");
-/// # Ok::<(), linkshift::Error>(())
-/// ```
-///
-/// # Errors
-///
-/// If the document is past a limit, or if the options cannot work. Those that apply to a whole site
-/// must be left unset: `site`, `move_to`, `move_to_server` and `browser`.
-pub fn rewrite_document(
-    name: impl AsRef<Path>,
-    bytes: &[u8],
-    url: Option<&DocumentUrl>,
-    move_to: Option<&DocumentUrl>,
-    options: &RewriteOptions,
-) -> Result<(Vec<u8>, RewriteSummary), Error> {
-    refuse_options_for_site(options)?;
-    let name = name.as_ref();
-    let tree = Tree::empty();
-    let now = url.cloned().unwrap_or_else(|| DocumentUrl::at_root(name));
-    let after = move_to.map(|to| now.moved_to(to)).transpose()?;
-    let addresses = after
-        .as_ref()
-        .map_or_else(|| [now.root(), now.root()], |after| [now.directory(), after.directory()]);
-    let [old, new] =
-        addresses.map(|address| Server::new(&tree, address, Profile::default(), &mut Vec::new()));
-    let urls = [now.url(), after.as_ref().unwrap_or(&now).url()];
-    let standalone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
-    let keep = GlobSet::new(&options.keep);
-    let link_rewriter =
-        LinkRewriter { old: &old, new: &new, options, keep, standalone }.validated()?;
-    let mut document_rewriter = DocumentRewriter::new(&link_rewriter);
-
-    let wanted = document_rewriter.wanted();
-    let source = Source::decode(bytes, format_of_standalone(name));
-    let document = extract_standalone(name, &source, wanted)?;
-    let mut edits = Edits::new(&source, &document);
-    document_rewriter.add_edits(
-        &mut edits,
-        urls.map(Clone::clone),
-        new.may_be_error_page(urls[1].path().trim_start_matches('/').as_bytes()),
-    );
-    policy_sources::name_stale_policy(&mut edits, old.address(), new.address());
-    hashes::update_own_policy(&mut edits);
-    let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
-    let content = edits.finish(
-        &name.to_string_lossy(),
-        &|source| extract_standalone(name, source, Wanted { scripts: false, ..wanted }),
-        &mut summary,
-    )?;
-    summary.files_changed = usize::from(content.is_some());
-    summary.conclude(link_rewriter.is_move());
-    Ok((content.unwrap_or_else(|| bytes.to_vec()), summary))
-}
-
-fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError> {
-    let site = &options.site;
-    let fields = [
-        ("site.base_url", site.base_url.is_some()),
-        ("site.server", site.server != Profile::default()),
-        ("site.exclude", !site.exclude.is_empty()),
-        ("site.link_attributes", !site.link_attributes.is_empty()),
-        ("move_to", options.move_to.is_some()),
-        ("move_to_server", options.move_to_server.is_some()),
-        ("browser", options.browser.is_some()),
-    ];
-    match fields.into_iter().find(|&(_, is_set)| is_set) {
-        Some((name, _)) => Err(OptionsError::NeedsSite(name)),
-        None => Ok(()),
-    }
 }
 
 /// Applies the suggestions of a report that are certain: those of each
@@ -260,37 +175,4 @@ fn all_or_nothing<T>(step: impl FnOnce(&mut Vec<Error>) -> Result<T, Error>) -> 
     let mut errors = Vec::new();
     let result = step(&mut errors);
     errors.into_iter().next().map_or(result, Err)
-}
-
-fn begin_summary(dir: &Path, link_rewriter: &LinkRewriter<'_>, how_known: &str) -> RewriteSummary {
-    let (from, to) = (link_rewriter.old.address(), link_rewriter.new.address());
-    let mut summary = RewriteSummary::default();
-    summary.dir = dir.to_owned();
-    summary.addresses = match from == to {
-        true => format!("At {from}{how_known}"),
-        false if link_rewriter.is_for_disk() => {
-            format!("From {from}{how_known} to a folder on disk")
-        }
-        false if link_rewriter.old.profile().is_disk() => format!("From a folder on disk to {to}"),
-        false => format!("From {from}{how_known} to {to}"),
-    };
-    if link_rewriter.old.profile() != link_rewriter.new.profile() && !link_rewriter.is_for_disk() {
-        let [old, new] =
-            [link_rewriter.old, link_rewriter.new].map(|server| server.profile().name());
-        summary.addresses += &format!(", served by {new} in place of {old}");
-    }
-    if OldAddress::has_unsearchable_prefix(from, to) {
-        summary.advice.push(OldAddress::UNSEARCHABLE.to_owned());
-    }
-    for rules in
-        link_rewriter.old.rule_files().iter().filter(|_| from != to && !link_rewriter.is_for_disk())
-    {
-        let left = if rules.file.is_some() {
-            "the sources of its rules, and targets with a placeholder, are"
-        } else {
-            "it lies outside the tree, and is"
-        };
-        summary.advice.push(format!("{}: {left} left as written", rules.name));
-    }
-    summary
 }

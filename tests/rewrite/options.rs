@@ -49,7 +49,6 @@ fn each_style_writes_links_into_and_out_of_the_tree() {
 fn some_links_are_left_under_every_style_and_move() {
     let left = [
         "https://b.example/",
-        "//b.example/x",
         "https://a.example/about/",
         "mailto:s@a.example",
         "data:,x",
@@ -65,6 +64,19 @@ fn some_links_are_left_under_every_style_and_move() {
         "--move-to http://c.example/",
     ] {
         expect_links(&format!("{HOME} {args}"), &left.map(|link| (link, link)));
+    }
+}
+
+#[test]
+fn only_the_absolute_style_gives_another_host_the_scheme_of_the_page() {
+    for (args, expected) in [
+        ("--style absolute", "https://b.example/x"),
+        ("--style absolute --move-to http://c.example/", "http://b.example/x"),
+        ("--style root-relative", "//b.example/x"),
+        ("--style relative", "//b.example/x"),
+        ("--move-to http://c.example/", "//b.example/x"),
+    ] {
+        expect_links(&format!("{HOME} {args}"), &[("//b.example/x", expected)]);
     }
 }
 

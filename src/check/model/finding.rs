@@ -173,7 +173,7 @@ impl Finding {
     }
 
     /// Such a finding may share its place with a link, and does not compete with the link's.
-    fn is_about_file(&self) -> bool {
+    pub(in crate::check) fn is_about_file(&self) -> bool {
         matches!(self.rule(), Rule::MalformedFile | Rule::UncheckedRedirect | Rule::Orphan)
     }
 }

@@ -51,8 +51,11 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
             Shortcut::SymlinkAliases | Shortcut::SymlinkText | Shortcut::SharedListings => {
                 cfg!(unix)
             }
-            // A check edits nothing.
-            Shortcut::PlainEdits => false,
+            // A check edits and lists nothing. `document/tests.rs` has these.
+            Shortcut::PlainEdits
+            | Shortcut::PlainAbsolutes
+            | Shortcut::InertEdits
+            | Shortcut::ListedReferences => false,
             _ => true,
         };
         assert_eq!(on[0].fired(shortcut) > 0, can_fire, "{shortcut:?}");

@@ -31,7 +31,7 @@ impl<'a> Merger<'a> {
 
     /// Merges the file's value for one option, if it has one, into the option's field.
     pub fn merge<T: Field>(&mut self, field_name: &str, key: Key<T>, field: &mut T) -> Result<()> {
-        let name = field_name.replace('_', "-");
+        let name = field_name.trim_start_matches("r#").replace('_', "-");
         self.known_keys.insert(name.clone());
         let Some(written) = self.table.get(name.as_str()) else { return Ok(()) };
         let offset = written.span().start;

@@ -7,6 +7,7 @@
 pub mod browser;
 pub mod changes;
 pub mod choice;
+pub mod document;
 pub mod external;
 pub mod fix;
 pub mod gate;
@@ -16,5 +17,6 @@ pub mod mount;
 pub mod moves;
 pub mod output;
 pub mod report;
+pub mod selection;
 pub mod site;
 pub mod url;

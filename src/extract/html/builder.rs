@@ -19,6 +19,7 @@ use html5ever::{Attribute, LocalName, QualName, local_name, ns};
 use markup5ever_rcdom::Handle;
 use memchr::memchr;
 
+use super::conditional;
 use super::sink::Sink;
 use super::tokenizer::{self, TagToken, Token};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
@@ -35,7 +36,8 @@ const COMPARISON_STEPS: usize = 16;
 const INLINE_NAME_BYTES: usize = 7;
 const TAGS_BETWEEN_CENSUSES: usize = 64;
 
-pub(super) fn build(out: &mut Collector<'_>) -> Result<Sink, Limit> {
+/// Gives the tree, and the contents of the conditional comments.
+pub(super) fn build(out: &mut Collector<'_>) -> Result<(Sink, Vec<Piece>), Limit> {
     let sink = Sink::default();
     sink.elements.set(out.usage.tree_elements);
     sink.steps.set(out.usage.tree_steps);
@@ -45,15 +47,17 @@ pub(super) fn build(out: &mut Collector<'_>) -> Result<Sink, Limit> {
         parser: Tokenizer::new(TreeBuilder::new(sink, options), Default::default()),
         attributes: Attributes::new(out.wanted),
         aliases: HashMap::default(),
+        conditionals: Vec::new(),
         is_in_noscript: false,
         tags: 0,
         markers: 0,
         formatting: 0,
     };
     builder.read()?;
-    let sink = builder.parser.sink.sink;
+    let Builder { parser, conditionals, .. } = builder;
+    let sink = parser.sink.sink;
     (out.usage.tree_elements, out.usage.tree_steps) = (sink.elements.get(), sink.steps.get());
-    Ok(sink)
+    Ok((sink, conditionals))
 }
 
 /// The offsets of the tags that gave an element its attributes. Only `html` and `body` have several.
@@ -77,6 +81,7 @@ struct Builder<'c, 'a> {
     attributes: Attributes,
     /// Short names for unknown elements: html5ever interns long ones in a table of fixed size.
     aliases: HashMap<String, LocalName>,
+    conditionals: Vec<Piece>,
     is_in_noscript: bool,
     tags: usize,
     /// At most how many markers, and about how many elements, are in the active formatting list.
@@ -107,11 +112,14 @@ impl Builder<'_, '_> {
                     is_in_prolog = false;
                     self.is_in_noscript |= token.tag == Tag::Noscript && !is_foreign;
                     let attrs = self.attrs(token.tag, start);
+                    let elements = self.sink().elements.get();
                     if self.tag(TagKind::StartTag, token, attrs)? {
                         let end = tokenizer::raw_text_end(bytes, at, token.tag).unwrap_or(at);
                         self.sink().text.set(Some(Piece::new(at..end, Layer::RawText)));
                         self.send(parser::CharacterTokens("text".into()))?;
                         at = end;
+                    } else if self.sink().elements.get() == elements {
+                        self.keep_table_part(token.tag, start)?;
                     }
                 }
                 Token::End(token) => {
@@ -127,7 +135,10 @@ impl Builder<'_, '_> {
                     doctype.push_back(self.out.text[start..at].into());
                     let _ = self.parser.feed(&doctype);
                 }
-                Token::Comment => drop(self.send(parser::CommentToken(StrTendril::new()))?),
+                Token::Comment => {
+                    self.conditionals.extend(conditional::content(self.out, start..at));
+                    self.send(parser::CommentToken(StrTendril::new()))?;
+                }
                 Token::Cdata(text) => self.text(text, Layer::Cdata)?,
                 Token::Text => self.text(start..at, Layer::HtmlText)?,
                 Token::Nothing => {}
@@ -192,6 +203,21 @@ impl Builder<'_, '_> {
             attrs,
             had_duplicate_attributes,
         }))
+    }
+
+    /// A fragment may be meant to go in a table. Where the tree builder has dropped a part of one, a
+    /// `param` takes its stamp, since that has no effect on the rest of the tree.
+    fn keep_table_part(&self, tag: Tag, start: usize) -> Result<(), Limit> {
+        if self.out.is_standalone && tag.is_table_part() {
+            self.send(parser::TagToken(parser::Tag {
+                kind: TagKind::StartTag,
+                name: local_name!("param"),
+                self_closing: true,
+                attrs: self.attrs(tag, start),
+                had_duplicate_attributes: false,
+            }))?;
+        }
+        Ok(())
     }
 
     /// Charges for searches of the active formatting list, which the sink does not see.

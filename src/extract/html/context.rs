@@ -123,7 +123,8 @@ impl Context {
             }
             _ if tag.is_table_part() => {
                 require(!is_in_template)?;
-                return Ok(self.start_table_part(tag));
+                // A fragment may be meant to go in a table.
+                return Ok(self.start_table_part(tag) || extractor.out.is_standalone);
             }
             _ => {}
         }

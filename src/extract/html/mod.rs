@@ -4,10 +4,12 @@
 
 mod builder;
 mod charset;
+mod conditional;
 mod context;
 mod fallback;
 mod foreign;
 mod inline;
+mod label;
 mod prefilter;
 mod previous_page;
 mod scanner;
@@ -18,6 +20,7 @@ mod tree;
 pub(super) use self::charset::declared_encoding;
 use self::fallback::NeedsTreeBuilder;
 pub(super) use self::inline::inline_code;
+pub(crate) use self::label::Labels;
 pub(crate) use self::previous_page::PreviousPage;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;

@@ -2,6 +2,7 @@
 
 use fearless_simd::{Level, Simd, dispatch};
 
+use super::conditional;
 use super::context::Context;
 use super::fallback::NeedsTreeBuilder;
 use super::foreign::Foreign;
@@ -35,9 +36,11 @@ pub(super) fn scan(
         context: Context::default(),
         foreign: Foreign::default(),
         svg_text: None,
+        conditionals: Vec::new(),
     };
     dispatch!(Level::new(), simd => scanner.read(simd, &mut attributes, matcher))?;
     scanner.end_svg_text();
+    conditional::read(&mut scanner.extractor, &scanner.conditionals);
     Ok(scanner.extractor.state())
 }
 
@@ -48,6 +51,8 @@ struct Scanner<'c, 'a> {
     foreign: Foreign,
     /// The open SVG `style` or `script`, and its text so far.
     svg_text: Option<(Text, Vec<Piece>)>,
+    /// The contents of the conditional comments so far.
+    conditionals: Vec<Piece>,
 }
 
 /// How closely the scanner has to look.
@@ -166,6 +171,9 @@ impl Scanner<'_, '_> {
         match token {
             Token::Cdata(text) => self.add_svg_text(Piece::new(text, Layer::Cdata)),
             Token::Text => self.add_svg_text(Piece::new(start..end, Layer::HtmlText)),
+            Token::Comment => {
+                self.conditionals.extend(conditional::content(self.extractor.out, start..end))
+            }
             _ => {}
         }
         end

@@ -6,14 +6,15 @@ use foldhash::HashSet;
 use html5ever::{QualName, ns};
 use markup5ever_rcdom::{Handle, NodeData};
 
-use super::{builder, tokenizer};
+use super::tokenizer::{self, Token};
+use super::{builder, conditional};
 use crate::extract::markup::{
     Ancestry, Attributes, Element, Extractor, Name, Namespace, Tag, TreeScope,
 };
 
 pub(super) fn read(mut extractor: Extractor<'_, '_>) {
-    let sink = match builder::build(extractor.out) {
-        Ok(sink) => sink,
+    let (sink, conditionals) = match builder::build(extractor.out) {
+        Ok(built) => built,
         Err(limit) => return extractor.out.refuse(limit),
     };
     let (bytes, texts) = (extractor.out.text.as_bytes(), sink.texts.take());
@@ -27,14 +28,18 @@ pub(super) fn read(mut extractor: Extractor<'_, '_>) {
         children(&sink.dom.document, Ancestry::top_of(TreeScope::Document)).collect();
     while let Some((node, ancestry)) = pending.pop() {
         let NodeData::Element { name, attrs, template_contents, .. } = &node.data else { continue };
-        let (namespace, tag) = identify(name);
+        let (namespace, mut tag) = identify(name);
         attributes.clear();
         for start in builder::stamps(&attrs.borrow()) {
             let may_repeat = tag.is_formatting() || matches!(tag, Tag::Html | Tag::Body);
             if !may_repeat || seen.insert(start) {
-                tokenizer::token(bytes, start, false, |attr, name, value| {
+                let (token, _) = tokenizer::token(bytes, start, false, |attr, name, value| {
                     attributes.add(attr, name, value);
                 });
+                // The tree may have the element under another name, which stands in for its own.
+                if let (Tag::Other, Token::Start(written)) = (tag, token) {
+                    tag = written.tag;
+                }
             }
         }
         let ancestry =
@@ -50,6 +55,7 @@ pub(super) fn read(mut extractor: Extractor<'_, '_>) {
             pending.extend(children(template_contents.borrow().as_ref().unwrap_or(&node), inside));
         }
     }
+    conditional::read(&mut extractor, &conditionals);
 }
 
 pub(in crate::extract) fn identify(name: &QualName) -> (Namespace, Tag) {

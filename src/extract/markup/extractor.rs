@@ -48,7 +48,7 @@ pub(in crate::extract) struct Extractor<'c, 'a> {
     pub out: &'c mut Collector<'a>,
     kind: DocumentKind,
     /// The reader for the page in a `srcdoc`.
-    read_html: fn(&mut Collector<'_>),
+    pub read_html: fn(&mut Collector<'_>),
     base: Option<u32>,
     /// The links so far that a `base` further on will not affect.
     settled: Vec<Range<usize>>,

@@ -94,6 +94,8 @@ names! { Tag:
     Tbody "tbody" Td "td" Template "template" Textarea "textarea" TextPath "textPath" Tfoot "tfoot"
     Th "th" Thead "thead" Title "title" Tr "tr" Track "track" Tt "tt" U "u" Ul "ul" Use "use"
     Var "var" Video "video" Xmp "xmp"
+    VFill "v:fill" VImage "v:image" VImagedata "v:imagedata" VOval "v:oval" VRect "v:rect"
+    VRoundrect "v:roundrect" VShape "v:shape" VStroke "v:stroke"
 }
 
 names! { Attr:

@@ -83,6 +83,9 @@ const TABLE: &[(Namespace, Tag, &[Row])] = table! {
     Html Object => [Data Url Frame]
     Html Blockquote | Q | Ins | Del => [Cite UrlOrBase Metadata]
     Html Body | Table | Thead | Tbody | Tfoot | Tr | Td | Th => [Background Url Media]
+    Html VFill | VImagedata | VStroke => [Src Url (vml_image)]
+    Html VImage => [Src Url (vml_image), Href Url (vml_hyperlink)]
+    Html VOval | VRect | VRoundrect | VShape => [Href Url (vml_hyperlink)]
 
     Svg A => [Href UrlOrBase Hyperlink, XlinkHref UrlOrBase Hyperlink, Ping SpaceList Endpoint]
     Svg Image => [Href Url (media), XlinkHref Url (media)]
@@ -265,6 +268,15 @@ fn picture_source(source: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {
 
 fn image_input(input: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
     input.is(Attr::Type, &["image"], out).then_some(Purpose::Media)
+}
+
+/// Outlook draws VML in a mail, and no browser does in a page.
+fn vml_image(_: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    out.is_standalone.then_some(Purpose::Media)
+}
+
+fn vml_hyperlink(_: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+    out.is_standalone.then_some(Purpose::Hyperlink)
 }
 
 fn iframe(iframe: &Element<'_>, _: &Collector<'_>) -> Option<Purpose> {

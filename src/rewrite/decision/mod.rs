@@ -3,6 +3,7 @@
 
 mod outside;
 mod placeholders;
+mod plain;
 mod serialize;
 mod target;
 

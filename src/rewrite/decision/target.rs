@@ -5,6 +5,7 @@ use url::{Position, Url};
 use super::{Input, LinkRewriter};
 use crate::extract::Purpose;
 use crate::resolve::{Address, Form, directory_of, is_same_path, join};
+use crate::rewrite::options::Style;
 use crate::rewrite::summary::Note;
 use crate::server::Outcome;
 use crate::tree::FileId;
@@ -34,10 +35,19 @@ impl LinkRewriter<'_> {
     /// Finds the link's target. It fails for a link that is left as it is written, with the reason
     /// if one is worth telling.
     pub(super) fn target_of(&self, input: &Input<'_>) -> Result<Target, Option<Note>> {
-        let (from, form) = (self.old.address(), Form::of(input.written));
+        let (from, mut form) = (self.old.address(), Form::of(input.written));
         let resolve = |base| join(base, input.written, input.flags.encoding).ok();
         let old_url = resolve(&input.bases[0]).ok_or(Note::Unparsable)?;
         self.check_rewritable(input, form, &old_url)?;
+        let is_made_absolute = self.options.style == Some(Style::Absolute);
+        // Under a base of its own scheme, `https:a` is as relative as `a`.
+        let only_seems_absolute = || {
+            input.written.split_once(':').is_some_and(|(_, rest)| !rest.starts_with("//"))
+                && Url::parse(input.written).as_ref() != Ok(&old_url)
+        };
+        if is_made_absolute && form == Form::Absolute && only_seems_absolute() {
+            form = Form::PathRelative;
+        }
         let as_written = if input.bases[0] == input.bases[1] {
             Some(old_url.clone())
         } else {
@@ -63,7 +73,13 @@ impl LinkRewriter<'_> {
                 && url.scheme() != "file"
         });
         if is_external && (is_undisturbed || old_url.scheme() == "file") {
-            return Err(Some(Note::External));
+            // A standalone document may be read away from its `base`, and `//host` from its scheme.
+            let leans_on_page =
+                form == Form::SchemeRelative || self.standalone.is_some() && !form.has_host();
+            match &as_written {
+                Some(url) if is_made_absolute && leans_on_page => target = url.clone(),
+                _ => return Err(Some(Note::External)),
+            }
         }
 
         let mut suffix = Suffix::Kept;

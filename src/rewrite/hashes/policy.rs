@@ -26,7 +26,11 @@ impl InlineHashes {
 
     /// Pairs the hashes of a document's inline code before and after the rewrite.
     pub fn changes_in(&self, old: &[u8], new: &[u8], format: Format) -> Vec<(Hash, Hash)> {
-        let [old, new] = [old, new].map(|bytes| inline_code(&Source::decode(bytes, format)));
+        self.changes_between(&Source::decode(old, format), &Source::decode(new, format))
+    }
+
+    fn changes_between(&self, old: &Source<'_>, new: &Source<'_>) -> Vec<(Hash, Hash)> {
+        let [old, new] = [inline_code(old), inline_code(new)];
         let mut changes = Vec::new();
         for (old, new) in old.iter().zip(&new) {
             for algorithm in Algorithm::ALL {
@@ -72,7 +76,7 @@ pub(in crate::rewrite) fn update_own_policy(edits: &mut Edits<'_>) {
     let in_policy = written.iter().filter(|it| it.quote.is_some());
     let mut hashes = InlineHashes::of(in_policy.map(|it| it.hash.clone()));
     if !hashes.is_empty() {
-        hashes.record(hashes.changes_in(source.bytes, &edits.splice(), source.format));
+        hashes.record(hashes.changes_between(source, &source.revised(&edits.splice())));
         hashes.update(edits, &written);
     }
 }

@@ -1,0 +1,110 @@
+//! Rewrites a document that stands alone, of which no other file is known.
+
+use std::path::Path;
+
+use super::decision::LinkRewriter;
+use super::document::DocumentRewriter;
+use super::edits::Edits;
+use super::hashes::update_own_policy;
+use super::heading::begin_summary;
+use super::options::RewriteOptions;
+use super::policy_sources::name_stale_policy;
+use super::summary::{Note, RewriteSummary};
+use crate::error::{Error, OptionsError};
+use crate::extract::{Document, Source, Wanted};
+use crate::resolve::DocumentUrl;
+use crate::server::{Profile, Server};
+use crate::site::{GlobSet, extract_standalone};
+use crate::tree::Tree;
+
+/// Gives the new bytes of the document that is at `now`, and that remarks call `name`.
+pub(crate) fn rewrite_standalone(
+    name: &Path,
+    source: &Source<'_>,
+    now: &DocumentUrl,
+    move_to: Option<&DocumentUrl>,
+    options: &RewriteOptions,
+) -> Result<(Vec<u8>, RewriteSummary), Error> {
+    refuse_options_for_site(options)?;
+    let tree = Tree::empty();
+    let server_at = |address| Server::new(&tree, address, Profile::default(), &mut Vec::new());
+    let after = move_to.map(|to| now.moved_to(to)).transpose()?;
+    let old = &server_at(if after.is_some() { now.directory() } else { now.root() });
+    let moved = after.as_ref().map(|after| server_at(after.directory()));
+    let new = moved.as_ref().unwrap_or(old);
+    let urls = [now.url(), after.as_ref().unwrap_or(now).url()];
+    let standalone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
+    let keep = GlobSet::new(&options.keep);
+    let link_rewriter = LinkRewriter { old, new, options, keep, standalone }.validated()?;
+    let mut document_rewriter = DocumentRewriter::new(&link_rewriter);
+
+    let wanted = document_rewriter.wanted();
+    let document = extract_standalone(name, source, wanted)?;
+    let mut edits = Edits::new(source, &document);
+    document_rewriter.add_edits(
+        &mut edits,
+        urls.map(Clone::clone),
+        new.may_be_error_page(urls[1].path().trim_start_matches('/').as_bytes()),
+    );
+    name_stale_policy(&mut edits, old.address(), new.address());
+    let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
+    let content = finish(name, edits, wanted, &mut summary)?;
+    summary.conclude(link_rewriter.is_move());
+    Ok((content, summary))
+}
+
+/// Gives the document's bytes with new texts for some links, which come by rising index.
+pub(crate) fn replace_links(
+    name: &Path,
+    source: &Source<'_>,
+    document: &Document<'_>,
+    replacements: impl Iterator<Item = (usize, String)>,
+) -> Result<(Vec<u8>, RewriteSummary), Error> {
+    let mut edits = Edits::new(source, document);
+    edits.has_arbitrary_texts = true;
+    for (index, text) in replacements {
+        let link = &document.links[index];
+        // A browser strips these too.
+        let text = text.trim_matches(|character| character <= ' ');
+        if text != link.text && edits.change(index, link.text.len(), &text.into()).is_err() {
+            edits.note_link(link, Note::CannotBeKept);
+        }
+    }
+    let mut summary = RewriteSummary::default();
+    let content = finish(name, edits, Wanted::default(), &mut summary)?;
+    Ok((content, summary))
+}
+
+fn finish(
+    name: &Path,
+    mut edits: Edits<'_>,
+    wanted: Wanted,
+    summary: &mut RewriteSummary,
+) -> Result<Vec<u8>, Error> {
+    update_own_policy(&mut edits);
+    let old = edits.source.bytes;
+    let content = edits.finish(
+        &name.to_string_lossy(),
+        &|source| extract_standalone(name, source, Wanted { scripts: false, ..wanted }),
+        summary,
+    )?;
+    summary.files_changed = usize::from(content.is_some());
+    Ok(content.unwrap_or_else(|| old.to_vec()))
+}
+
+fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError> {
+    let site = &options.site;
+    let fields = [
+        ("site.base_url", site.base_url.is_some()),
+        ("site.server", site.server != Profile::default()),
+        ("site.exclude", !site.exclude.is_empty()),
+        ("site.link_attributes", !site.link_attributes.is_empty()),
+        ("move_to", options.move_to.is_some()),
+        ("move_to_server", options.move_to_server.is_some()),
+        ("browser", options.browser.is_some()),
+    ];
+    match fields.into_iter().find(|&(_, is_set)| is_set) {
+        Some((name, _)) => Err(OptionsError::NeedsSite(name)),
+        None => Ok(()),
+    }
+}
