@@ -62,6 +62,17 @@ pub enum Error {
     /// The directory holds no HTML page, so a pass would mean nothing.
     #[error("{}: no HTML page found; name the directory that holds the built site", .0.display())]
     NoPages(PathBuf),
+    /// The earlier release lists nothing, so a pass would mean nothing.
+    #[error("{}: this file lists no URL, so there is nothing to compare with", .0.display())]
+    NoUrls(PathBuf),
+    /// The earlier release lists only URLs of other sites.
+    #[error("{}: none of its URLs is under {base_url}", path.display())]
+    UrlsOutsideSite {
+        /// The list.
+        path: PathBuf,
+        /// The site's base URL.
+        base_url: String,
+    },
     /// Every page is excluded, so a pass would mean nothing.
     #[error("{}: every page is excluded, so there is nothing to check", .0.display())]
     AllPagesExcluded(PathBuf),
@@ -161,7 +172,16 @@ pub enum Error {
     Network(String),
 }
 
-/// Why a copy of a site, or a baseline, cannot be written to a path.
+/// Runs a step that collects the errors which it survives, for a job that must have none.
+pub(crate) fn all_or_nothing<T>(
+    step: impl FnOnce(&mut Vec<Error>) -> Result<T, Error>,
+) -> Result<T, Error> {
+    let mut errors = Vec::new();
+    let result = step(&mut errors);
+    errors.into_iter().next().map_or(result, Err)
+}
+
+/// Why a copy of a site, or a file of results, cannot be written to a path.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, thiserror::Error)]
 #[non_exhaustive]
 pub enum DestinationError {
@@ -185,12 +205,20 @@ pub enum DestinationError {
     /// Another program put something there while the copy was made.
     #[error("another program filled this directory during the rewrite, and it is left as it is")]
     FilledMeanwhile,
-    /// The baseline would replace a directory, a pipe, a device or a dangling symbolic link.
-    #[error("this is not a regular file, and a baseline would replace it; name another path")]
+    /// The file would replace a directory, a pipe, a device or a dangling symbolic link.
+    #[error("this is not a regular file, and would be replaced; name another path")]
     NotAFile,
     /// The baseline would replace a file that holds something else.
     #[error("this file is not a baseline, and would be lost; remove it, or name another")]
     NotABaseline,
+    /// The list of URLs would replace a file that holds something else.
+    #[error(
+        "this file is not a list that linkshift wrote, and would be lost; remove it, or name another"
+    )]
+    NotAUrlList,
+    /// Rules would be added to a file in another encoding.
+    #[error("rules can be added only to a file in UTF-8; save it so")]
+    NotUtf8,
 }
 
 /// Why pages cannot be loaded in a browser.
@@ -294,6 +322,9 @@ pub enum OptionsError {
     /// A build is mounted beside pages that are opened from disk.
     #[error("a mount needs a web server, and these pages are opened from disk")]
     MountOnDisk,
+    /// Redirects are to be written for a server whose rules are no part of the site.
+    #[error("this server's rules are in its own configuration, and not in the site")]
+    NoRuleFile,
     /// An ignore has no part to match.
     #[error("an ignore with no rule, source or target would hide every finding")]
     EmptyIgnore,

@@ -19,6 +19,8 @@ mod limits;
 mod list;
 mod password;
 mod position;
+mod redirects;
+mod releases;
 mod report;
 mod resolve;
 mod rewrite;
@@ -42,6 +44,8 @@ pub use external_options::{ExternalCache, ExternalHeaders, ExternalOptions, Head
 pub use extract::{LinkAttribute, LinkAttributeError, Role};
 pub use limits::Limit;
 pub use list::{ListedLink, Listing, Scope, list, list_by_file};
+pub use redirects::{Moved, Obstacle, RedirectOptions, Redirects, redirects};
+pub use releases::{UrlList, published_urls};
 pub use report::{ListFormat, ReportFormat, ReportOptions, printable};
 pub use resolve::{Address, DocumentUrl, Form, Mailbox, Resolved, resolve};
 pub use rewrite::{

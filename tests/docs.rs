@@ -46,7 +46,7 @@ fn every_transcript_is_real() {
 
 #[test]
 fn every_command_line_and_every_example_of_the_help_parses() {
-    let help = ["", "check", "list", "rewrite", "resolve"]
+    let help = ["", "check", "list", "rewrite", "redirects", "resolve"]
         .map(|command| common::run(&format!("{command} --help")).stdout);
     let examples = help.iter().map(|help| help.split_once("Example").unwrap().1.to_owned());
     let code: Vec<_> = blocks()
@@ -65,7 +65,7 @@ fn every_command_line_and_every_example_of_the_help_parses() {
         };
         let words = shlex::split(command).unwrap();
         if !words.first().is_some_and(|verb| {
-            ["check", "list", "rewrite", "resolve", "rules", "completions", "man"]
+            ["check", "list", "rewrite", "redirects", "resolve", "rules", "completions", "man"]
                 .contains(&verb.as_str())
         }) {
             continue;

@@ -17,7 +17,7 @@ use hashbrown::HashSet;
 
 #[cfg(feature = "browser")]
 pub(crate) use self::analysis::browser::BrowserRun;
-use self::analysis::{hints, notes, reachability};
+use self::analysis::{hints, notes, reachability, removed};
 use self::engine::{Engine, Goal};
 pub use self::model::{
     Baseline, Explanation, Finding, Ignore, Level, Report, Rule, Severity, Summary,
@@ -121,6 +121,10 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     }
     if findings.len() > sorted {
         sort_and_dedup(&mut findings);
+    }
+    if let Some(previous) = &options.previous {
+        let removed = removed::since(previous, &site, &engine, &policy, &mut notes, &mut errors)?;
+        findings.splice(..0, removed);
     }
 
     // Explain the findings.

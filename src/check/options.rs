@@ -35,6 +35,9 @@ pub struct CheckOptions {
     pub deny_warnings: bool,
     /// Whether to look for files that nothing reachable links to.
     pub orphans: bool,
+    /// The earlier release, whose URLs must still be answered: the directory of its build, the file
+    /// of a [`UrlList`](crate::UrlList), a sitemap, or a list with one URL or path a line.
+    pub previous: Option<PathBuf>,
     /// The Markdown or reStructuredText that the tree was built from, to point findings there.
     /// It needs the cargo feature `sources`.
     pub sources: Option<PathBuf>,

@@ -9,6 +9,7 @@ use super::config::{Merger, OptionGroup, with_negations};
 use super::list::{self, ListArgs};
 use super::options::choice;
 use super::options::general::GeneralArgs;
+use super::redirects::{self, RedirectsArgs};
 use super::resolve::{self, ResolveArgs};
 use super::rewrite::{self, RewriteArgs};
 
@@ -45,6 +46,9 @@ pub enum Command {
     /// Rewrite links to another style or for another address
     #[command(after_help = rewrite::EXAMPLES)]
     Rewrite(Box<RewriteArgs>),
+    /// Write redirects for the pages that have moved since an earlier release
+    #[command(after_help = redirects::EXAMPLES)]
+    Redirects(Box<RedirectsArgs>),
     /// Resolve references against a base URL, as a browser does
     #[command(after_help = resolve::EXAMPLES)]
     Resolve(ResolveArgs),
@@ -77,6 +81,7 @@ pub fn validate_config(merger: &mut Merger<'_>) -> Result<()> {
     CheckArgs::default().merge_file(merger)?;
     ListArgs::default().merge_file(merger)?;
     RewriteArgs::default().merge_file(merger)?;
+    RedirectsArgs::default().merge_file(merger)?;
     merger.refuse_unknown_keys()
 }
 

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 use linkshift::{
-    Baseline, CheckOptions, Finding, Output, Report, ReportFormat, ReportOptions, SiteOptions,
+    Baseline, CheckOptions, Finding, Output, Report, ReportFormat, ReportOptions, Rule, Severity,
+    SiteOptions,
 };
 
 use super::config::{Flags, option_group};
@@ -17,6 +18,7 @@ use super::options::fix::FixArgs;
 use super::options::gate::GateArgs;
 use super::options::mount::MountArgs;
 use super::options::moves::MoveArgs;
+use super::options::releases::{PreviousArgs, UrlListArgs};
 use super::options::report::ReportArgs;
 use super::options::site::SiteArgs;
 use super::output::{Status, has_color, inform, print};
@@ -29,6 +31,8 @@ Examples:
     linkshift check site/
     linkshift check site/ --base-url https://a.example/ --move-to https://b.example/docs/
     linkshift check site/ --server github-pages --move-to-server s3
+  That every URL of the last release is still answered:
+    linkshift check site/ --previous old/
   Record what is broken today, then fail only on what is new:
     linkshift check site/ --write-baseline links.json
     linkshift check site/ --baseline links.json --format github";
@@ -46,6 +50,10 @@ option_group! {
         pub moves: MoveArgs,
         #[command(flatten)]
         pub gate: GateArgs,
+        #[command(flatten)]
+        pub release: PreviousArgs,
+        #[command(flatten)]
+        pub url_list: UrlListArgs,
         #[command(flatten)]
         pub report: ReportArgs,
         #[command(flatten)]
@@ -71,6 +79,7 @@ impl CheckArgs {
             levels: self.gate.levels(flags)?,
             deny_warnings: self.gate.deny_warnings,
             orphans: self.gate.orphans,
+            previous: self.release.previous.clone(),
             sources: self.report.sources.clone(),
             external: self.external.options(flags)?,
             browser: self.browser.options(flags)?,
@@ -97,6 +106,7 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
 
     if args.fixes.fix && args.fixes.diff {
         flags.refuse(&["write-baseline"], "would record findings that are not yet fixed")?;
+        flags.refuse(&["write-urls"], "writes a file, which a preview does not")?;
         if let Some(path) = config_file {
             inform(format_args!("options were read from {}", path.display()));
         }
@@ -119,6 +129,11 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
     if let Some(baseline) = &baseline {
         baseline.apply(&mut report);
     }
+    if let Some(path) = &args.url_list.write_urls
+        && report.errors.is_empty()
+    {
+        write_urls(path, &options, &mut report)?;
+    }
     write_report(&report, &args.report)?;
     let status = fix_status.max(Status::after(&report.errors, report.passed()));
     // The process is about to end, and freeing every finding takes measurable time.
@@ -129,6 +144,26 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
 fn check(dir: &Path, options: &CheckOptions) -> Result<Report> {
     let site = SiteOptions { progress: Bar::on_terminal(), ..options.site.clone() };
     Ok(linkshift::check(dir, &CheckOptions { site, ..options.clone() })?)
+}
+
+/// Replacing the list that a page was missed from would let the next check pass without it.
+fn write_urls(path: &Path, options: &CheckOptions, report: &mut Report) -> Result<()> {
+    let previous = options.previous.as_deref();
+    let is_previous = previous
+        .and_then(|it| it.canonicalize().ok())
+        .is_some_and(|previous| path.canonicalize().is_ok_and(|path| path == previous));
+    let is_lost = |finding: &Finding| {
+        matches!(finding.rule(), Rule::RemovedPage | Rule::RemovedAnchor)
+            && finding.severity() == Severity::Error
+    };
+    let note = if is_previous && report.findings.iter().any(is_lost) {
+        format!("{} is left as it is until its URLs are redirected or ignored", path.display())
+    } else {
+        linkshift::published_urls(&report.dir, &options.site, previous)?.write(path)?;
+        format!("the site's URLs are written to {}", path.display())
+    };
+    report.notes.push(note);
+    Ok(())
 }
 
 /// Prints the diff of `--fix`. As in a real run, known findings are fixed too, and fail nothing.

@@ -9,6 +9,7 @@ mod manual;
 mod options;
 mod output;
 mod progress;
+mod redirects;
 mod remedy;
 mod resolve;
 mod rewrite;
@@ -51,6 +52,10 @@ fn dispatch(matches: &ArgMatches) -> Result<Status> {
         Command::Rewrite(mut args) => {
             let config_file = configure(general, &mut *args, flags)?;
             rewrite::run(&args, flags, config_file.as_deref())
+        }
+        Command::Redirects(mut args) => {
+            let config_file = configure(general, &mut *args, flags)?;
+            redirects::run(&args, config_file.as_deref())
         }
         Command::Resolve(args) => resolve::run(&args),
         Command::Rules { rule } => rules::run(rule),

@@ -14,6 +14,7 @@ pub fn for_error(error: &Error) -> Option<String> {
             Some("name the host that reads it with --server, or drop --server-config".into())
         }
         Error::Options(error) => for_options(error),
+        Error::UrlsOutsideSite { .. } => Some("name the site's URL with --base-url".into()),
         Error::NoHomePage(_) => Some("drop --orphans, or name the top of the site".into()),
         Error::SymlinkConflict { .. } => Some("`rewrite --out` writes two files".into()),
         _ => None,
@@ -53,6 +54,9 @@ fn for_options(error: &OptionsError) -> Option<String> {
         OptionsError::MoveInPlace => "use --out in place of --in-place".into(),
         OptionsError::BrowserWithDiff => "use --out in place of --diff, or drop --browser".into(),
         OptionsError::UrlOnDisk => "drop --move-to, or name another --move-to-server".into(),
+        OptionsError::NoRuleFile => {
+            "drop --write and include the output there, or add --redirect-pages".into()
+        }
         OptionsError::StyleOnDisk => "use --style relative".into(),
         OptionsError::StyleNeedsOrigin => name_origin("/"),
         OptionsError::MoveNeedsOrigin { path, .. } => name_origin(path),

@@ -40,7 +40,7 @@ mod xml;
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
-pub(crate) use self::html::{Labels, PreviousPage};
+pub(crate) use self::html::{Labels, Outline, PreviousPage};
 pub(crate) use self::indexes::Index;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};

@@ -1,7 +1,7 @@
 //! Replacing a file so that it is never seen half written, and nobody else's edit is lost.
 
 use std::fs;
-use std::io::{self, BufWriter};
+use std::io::{self, BufWriter, Write};
 use std::path::Path;
 use std::time::SystemTime;
 
@@ -62,6 +62,14 @@ pub(crate) fn replace_unchanged(
     replacement.persist(path).map_err(|error| failure(path, error.error))
 }
 
+/// Creates a file, and the directories above it. It fails if anything is at `path`.
+pub(crate) fn create_file(path: &Path, content: &[u8]) -> Result<(), Error> {
+    let file = fs::create_dir_all(parent_of(path))
+        .and_then(|()| prepare(path, |out| out.write_all(content)))
+        .map_err(|cause| failure(path, cause))?;
+    file.persist_noclobber(path).map_err(|error| failure(path, error.error))
+}
+
 /// Writes the new file beside `path`.
 fn prepare(
     path: &Path,
@@ -90,8 +98,6 @@ fn failure(path: &Path, cause: io::Error) -> Error {
 
 #[cfg(test)]
 mod tests {
-    use std::io::Write;
-
     use super::*;
 
     #[test]

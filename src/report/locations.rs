@@ -68,17 +68,23 @@ impl Locations {
 
     /// Returns the finding's location in the built site.
     pub fn built(&self, finding: &Finding) -> Location<'static> {
-        let path = [&self.site, finding.file()].concat().into();
+        let path = match finding.path_in_previous() {
+            Some(path) => self.shown(path).into_owned().into(),
+            None => [&self.site, finding.file()].concat().into(),
+        };
         Location { path, line: finding.line(), column: finding.column() }
     }
 
     pub fn source<'a>(&self, finding: &'a Finding) -> Option<Location<'a>> {
         let source = finding.source()?;
-        let path = match self.shortened(Path::new(&source.file)) {
+        Some(Location { path: self.shown(&source.file), line: source.line, column: source.column })
+    }
+
+    fn shown<'a>(&self, path: &'a str) -> Cow<'a, str> {
+        match self.shortened(Path::new(path)) {
             Some(path) => path.to_string_lossy().replace(MAIN_SEPARATOR, "/").into(),
-            None => Cow::from(&source.file),
-        };
-        Some(Location { path, line: source.line, column: source.column })
+            None => path.into(),
+        }
     }
 
     /// Returns the location in the sources if it is known, and else the one in the built site.

@@ -9,7 +9,9 @@ use std::io::{self, Write};
 use super::escape::truncated;
 use super::groups::Group;
 use super::locations::{Location, Locations};
-use super::messages::{after_the_move, and_more, frequency, link_of, notices, totals, verdict};
+use super::messages::{
+    after_the_move, and_more, frequency, link_of, notices, to_write, totals, verdict,
+};
 use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
 use crate::check::{Finding, Report, Severity};
@@ -107,7 +109,7 @@ impl Markdown<'_> {
         if let Some(link) = link_of(finding) {
             write!(out, " has {}", code(&link))?;
         }
-        if let Some(suggestion) = finding.suggestion() {
+        if let Some(suggestion) = to_write(finding) {
             write!(out, "; write {}", code(&suggestion))?;
         }
         if finding.source().is_some() {

@@ -17,6 +17,12 @@ pub(super) fn link_of(finding: &Finding) -> Option<Cow<'_, str>> {
     Some(finding.link()).filter(|link| !link.is_empty() && finding.rule() != Rule::Orphan)
 }
 
+/// Returns the text that should replace the link. A removed page is no link, and its message says
+/// where it has moved.
+pub(super) fn to_write(finding: &Finding) -> Option<Cow<'_, str>> {
+    if finding.rule() == Rule::RemovedPage { None } else { finding.suggestion() }
+}
+
 /// Describes a finding in one line that stands alone, to be shown at [`Locations::to_edit`].
 pub(super) fn describe(finding: &Finding, locations: &Locations) -> String {
     let mut line = String::with_capacity(256);
@@ -29,7 +35,7 @@ pub(super) fn describe(finding: &Finding, locations: &Locations) -> String {
         line.extend(["after the move to ", &truncated(to), ", "]);
     }
     line.push_str(&truncated(message));
-    if let Some(suggestion) = finding.suggestion() {
+    if let Some(suggestion) = to_write(finding) {
         line.extend(["; write ", &truncated(&suggestion)]);
     }
     if finding.source().is_some() {

@@ -9,6 +9,7 @@ use super::escape::{printable, truncated};
 use super::groups::Group;
 use super::messages::{
     after_the_move, and_more, clause, exclusions, extent, frequency, link_of, severity_counts,
+    to_write,
 };
 use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
@@ -122,7 +123,8 @@ impl<W: Write> Text<'_, W> {
 
     fn finding(&mut self, finding: &Finding) -> io::Result<()> {
         let Palette { place, faint, good, .. } = self.palette;
-        let path = path_from_here(&self.report.dir, finding.file());
+        let in_site = || path_from_here(&self.report.dir, finding.file());
+        let path = finding.path_in_previous().map_or_else(in_site, str::to_owned);
         write!(
             self.out,
             "  {place}{}:{}:{}{place:#}",
@@ -144,7 +146,7 @@ impl<W: Write> Text<'_, W> {
                 Style::new(),
             ),
             ("after", after, Style::new()),
-            ("write", finding.suggestion(), good),
+            ("write", to_write(finding), good),
         ];
         for (label, value, style) in details {
             if let Some(value) = value {

@@ -41,7 +41,7 @@ pub(crate) use self::standalone::{replace_links, rewrite_standalone};
 pub use self::summary::{Note, Remark, RewriteSummary};
 use self::survey::survey;
 use crate::check::{Report, with_alternate_urls};
-use crate::error::{Error, OptionsError};
+use crate::error::{Error, OptionsError, all_or_nothing};
 use crate::site::{Glob, GlobSet, Site, SiteOptions};
 use crate::tree::{FileId, Tree};
 
@@ -168,11 +168,4 @@ fn served_at_several_depths(
         documents.extend(new.files_sent_at_any_depth());
     }
     Ok(documents)
-}
-
-/// A tree that is known only in part cannot be rewritten, so what a check survives is fatal here.
-fn all_or_nothing<T>(step: impl FnOnce(&mut Vec<Error>) -> Result<T, Error>) -> Result<T, Error> {
-    let mut errors = Vec::new();
-    let result = step(&mut errors);
-    errors.into_iter().next().map_or(result, Err)
 }

@@ -12,14 +12,16 @@ mod lookup;
 mod model;
 mod notes;
 mod profile;
+mod redirect_syntax;
 mod route;
 mod rules;
 #[cfg(test)]
 mod tests;
 mod unpublished;
 
-pub(crate) use self::answer::{Miss, MissReason, Outcome};
+pub(crate) use self::answer::{Answer, Miss, MissReason, Outcome};
 pub(crate) use self::downloads::expects_page;
 pub(crate) use self::model::Server;
 pub use self::profile::Profile;
+pub(crate) use self::redirect_syntax::RedirectSyntax;
 pub(crate) use self::rules::RuleFile;

@@ -297,7 +297,7 @@ impl<'t> Server<'t> {
     }
 
     /// The request for the directory of `path`, if that is named like an index.
-    fn as_index<'p>(&self, path: &'p [u8]) -> Option<Request<'p>> {
+    pub(super) fn as_index<'p>(&self, path: &'p [u8]) -> Option<Request<'p>> {
         let (directory, name) = split_path(path);
         let is_index =
             self.lookup().index_names(directory).iter().any(|index| index.as_bytes() == name);

@@ -19,7 +19,8 @@ use crate::error::Error;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Profile {
     name: String,
-    is_disk: bool,
+    /// The name of the built-in profile that this one is, or extends.
+    base: &'static str,
     pub(super) behaviour: Box<Behaviour>,
     pub(super) unverified: &'static [Unverified],
     pub(super) config_file: Option<PathBuf>,
@@ -44,7 +45,11 @@ impl Profile {
 
     /// Whether pages are opened from disk, with no server.
     pub(crate) fn is_disk(&self) -> bool {
-        self.is_disk
+        self.is_based_on(FILE.name)
+    }
+
+    pub(super) fn is_based_on(&self, name: &str) -> bool {
+        self.base == name
     }
 
     /// Whether the file at this tree path is one that the host sends for a miss.
@@ -55,7 +60,7 @@ impl Profile {
     fn built_in(host: &Host) -> Self {
         Self {
             name: host.name.to_owned(),
-            is_disk: host.name == FILE.name,
+            base: host.name,
             behaviour: Box::new((host.behaviour)()),
             unverified: host.unverified,
             config_file: None,

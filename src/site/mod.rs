@@ -129,7 +129,12 @@ impl<'t> Site<'t> {
     }
 
     pub fn is_excluded(&self, file: FileId) -> bool {
-        let is_in = |set: &GlobSet<'_>| set.matching_source(&self.tree.name(file)).next().is_some();
+        let has_patterns = !self.excludes.is_empty() || !self.only.is_empty();
+        has_patterns && self.is_excluded_path(&self.tree.name(file))
+    }
+
+    pub fn is_excluded_path(&self, path: &str) -> bool {
+        let is_in = |set: &GlobSet<'_>| set.matching_source(path).next().is_some();
         !self.excludes.is_empty() && is_in(&self.excludes)
             || !self.only.is_empty() && !is_in(&self.only)
     }

@@ -9,5 +9,6 @@ pub(super) mod notes;
 #[cfg(feature = "browser")]
 pub(super) mod offer;
 pub(super) mod reachability;
+pub(super) mod removed;
 #[cfg(feature = "sources")]
 pub(super) mod sources;

@@ -59,7 +59,7 @@ pub(in crate::check) fn orphans(
             let kind = if site.format(file).is_some_and(Format::is_page) { "page" } else { "file" };
             let message =
                 format!("nothing that can be reached from the top page links to this {kind}");
-            let holder = Arc::new(FileRef { id: Some(file), name: tree.name(file).into_owned() });
+            let holder = FileRef::new(Some(file), tree.name(file));
             let problem = Problem {
                 link: holder.name.clone(),
                 url: Some(site.server.url_of(file)),

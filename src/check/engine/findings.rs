@@ -91,6 +91,6 @@ impl<'p> PageFindings<'p> {
 
     fn file(&mut self) -> &Arc<FileRef> {
         let Page { file, name, .. } = *self.page;
-        self.file.get_or_insert_with(|| Arc::new(FileRef { id: file, name: name.to_owned() }))
+        self.file.get_or_insert_with(|| FileRef::new(file, name))
     }
 }

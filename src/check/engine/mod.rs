@@ -22,6 +22,7 @@ use std::mem;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
+use self::anchors::AnchorLookup;
 use self::links::LinkChecker;
 #[cfg(feature = "external")]
 pub(super) use self::output::ExternalLink;
@@ -68,6 +69,15 @@ impl<'a> Engine<'a> {
         match self.shared.index.find(file, fragment) {
             anchors::AnchorLookup::MissingFrom(page) => Some(page),
             _ => None,
+        }
+    }
+
+    /// The page that lacks `anchor`: `file`, or the last of the pages that it redirects to. This is
+    /// known after a run.
+    pub fn lacks_anchor(&self, file: FileId, anchor: &str) -> Option<FileId> {
+        match self.shared.index.find(file, anchor) {
+            AnchorLookup::MissingFrom(page) => Some(page),
+            AnchorLookup::Found | AnchorLookup::Unread(_) => None,
         }
     }
 

@@ -1,8 +1,8 @@
 //! Findings that are known, so that only new ones fail a check.
 
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
-use std::path::{Path, PathBuf};
+use std::fs::File;
+use std::io::Write;
+use std::path::Path;
 
 use hashbrown::HashMap;
 use serde::{Deserialize, Serialize};
@@ -13,7 +13,7 @@ use super::report::Report;
 use super::rule::{Rule, Severity};
 use crate::error::{DestinationError, Error};
 use crate::extract::{Format, Source};
-use crate::files::replace_file;
+use crate::files::{replace_file, replaceable};
 use crate::password::mask_passwords;
 use crate::tree::read_whole;
 
@@ -148,7 +148,9 @@ impl Baseline {
     ///
     /// If it cannot be written, or if `path` exists and is neither a baseline nor an empty file.
     pub fn write(&self, path: impl AsRef<Path>) -> Result<(), Error> {
-        replace_file(&destination(path.as_ref())?, |out| {
+        let path = path.as_ref();
+        let is_baseline = |first_line: &str| is_header(first_line) || Self::read(path).is_ok();
+        replace_file(&replaceable(path, is_baseline, DestinationError::NotABaseline)?, |out| {
             write!(out, "{{\"version\": {VERSION}, \"findings\": [")?;
             for (index, entry) in self.findings.iter().enumerate() {
                 out.write_all(if index == 0 { b"\n" } else { b",\n" })?;
@@ -218,29 +220,6 @@ fn covering_severities(severity: Severity) -> &'static [Option<Severity>] {
     }
 }
 
-/// Returns the file that a baseline at `path` replaces, if nothing else would be lost by that.
-fn destination(path: &Path) -> Result<PathBuf, Error> {
-    if path.symlink_metadata().is_err() {
-        return Ok(path.to_owned());
-    }
-    let refuse = |cause| Err(Error::Destination { path: path.to_owned(), cause });
-    let failure = |cause| Error::Write { path: path.to_owned(), cause };
-    if !path.is_file() {
-        return refuse(DestinationError::NotAFile);
-    }
-    if !starts_like_baseline(path).map_err(failure)? && Baseline::read(path).is_err() {
-        return refuse(DestinationError::NotABaseline);
-    }
-    if path.is_symlink() { fs::canonicalize(path).map_err(failure) } else { Ok(path.to_owned()) }
-}
-
-/// Whether a file is empty or starts as a baseline does. One that a merge conflict has damaged
-/// must be possible to write again.
-fn starts_like_baseline(path: &Path) -> io::Result<bool> {
-    let mut start = Vec::new();
-    File::open(path)?.take(256).read_to_end(&mut start)?;
-    let start = Source::decode(&start, Format::Script).text;
-    let line = start.lines().find(|line| !line.starts_with("<<<<<<<")).unwrap_or_default();
-    let is_header = |version| line.trim() == format!("{{\"version\": {version}, \"findings\": [");
-    Ok(fs::metadata(path)?.len() == 0 || (1..=VERSION).any(is_header))
+fn is_header(line: &str) -> bool {
+    (1..=VERSION).any(|version| line.trim() == format!("{{\"version\": {version}, \"findings\": ["))
 }

@@ -19,6 +19,14 @@ pub(in crate::check) struct FileRef {
     /// `None` for a host's configuration that lies outside the tree.
     pub id: Option<FileId>,
     pub name: String,
+    /// For a file of an earlier release, the path from the current directory that shows it.
+    pub in_previous: Option<String>,
+}
+
+impl FileRef {
+    pub fn new(id: Option<FileId>, name: impl Into<String>) -> Arc<Self> {
+        Arc::new(Self { id, name: name.into(), in_previous: None })
+    }
 }
 
 /// One occurrence of a link that is broken, will break, or is fragile.
@@ -70,6 +78,12 @@ impl Finding {
     /// The file that holds the link, from the top of the tree, with `/`.
     pub fn file(&self) -> &str {
         &self.file.name
+    }
+
+    /// For a finding about an earlier release, the path of the page or the list that its line and
+    /// column are in.
+    pub(crate) fn path_in_previous(&self) -> Option<&str> {
+        self.file.in_previous.as_deref()
     }
 
     /// The line of the link's first character, from 1.

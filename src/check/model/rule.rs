@@ -248,6 +248,21 @@ rules! {
         example: "/old /new 301! on Cloudflare Pages, which cannot force a rule",
         remedy: "Correct the rule, or use --allow unchecked-redirect if it is as meant.",
     }
+    RemovedPage "removed-page" {
+        summary: "A page or a download of the earlier release is gone. Only with --previous.",
+        severity: "Error.",
+        why: "Bookmarks, search results and links from other sites still lead there. A redirect \
+              keeps a URL alive, and a catch-all does not.",
+        example: "setup.html, which is now guide/install.html",
+        remedy: "Add a redirect; `linkshift redirects` does for pages that moved. If it is meant to go, use --ignore.",
+    }
+    RemovedAnchor "removed-anchor" {
+        summary: "A page has lost a heading's anchor, or one that was linked to. Only with --previous.",
+        severity: "Warning.",
+        why: "Readers who come by an old link land at the top of the page.",
+        example: "setup.html#proxy, after the heading was reworded",
+        remedy: "Keep the old id on the heading, or on an empty element before it.",
+    }
     Orphan "orphan" {
         summary: "Nothing that can be reached from the top page links to a file. Only with --orphans.",
         severity: "Warning.",

@@ -14,6 +14,9 @@ const NETWORK_RULES: [Rule; 2] = [Rule::DeadExternal, Rule::MovedExternal];
 const BROWSER_RULES: [Rule; 4] =
     [Rule::LeavesSite, Rule::UncaughtError, Rule::LostText, Rule::PageTimeout];
 
+/// These are about an earlier release's URLs, and not about links, so no cache of links holds them.
+const RELEASE_RULES: [Rule; 2] = [Rule::RemovedPage, Rule::RemovedAnchor];
+
 /// The whole report as JSON, and the rules that it names.
 fn report(dir: &Path, options: &CheckOptions) -> (String, Vec<Rule>) {
     let report = check(dir, options).unwrap();
@@ -31,6 +34,7 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
     let off = Switch::off();
     let on = [Switch::on(1), Switch::on(3)];
     let mut seen = BTreeSet::from_iter(NETWORK_RULES.into_iter().chain(BROWSER_RULES));
+    seen.extend(RELEASE_RULES);
     for seed in 0..seeds {
         let mut generator = Generator::new(seed);
         let site = generator.site();

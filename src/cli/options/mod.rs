@@ -16,6 +16,7 @@ pub mod ignore;
 pub mod mount;
 pub mod moves;
 pub mod output;
+pub mod releases;
 pub mod report;
 pub mod selection;
 pub mod site;

@@ -10,6 +10,7 @@ mod fallback;
 mod foreign;
 mod inline;
 mod label;
+mod outline;
 mod prefilter;
 mod previous_page;
 mod scanner;
@@ -21,6 +22,7 @@ pub(super) use self::charset::declared_encoding;
 use self::fallback::NeedsTreeBuilder;
 pub(super) use self::inline::inline_code;
 pub(crate) use self::label::Labels;
+pub(crate) use self::outline::Outline;
 pub(crate) use self::previous_page::PreviousPage;
 #[cfg(any(test, fuzzing))]
 pub(super) use self::tree::identify;

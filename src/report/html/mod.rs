@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::escape::{escaped, printable, truncated};
 use super::groups::Group;
 use super::locations::Locations;
-use super::messages::{NoticeKind, link_of, notices, totals, verdict};
+use super::messages::{NoticeKind, link_of, notices, to_write, totals, verdict};
 use crate::check::{Finding, Report, Rule, Severity};
 
 const BODY: &str = include_str!("body.html");
@@ -134,11 +134,11 @@ impl<'a> Texts<'a> {
         [
             finding.line(),
             finding.column(),
-            self.number(Some(finding.file().into())),
+            self.number(Some(finding.path_in_previous().unwrap_or(finding.file()).into())),
             self.number(link_of(finding)),
             self.number(finding.resolved()),
             self.number(finding.resolved_after_move()),
-            self.number(finding.suggestion()),
+            self.number(to_write(finding)),
             self.number(locations.source(finding).map(|place| place.to_string().into())),
         ]
     }

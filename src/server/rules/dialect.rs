@@ -22,7 +22,7 @@ pub(in crate::server) enum Dialect {
 }
 
 impl Dialect {
-    pub(super) fn ignores_final_slash(self) -> bool {
+    pub fn ignores_final_slash(self) -> bool {
         matches!(self, Self::Netlify | Self::Gitlab)
     }
 

@@ -81,6 +81,12 @@ impl Rules {
         self.first(url, None).is_ok_and(|found| found.is_some_and(|it| !it.rule.has_fixed_target))
     }
 
+    /// The sources of the redirects that are for one path.
+    pub fn literal_redirect_sources(&self) -> impl Iterator<Item = &str> {
+        let is_literal = |rule: &&Rule| rule.action == Action::Redirect && rule.source.is_literal();
+        self.list.iter().filter(is_literal).map(|rule| &*rule.source.head)
+    }
+
     pub fn may_beat_files(&self) -> bool {
         !self.forced.as_ref().unwrap_or(&self.certain).is_empty()
     }

@@ -1,4 +1,5 @@
-//! The `nginx` and `apache` profiles against the real programs, on loopback.
+//! The `nginx` and `apache` profiles, and the redirects that are written for them, against
+//! the real programs, on loopback.
 #![cfg(unix)]
 
 use std::collections::BTreeSet;
@@ -16,6 +17,7 @@ use url::{Position, Url};
 
 use super::{Site, lay_out};
 use crate::server::{Outcome, Server};
+use crate::{RedirectOptions, Redirects, SiteOptions};
 
 const FILES: [&str; 19] = [
     "index.html",
@@ -124,13 +126,66 @@ fn apache_answers_as_its_profile_does() {
     compare("apache", "apache2", &["-X", "-f"], APACHE);
 }
 
+#[test]
+#[ignore = "needs nginx"]
+fn nginx_follows_the_redirects_that_are_written_for_it() {
+    follow_written_redirects("nginx", |redirects, site| {
+        let config = NGINX.replace("root SITE;", &format!("root SITE;\n{}", redirects.text));
+        Running::start("nginx", &["-c"], &config, site)
+    });
+}
+
+#[test]
+#[ignore = "needs Debian's apache2"]
+fn apache_follows_the_redirects_that_are_written_for_it() {
+    follow_written_redirects("apache", |redirects, site| {
+        redirects.write().unwrap();
+        make_readable(site);
+        Running::start("apache2", &["-X", "-f"], APACHE, site)
+    });
+}
+
+fn follow_written_redirects(profile: &str, start: impl Fn(&Redirects, &Path) -> Running) {
+    const MOVES: [(&str, &str); 6] = [
+        ("a.html", "new/a.html"),
+        ("faq/index.html", "help/index.html"),
+        ("faq/more.html", "more.html"),
+        ("caf\u{e9} 100%.html", "th\u{e9} 50%.html"),
+        ("x;} $uri #(.*)'.html", "y\";} $uri ${HOME} $1 #?\\.html"),
+        ("a+b&c=d.html", "c+d&e.html"),
+    ];
+    let texts = (0..MOVES.len()).map(|number| format!("<title>topic{number}</title>text{number}"));
+    let texts: Vec<_> = texts.collect();
+    let pages = || MOVES.iter().zip(&texts);
+    let kept = ("a.html.bak/index.html", "kept");
+    let old = lay_out(pages().map(|(&(from, _), text)| (from, &**text)).chain([kept]));
+    let new = lay_out(pages().map(|(&(_, to), text)| (to, &**text)).chain([kept]));
+    let site = SiteOptions { server: profile.parse().unwrap(), ..SiteOptions::default() };
+    let options = RedirectOptions { site, ..RedirectOptions::default() };
+    let redirects = crate::redirects(&new, &old, &options).unwrap();
+    assert_eq!(redirects.left, []);
+
+    make_readable(new.path());
+    let real = start(&redirects, new.path());
+    let address = super::address(&format!("http://127.0.0.1:{}/", real.port));
+    let expected = pages().map(|(&(from, _), text)| (from, &**text));
+    for (path, text) in expected.chain([("faq/", &*texts[1]), ("faq", &texts[1]), kept]) {
+        let reply = real.follow(address.url_of(path.as_bytes()));
+        assert_eq!(reply.map(|(text, _)| text).as_deref(), Some(text), "{path}");
+    }
+}
+
+fn make_readable(directory: &Path) {
+    for entry in walkdir::WalkDir::new(directory) {
+        fs::set_permissions(entry.unwrap().path(), Permissions::from_mode(0o755)).unwrap();
+    }
+}
+
 fn compare(profile: &str, program: &str, arguments: &[&str], config: &str) {
     // Each file holds its own path, so a reply says which one answered.
     let directory =
         lay_out(FILES.map(|path| (path, if path == ".htaccess" { HTACCESS } else { path })));
-    for entry in walkdir::WalkDir::new(directory.path()) {
-        fs::set_permissions(entry.unwrap().path(), Permissions::from_mode(0o755)).unwrap();
-    }
+    make_readable(directory.path());
     for (link, target) in SYMLINKS {
         symlink(target, directory.path().join(link)).unwrap();
     }

@@ -291,11 +291,11 @@ impl<'a> Review<'a> {
         problem: Problem,
         fragment: &str,
     ) -> Finding {
-        let file = FileRef { id: Some(page), name: self.host.site.tree.name(page).into_owned() };
+        let file = FileRef::new(Some(page), self.host.site.tree.name(page));
         // No link is written at this place, so there is nothing that a suggestion could replace.
         let moved = self.here.deployments[0].moved.clone();
         let problem = Arc::new(Problem { moved, suggestion: None, ..problem });
-        Finding { position, ..Finding::new(&Arc::new(file), 0, problem, fragment) }
+        Finding { position, ..Finding::new(&file, 0, problem, fragment) }
     }
 
     /// A script or style sheet, for a message.
