@@ -49,6 +49,15 @@ pub enum Limit {
         ENTITY_BYTES >> 20
     )]
     EntityExpansion,
+    /// The size of a script that may hold links, and so is parsed.
+    #[error("a script is larger than the limit of {} MiB", SCRIPT_BYTES >> 20)]
+    ScriptSize,
+    /// The depth of brackets in such a script.
+    #[error("a script nests brackets deeper than the limit of {SCRIPT_DEPTH}")]
+    ScriptDepth,
+    /// The address space that the system grants for the stack of the JavaScript parser.
+    #[error("a script is too large to parse within this system's limit on memory")]
+    ScriptStack,
     /// The paths that symbolic links to directories add to a tree.
     #[error(
         "symbolic links add more paths to the tree than the limit of {SYMLINKED_PATHS}, or of {} MiB in length",
@@ -71,5 +80,7 @@ pub(crate) const XML_DEPTH: usize = 100_000;
 pub(crate) const XML_ATTRIBUTES: usize = 1_000_000;
 pub(crate) const ENTITY_BYTES: usize = 64 << 20;
 pub(crate) const ENTITY_DEPTH: usize = 32;
+pub(crate) const SCRIPT_BYTES: usize = 32 << 20;
+pub(crate) const SCRIPT_DEPTH: usize = 10_000;
 pub(crate) const SYMLINKED_PATHS: usize = 4_000_000;
 pub(crate) const SYMLINKED_BYTES: usize = 512 << 20;

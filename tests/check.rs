@@ -281,7 +281,7 @@ fn a_malformed_file_is_named_and_its_earlier_links_are_checked() {
 }
 
 #[test]
-fn scripts_have_one_finding_a_file_and_the_root_prefix_has_a_note() {
+fn scripts_have_one_finding_a_file() {
     let site =
         page("<p data-index=/d/i.json><script>f('/d/a'); f('/d/b')</script><p>/d/ is only text");
     site.write("site/data.json", r#"["https:\/\/a.example\/d\/x"]"#);
@@ -290,12 +290,6 @@ fn scripts_have_one_finding_a_file_and_the_root_prefix_has_a_note() {
         "moved warning pinned-in-script index.html /d/",
     ];
     assert_eq!(site.findings("--base-url https://a.example/d/ --move-to /e/"), expected);
-    assert!(
-        site.report("--move-to /e/")["notes"][0]
-            .as_str()
-            .unwrap()
-            .contains("cannot be searched for")
-    );
 }
 
 #[test]

@@ -108,6 +108,7 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     let (from_browser, browser) = (Vec::new(), None);
     let sorted = findings.len();
     reachability::soften_unloaded_stylesheets(&site, &policy, &output.edges, &mut findings);
+    analysis::scripts::soften_unloaded(&site, &policy, &output.loaded_scripts, &mut findings);
     if options.orphans {
         let is_redirect_page = |file| engine.is_redirect_page(file);
         findings.extend(reachability::orphans(&site, &policy, &output.edges, is_redirect_page)?);
@@ -174,6 +175,17 @@ pub(crate) fn with_alternate_urls(site: &Site<'_>, server: &Server<'_>) -> HashS
     let mut engine = Engine::new(&context, Goal::AlternateUrls);
     engine.run();
     engine.with_alternate_urls().clone()
+}
+
+/// Those of `scripts` that no page loads or names. A check and a rewrite both rest on this answer.
+pub(crate) fn unused_scripts(site: &Site<'_>, scripts: &[FileId]) -> HashSet<FileId> {
+    if scripts.is_empty() {
+        return HashSet::new();
+    }
+    let suggester = Suggester::new(site);
+    let context = Context::new(site, [&site.server], &suggester);
+    let loaded = Engine::new(&context, Goal::LoadedScripts).run().loaded_scripts;
+    analysis::scripts::unused(site, &loaded, scripts.iter().copied())
 }
 
 fn moved_servers<'t>(

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 
 use super::engine::{Engine, Goal};
 use super::model::{Policy, Rule, Severity};
 use super::rules::{Context, Suggester};
 use crate::error::Error;
 use crate::site::Site;
+use crate::tree::FileId;
 
 /// The finding of one link, in brief.
 #[derive(Clone, Copy)]
@@ -20,10 +21,11 @@ pub(crate) struct LinkFinding {
 }
 
 /// The findings of a site where it is, with each rule's own severity: by file, in source order.
+/// Of the scripts only those that pages load are checked, and they are returned too.
 pub(crate) fn findings_by_file(
     site: &Site<'_>,
     errors: &mut Vec<Error>,
-) -> HashMap<String, Vec<LinkFinding>> {
+) -> (HashMap<String, Vec<LinkFinding>>, HashSet<FileId>) {
     let suggester = Suggester::new(site);
     let context = Context::new(site, [&site.server], &suggester);
     let levels = BTreeMap::new();
@@ -40,5 +42,5 @@ pub(crate) fn findings_by_file(
         };
         by_file.entry_ref(finding.file()).or_default().push(brief);
     }
-    by_file
+    (by_file, output.loaded_scripts)
 }

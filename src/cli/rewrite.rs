@@ -7,7 +7,7 @@ use anyhow::{Result, bail};
 use clap::ValueHint;
 use linkshift::{Error, Output, RewriteOptions, RewriteSummary, SiteOptions};
 
-use super::config::{Flags, option_group};
+use super::config::{Flags, Key, option_group};
 use super::input;
 use super::options::browser::BrowserArgs;
 use super::options::changes::ChangeArgs;
@@ -43,6 +43,11 @@ option_group! {
         pub changes: ChangeArgs,
         #[command(flatten)]
         pub output: OutputArgs,
+
+        /// Fail if a script may break, even on weak evidence
+        #[arg(long, help_heading = "What changes")]
+        #[config(Key::ANY_FILE)]
+        pub deny_warnings: bool,
         #[command(flatten)]
         pub browser: BrowserArgs,
     }
@@ -78,7 +83,7 @@ fn rewrite_document(
     let document = args.document.document(&args.input, &bytes, url);
     let (content, summary) = document.rewrite(move_to.as_ref(), options)?;
     print(|out| out.write_all(&content))?;
-    Ok(conclude(&summary))
+    Ok(conclude(&summary).max(warning_status(args, &summary)))
 }
 
 fn rewrite_directory(args: &RewriteArgs, options: RewriteOptions) -> Result<Status> {
@@ -93,11 +98,21 @@ fn rewrite_directory(args: &RewriteArgs, options: RewriteOptions) -> Result<Stat
     let summary = match &args.output {
         OutputArgs { out: Some(out), in_place: false, diff: false } => rewrite(Output::Copy(out))?,
         OutputArgs { out: None, in_place: true, diff: false } => rewrite(Output::InPlace)?,
-        OutputArgs { out: None, in_place: false, diff: true } => return print_diff(rewrite),
+        OutputArgs { out: None, in_place: false, diff: true } => {
+            let mut of_warnings = Status::after(&[], true);
+            let of_diff = print_diff(|output| {
+                rewrite(output).inspect(|summary| of_warnings = warning_status(args, summary))
+            })?;
+            return Ok(of_diff.max(of_warnings));
+        }
         _ => bail!("a directory needs one of --out DIR, --in-place and --diff"),
     };
     print(|out| write!(out, "{summary}"))?;
-    Ok(Status::after(&[], summary.passed()))
+    Ok(Status::after(&[], summary.passed()).max(warning_status(args, &summary)))
+}
+
+fn warning_status(args: &RewriteArgs, summary: &RewriteSummary) -> Status {
+    Status::after(&[], !(args.deny_warnings && summary.has_warnings()))
 }
 
 /// Runs a job whose diff goes to standard output. It fails if anything would change.

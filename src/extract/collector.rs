@@ -226,6 +226,10 @@ impl<'a> Collector<'a> {
                 cause,
             },
         ));
+        document.code.lift(inner.code, || {
+            let mut origin_of = lifter();
+            move |span| origin_of(span).span
+        });
         self.entities = entities;
     }
 

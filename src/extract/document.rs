@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 
 use super::attribute_names::{is_lazy_attribute, may_be_probable};
-use super::link::{Link, Span};
+use super::code::{ChunkTable, Code};
+use super::link::{Holder, Link, Purpose, Span};
 use super::link_attribute::LinkAttribute;
+use super::syntax::{Layer, Syntax};
 
 /// The links and anchors of one file. Spans are offsets in its decoded text.
 #[derive(Debug, Default, Eq, PartialEq)]
@@ -24,6 +26,7 @@ pub(crate) struct Document<'a> {
     /// the import maps and speculation rules whose URLs are in `links`.
     /// They are collected only with [`Wanted::scripts`].
     pub scripts: Vec<Span>,
+    pub code: Code,
     /// Whether a `meta` sets the policy `upgrade-insecure-requests`.
     pub upgrades_insecure_requests: bool,
     /// How the refresh among the `links` takes effect, if there is one.
@@ -33,6 +36,39 @@ pub(crate) struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
+    /// A script that is not parsed, and so has no known links.
+    pub fn of_unparsed_script(text: &str) -> Self {
+        Self { scripts: vec![Span::new(0..text.len())], ..Self::default() }
+    }
+
+    /// Keeps the links with these indices from being checked.
+    pub fn opt_out(&mut self, links: Vec<u32>) {
+        self.opted_out.extend(links);
+        self.opted_out.sort_unstable();
+        self.opted_out.dedup();
+    }
+
+    /// Adds a link for each chunk of each table. A script joins their paths to the table's base.
+    pub fn add_chunks(&mut self, tables: Vec<(String, ChunkTable)>) {
+        let link = |span, text: String, purpose, base| Link {
+            text: text.into(),
+            span,
+            purpose,
+            base,
+            holder: &const { Holder::element("chunk") },
+            syntax: Syntax::of(Layer::Unwritable),
+        };
+        for (base, ChunkTable { chunks, .. }) in tables {
+            let start = chunks.iter().map(|(span, _)| span.start).min().unwrap_or(0);
+            let index = self.links.len() as u32;
+            self.links.push(link(Span { start, end: start }, base, Purpose::ImpliedBase, None));
+            self.opted_out.push(index);
+            let to_chunk = |(span, path)| link(span, path, Purpose::Resource, Some(index));
+            self.links.extend(chunks.into_iter().map(to_chunk));
+        }
+        self.sort_links();
+    }
+
     /// The URL of the meta refresh that takes effect.
     pub fn refresh_link(&self) -> Option<&Link<'a>> {
         self.refresh?;
@@ -66,6 +102,7 @@ impl<'a> Document<'a> {
             links: _,
             anchors: _,
             scripts: _,
+            code,
             scripted_anchors,
             opted_out,
             integrity,
@@ -73,7 +110,7 @@ impl<'a> Document<'a> {
             refresh: _,
             malformed,
         } = self;
-        scripted_anchors.len() + opted_out.len() + integrity.len() + malformed.len()
+        scripted_anchors.len() + opted_out.len() + integrity.len() + malformed.len() + code.len()
     }
 
     /// Puts the links in source order, and keeps all that refers to them by index in step.

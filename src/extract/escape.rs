@@ -93,6 +93,12 @@ fn escaping(character: char, layer: Layer, is_lacking: bool) -> Escaping {
             _ if is_lacking || is_control => JsonCode,
             _ => Plain,
         },
+        JavaScriptString => match character {
+            '\\' | '"' | '\'' | '`' | '$' => Backslashed,
+            '<' | '>' | '\u{2028}' | '\u{2029}' => JsonCode,
+            _ if is_lacking || is_control => JsonCode,
+            _ => Plain,
+        },
         _ if cannot_hold(layer, character) => PercentEncoded,
         _ => Plain,
     }

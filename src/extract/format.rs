@@ -16,8 +16,9 @@ pub(crate) enum Format {
     /// A search index or a version menu.
     Index(Index),
     Robots,
-    /// JavaScript or JSON. It has no links, and all of it is one script.
-    Script,
+    JavaScript,
+    /// JSON, or other text that scripts read. It has no links.
+    Data,
     /// A host's redirect rules. Only the server that reads them knows their links.
     Rules,
 }
@@ -48,10 +49,10 @@ impl Format {
             (b"rdf", Format::Xml),
             (b"osdx", Format::Xml),
             (b"webmanifest", Format::Manifest),
-            (b"js", Format::Script),
-            (b"mjs", Format::Script),
-            (b"cjs", Format::Script),
-            (b"json", Format::Script),
+            (b"js", Format::JavaScript),
+            (b"mjs", Format::JavaScript),
+            (b"cjs", Format::JavaScript),
+            (b"json", Format::Data),
             (b"shtml", Format::Html),
             (b"shtm", Format::Html),
         ];

@@ -140,7 +140,7 @@ fn is_in_html(link: &Link<'_>) -> bool {
 }
 
 /// Whether an import map reads the text as a URL.
-pub(super) fn is_url_like(specifier: &str) -> bool {
+pub(crate) fn is_url_like(specifier: &str) -> bool {
     ["/", "./", "../"].iter().any(|start| specifier.starts_with(start))
         || url::Url::parse(specifier).is_ok()
 }

@@ -9,6 +9,7 @@
 //! text through them, and `splice` puts that into the file's own bytes.
 
 mod attribute_names;
+mod code;
 mod collector;
 mod css;
 mod document;
@@ -27,6 +28,7 @@ mod link;
 mod link_attribute;
 mod markup;
 mod robots;
+mod script;
 pub(crate) mod sniff;
 mod source;
 mod splice;
@@ -37,18 +39,22 @@ mod unescape;
 mod vector;
 mod xml;
 
+pub(crate) use self::code::{ChunkTable, Literal, Usage};
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
 pub(crate) use self::format::Format;
 pub(crate) use self::html::{Labels, Outline, PreviousPage};
 pub(crate) use self::indexes::Index;
+pub(crate) use self::json::is_url_like;
 pub use self::link::Role;
 pub(crate) use self::link::{Holder, Link, Purpose, Span};
 pub use self::link_attribute::{LinkAttribute, LinkAttributeError};
 use self::markup::DocumentKind;
+pub(crate) use self::script::{IMPORT, literals};
 pub(crate) use self::source::Source;
 pub(crate) use self::splice::Edit;
 pub(crate) use self::syntax::{Layer, Syntax};
+pub(crate) use self::unescape::unescape_script;
 use crate::limits::Limit;
 
 const GZIP_SIGNATURE: &[u8] = b"\x1F\x8B";
@@ -68,8 +74,11 @@ pub(crate) fn extract<'a>(source: &'a Source<'_>, wanted: Wanted) -> Result<Docu
         Format::JsonFeed => json::read(&mut out, &json_feed::FEED),
         Format::Index(index) => indexes::read(&mut out, index),
         Format::Robots => robots::read(&mut out),
-        Format::Script if wanted.scripts => out.document.scripts.push(Span::new(0..out.text.len())),
-        Format::Script | Format::Rules => {}
+        Format::JavaScript => script::read(&mut out),
+        Format::Data | Format::Rules => {}
+    }
+    if wanted.scripts && matches!(source.format, Format::JavaScript | Format::Data) {
+        out.document.scripts.push(Span::new(0..out.text.len()));
     }
     out.finish()
 }

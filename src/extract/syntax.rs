@@ -42,10 +42,12 @@ layers! {
     /// The content of a `url()` that has no quotes.
     CssUrl,
     CssString,
-    /// An import map's URL. If it is relative it must begin with `/`, `./` or `../`.
+    /// An import, or an import map's URL. If it is relative it must begin with `/`, `./` or `../`.
     ModuleSpecifier,
     /// The content of a JSON string.
     JsonString,
+    /// The content of a JavaScript string or template.
+    JavaScriptString,
     /// The content of a TOML string between `"`.
     TomlBasicString,
     /// The content of a TOML string between `'`, which has no escapes.

@@ -196,7 +196,7 @@ fn find_escape(bytes: &[u8], layer: Layer) -> Option<usize> {
             bytes.iter().position(|byte| matches!(byte, b'&' | b'\t' | b'\n' | b'\r' | 0))
         }
         CssUrl | CssString => memchr2(b'\\', 0, bytes),
-        JsonString | TomlBasicString => memchr(b'\\', bytes),
+        JsonString | JavaScriptString | TomlBasicString => memchr(b'\\', bytes),
         BareAttribute | SpaceList | Srcset | Refresh | RefreshUnlabelled | RefreshDoubleQuoted
         | RefreshSingleQuoted | ModuleSpecifier | TomlLiteralString | Verbatim | Unwritable => None,
     }
@@ -215,6 +215,7 @@ fn read_escape(rest: &str, layer: Layer, entities: Option<&Entities>) -> Option<
         (b'&', HtmlText) => html_reference(rest, htmlize::Context::General),
         (b'&', _) => html_reference(rest, htmlize::Context::Attribute),
         (b'\\', CssUrl | CssString) => Some(css_escape(rest, layer)),
+        (b'\\', JavaScriptString) => javascript_escape(rest),
         (b'\\', _) => json_escape(rest),
         (_, XmlDoubleQuoted | XmlSingleQuoted) => Some((whitespace_length(rest), " ".into())),
         _ => Some((whitespace_length(rest), "\n".into())),
@@ -291,6 +292,34 @@ fn css_escape(rest: &str, layer: Layer) -> Escape {
         Some('\0') => (2, REPLACEMENT.into()),
         Some('\n' | '\r' | '\x0C') => (1 + whitespace_length(after), "".into()),
         Some(character) => (1 + character.len_utf8(), character.to_string().into()),
+    }
+}
+
+/// What the content of a JavaScript string says.
+pub(crate) fn unescape_script(raw: &str) -> Cow<'_, str> {
+    Escaped { text: raw, entities: None }.read(&[Piece::new(0..raw.len(), Layer::JavaScriptString)])
+}
+
+/// Octal escapes, which modules may not use, are left as they are written.
+fn javascript_escape(rest: &str) -> Option<Escape> {
+    let code = |digits: &str, length: usize| {
+        let character = char::from_u32(u32::from_str_radix(digits, 16).ok()?)?;
+        Some((length, character.to_string().into()))
+    };
+    match rest[1..].chars().next()? {
+        'x' => code(rest.get(2..4)?, 4),
+        'u' if rest[2..].starts_with('{') => {
+            let digits = rest[3..].bytes().take_while(u8::is_ascii_hexdigit).count();
+            code(
+                &rest[3..3 + digits],
+                3 + digits + usize::from(rest[3 + digits..].starts_with('}')),
+            )
+        }
+        'u' | 'b' | 'f' | 'n' | 'r' | 't' => json_escape(rest),
+        'v' => Some((2, "\x0B".into())),
+        '0'..='7' => None,
+        '\n' | '\r' => Some((1 + whitespace_length(&rest[1..]), "".into())),
+        character => Some((1 + character.len_utf8(), character.to_string().into())),
     }
 }
 

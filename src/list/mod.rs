@@ -15,6 +15,7 @@ use crate::error::Error;
 use crate::extract::{Document, Format, PreviousPage, Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
+use crate::site::scripts::add_chunk_links;
 use crate::site::{Site, SiteOptions};
 use crate::tree::{FileId, Reader, Tree};
 
@@ -57,11 +58,13 @@ pub fn list_by_file<T: Send, E: From<Error>>(
     let mut errors = Vec::new();
     let tree = Tree::walk(dir.as_ref(), &mut errors)?;
     let site = Site::open(&tree, options, &mut errors)?;
-    let files: Vec<_> = site
-        .documents()
-        .filter(|&(file, format)| format != Format::Script && site.is_source(file))
-        .collect();
-    let findings = findings_by_file(&site, &mut errors);
+    let (findings, loaded_scripts) = findings_by_file(&site, &mut errors);
+    let is_listed = |&(file, format): &(FileId, Format)| match format {
+        Format::Data => false,
+        Format::JavaScript => loaded_scripts.contains(&file) && site.is_source(file),
+        _ => site.is_source(file),
+    };
+    let files: Vec<_> = site.documents().filter(is_listed).collect();
     site.begin("listing", files.len());
     // Workers outlive a batch, and so do their caches.
     let idle = Mutex::new(Vec::new());
@@ -131,7 +134,8 @@ impl<'a> Worker<'a> {
     ) -> Result<Listing, Error> {
         let site = self.site;
         let source = Source::decode(self.reader.read_unpacked(file)?, format);
-        let document = site.extract_after(&mut self.previous_page, file, &source, WANTED)?;
+        let mut document = site.extract_after(&mut self.previous_page, file, &source, WANTED)?;
+        add_chunk_links(&site.server, file, &mut document);
         let location = Location {
             name: &site.tree.name(file),
             path: &site.tree.os_path(file),

@@ -42,7 +42,7 @@ pub(crate) fn read(
         return Ok(Release { path: path.to_owned(), origin, published, outside: 0 });
     }
     let bytes = read_whole(File::open(path), path)?;
-    let text = Source::decode(&bytes, Format::Script).text;
+    let text = Source::decode(&bytes, Format::Data).text;
     let mut release = if url_list::has_header(&text) {
         url_list::read(path, &text)?
     } else {

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use hashbrown::HashSet;
+
 use super::escape::{printable, truncated};
 use super::groups::Group;
 use super::messages::{and_more, browser_extent, frequency, link_of};
@@ -41,9 +43,19 @@ impl fmt::Display for RewriteSummary {
             }
         }
         for (&note, &count) in self.counts.iter().filter(|(note, _)| note.needs_a_look()) {
-            writeln!(f, "\n{} ({}):", words(note, count), number(count))?;
-            let most = if note.is_failure() || note == Note::Leftover { count } else { SAMPLES };
-            for remark in self.remarks.iter().filter(|remark| remark.note == note).take(most) {
+            let heading = match note {
+                Note::ReplacedInScript => "Replaced in scripts and data, each at its first place",
+                _ => words(note, count),
+            };
+            writeln!(f, "\n{heading} ({}):", number(count))?;
+            let lists_each_text_once = matches!(note, Note::FrameworkBase | Note::ReplacedInScript);
+            let lists_all = note.is_failure() || note == Note::Leftover || lists_each_text_once;
+            let most = if lists_all { count } else { SAMPLES };
+            let mut listed = HashSet::new();
+            let remarks = self.remarks.iter().filter(|remark| {
+                remark.note == note && (!lists_each_text_once || listed.insert(&remark.link))
+            });
+            for remark in remarks.take(most) {
                 write!(f, "  {}", printable(&path_from_here(&self.dir, &remark.file)))?;
                 match &*remark.link {
                     "" => writeln!(f)?,
@@ -101,7 +113,8 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::StaleHash => Some("Update each hash by hand, or build the site again."),
         Note::StalePolicy => Some("Add 'self' or the new address to each such directive."),
         Note::BrokenRule => Some("Update the rules. `linkshift check` of the result lists them."),
-        Note::InScript => {
+        Note::FrameworkBase => Some("Build the site again, with the new path in that setting."),
+        Note::PathInScript | Note::InScript => {
             Some("Build the site again for the new address, or try --replace-in-scripts.")
         }
         Note::Leftover => Some("Change each by hand if it is meant to follow the site."),
@@ -144,7 +157,12 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::OutsideTheTree => {
             "Left as written, since they are symbolic links to files outside the tree"
         }
-        Note::InScript => "Scripts and data that name the old address",
+        Note::FrameworkBase => "Scripts that have the old base path compiled in, and will break",
+        Note::PathInScript => {
+            "Scripts that name a file by its path from the root, and will miss it"
+        }
+        Note::InScript => "Scripts and data that name the old address, and may build links from it",
+        Note::UnparsedScript => "Scripts that are left as they are",
         Note::Leftover => "Files that still hold the old address outside their links",
         Note::MissingTarget => "Rewritten, though they lead to no file",
         Note::ServedAtSeveralDepths => {

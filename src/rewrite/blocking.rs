@@ -33,6 +33,7 @@ impl CrossOrigin {
             ("track", "src") => Self::NeedsCors,
             // These are the modules of an import map.
             ("script", "") if link.purpose == Purpose::Resource => Self::NeedsCors,
+            ("import", "") => Self::NeedsCors,
             _ if has_integrity => Self::NeedsCors,
             _ if matches!(link.purpose, Purpose::Font | Purpose::Manifest) => Self::NeedsCors,
             _ => Self::Allowed,

@@ -7,15 +7,17 @@ use super::blocking::CrossOrigin;
 use super::decision::{Decision, Input, LinkRewriter, PageFlags, Replacement};
 use super::edits::{Edits, edit_for};
 use super::leftovers::Leftovers;
+use super::scripts;
 use super::summary::Note;
 use crate::extract::{Format, Link, Purpose, Source, Span, Wanted};
 use crate::resolve::{Form, find_placeholder, join, split_fragment};
-use crate::site::{BaseKeys, Bases, BoundedCache, OldAddress, base_url, is_probable_link};
+use crate::site::scripts::PinnedSearch;
+use crate::site::{BaseKeys, Bases, BoundedCache, base_url, is_probable_link};
 
 /// Each thread has one, with its own cache of decisions.
 pub(super) struct DocumentRewriter<'a> {
     link_rewriter: &'a LinkRewriter<'a>,
-    old_address: OldAddress,
+    pinned: PinnedSearch<'a>,
     leftovers: Option<Leftovers>,
     decisions: BoundedCache<Decision>,
     buffer: String,
@@ -23,11 +25,11 @@ pub(super) struct DocumentRewriter<'a> {
 
 impl<'a> DocumentRewriter<'a> {
     pub fn new(link_rewriter: &'a LinkRewriter<'a>) -> Self {
-        let old_address = OldAddress::new(link_rewriter.old.address(), link_rewriter.new.address());
+        let pinned = PinnedSearch::new(link_rewriter.old, link_rewriter.new.address());
         let leftovers = Leftovers::new(link_rewriter.old.address(), link_rewriter.new.address());
         Self {
             link_rewriter,
-            old_address,
+            pinned,
             leftovers,
             decisions: BoundedCache::with_capacity(25_000),
             buffer: String::new(),
@@ -38,7 +40,7 @@ impl<'a> DocumentRewriter<'a> {
     /// request them.
     pub fn wanted(&self) -> Wanted {
         let probable = self.link_rewriter.is_move() && !self.link_rewriter.is_for_disk();
-        Wanted { scripts: self.old_address.is_searchable(), probable, ..Wanted::default() }
+        Wanted { scripts: self.pinned.is_needed(), probable, ..Wanted::default() }
     }
 
     pub fn names_leftovers(&self) -> bool {
@@ -79,6 +81,7 @@ impl<'a> DocumentRewriter<'a> {
             Purpose::Base if followed.contains(&index) => Purpose::Hyperlink,
             purpose => purpose,
         };
+        let pinned = self.pinned.find(urls[0].path(), source, document);
         let mut scopes = Bases::new((BaseKeys::new(&urls, flags), urls, flags));
         let mut link_spans = Vec::with_capacity(document.links.len());
         for (index, link) in document.links.iter().enumerate() {
@@ -127,7 +130,8 @@ impl<'a> DocumentRewriter<'a> {
                 edits.note_link(link, note);
             }
         }
-        self.scripts(edits, &link_spans);
+        scripts::replace_or_name(edits, pinned, self.link_rewriter.options.replace_in_scripts);
+        scripts::name_syntax_errors(edits);
         self.name_leftover(edits, &link_spans);
         for fault in document.malformed.iter().filter(|_| source.format != Format::Rules) {
             edits.note(
@@ -177,22 +181,6 @@ impl<'a> DocumentRewriter<'a> {
             self.decisions.insert(key, decision.clone());
             decision
         })
-    }
-
-    fn scripts(&self, edits: &mut Edits<'_>, links: &[Span]) {
-        let text = &edits.source.text;
-        let scripts = edits.document.scripts.iter();
-        for mention in scripts.flat_map(|&script| self.old_address.mentions(text, script)) {
-            let next_link = links.partition_point(|link| link.end <= mention.span.start);
-            if links.get(next_link).is_some_and(|link| link.start < mention.span.end) {
-                continue;
-            }
-            if !self.link_rewriter.options.replace_in_scripts || self.link_rewriter.is_for_disk() {
-                // One remark names the file.
-                return edits.note(mention.span, Note::InScript, &text[mention.span.range()]);
-            }
-            edits.edit_outside_links(mention.span, mention.replacement, Note::ReplacedInScript);
-        }
     }
 }
 

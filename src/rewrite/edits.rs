@@ -1,5 +1,6 @@
 //! The changes to one document, and the proof that its new bytes read as intended.
 
+use std::borrow::Cow;
 use std::mem::take;
 use std::rc::Rc;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ pub(super) struct Edits<'d> {
     of_links: Vec<Edit>,
     /// The edits outside links, each with the note that counts it.
     outside_links: Vec<(Edit, Note)>,
-    remarks: Vec<(Span, Note, &'d str)>,
+    remarks: Vec<(Span, Note, Cow<'d, str>)>,
     counts: Vec<(Note, usize)>,
     /// Whether the caller chose the new texts, so that a changed link need not stay one of its kind.
     /// An empty `src` is no link, for example.
@@ -82,11 +83,16 @@ impl<'d> Edits<'d> {
     }
 
     pub fn note(&mut self, span: Span, note: Note, text: &'d str) {
+        self.note_with(span, note, text);
+    }
+
+    /// Like [`Self::note`], with a text that need not be the document's.
+    pub fn note_with(&mut self, span: Span, note: Note, text: impl Into<Cow<'d, str>>) {
         match self.counts.iter_mut().find(|(counted, _)| *counted == note) {
             Some((_, count)) => *count += 1,
             None => self.counts.push((note, 1)),
         }
-        self.remarks.extend(note.needs_a_look().then_some((span, note, text)));
+        self.remarks.extend(note.needs_a_look().then(|| (span, note, text.into())));
     }
 
     /// The document's new bytes, if it changes.
@@ -164,6 +170,7 @@ impl<'d> Edits<'d> {
         let mut unlinked = old.links.len().checked_sub(new.links.len())?;
         if unlinked > 0 && !self.has_arbitrary_texts
             || new.anchors != old.anchors
+            || new.code.syntax_errors.len() != old.code.syntax_errors.len()
             || new_source.encoding != self.source.encoding
         {
             return None;
@@ -228,7 +235,13 @@ impl<'d> Edits<'d> {
     pub fn report(mut self, name: &str, summary: &mut RewriteSummary) {
         summary.links_changed += self.changes.len();
         self.counts.iter().for_each(|&(note, times)| summary.count(note, times));
-        self.outside_links.iter().for_each(|&(_, note)| summary.count(note, 1));
+        for &(Edit { span, ref text }, note) in &self.outside_links {
+            summary.count(note, 1);
+            if note.needs_a_look() {
+                let old = &self.source.text[span.range()];
+                self.remarks.push((span, note, format!("\"{old}\" to \"{text}\"").into()));
+            }
+        }
         self.remarks.sort_by_key(|(span, ..)| span.start);
         let (mut file, mut locator) = (None, Locator::new(&self.source.text));
         summary.remarks.extend(self.remarks.into_iter().map(|(span, note, text)| {
@@ -239,7 +252,7 @@ impl<'d> Edits<'d> {
                 line: position.line,
                 column: position.column,
                 note,
-                link: text.to_owned(),
+                link: text.into_owned(),
             }
         }));
     }

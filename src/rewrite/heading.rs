@@ -4,7 +4,6 @@ use std::path::Path;
 
 use super::decision::LinkRewriter;
 use super::summary::RewriteSummary;
-use crate::site::OldAddress;
 
 pub(super) fn begin_summary(
     dir: &Path,
@@ -26,9 +25,6 @@ pub(super) fn begin_summary(
         let [old, new] =
             [link_rewriter.old, link_rewriter.new].map(|server| server.profile().name());
         summary.addresses += &format!(", served by {new} in place of {old}");
-    }
-    if OldAddress::has_unsearchable_prefix(from, to) {
-        summary.advice.push(OldAddress::UNSEARCHABLE.to_owned());
     }
     for rules in
         link_rewriter.old.rule_files().iter().filter(|_| from != to && !link_rewriter.is_for_disk())

@@ -7,7 +7,8 @@ use crate::extract::{Document, Source, Wanted, extract};
 use crate::resolve::{DocumentUrl, Form, is_same_path, join};
 use crate::site::{Bases, format_of_standalone};
 
-const NAMES: [&str; 6] = ["p.html", "p.css", "p.svg", "p.xml", "p.webmanifest", "robots.txt"];
+const NAMES: [&str; 7] =
+    ["p.html", "p.js", "p.css", "p.svg", "p.xml", "p.webmanifest", "robots.txt"];
 const STYLES: [Option<Style>; 4] =
     [None, Some(Style::Absolute), Some(Style::RootRelative), Some(Style::Relative)];
 const HOME: &str = "https://a.example/d/e/";

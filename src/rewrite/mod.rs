@@ -22,6 +22,7 @@ mod pass;
 mod plan;
 mod policy_sources;
 mod rule_files;
+mod scripts;
 mod standalone;
 mod summary;
 mod survey;
@@ -96,6 +97,7 @@ pub fn rewrite(
     #[cfg(feature = "browser")]
     let trial = browser::Trial::begin(&site, options, &output)?;
     output::deliver(&survey(&site, job, &mut summary)?, output, &mut summary)?;
+    scripts::soften_unused(&site, &mut summary);
     rule_files::name_broken_rules(&site, &new, &mut summary);
     #[cfg(feature = "browser")]
     if let Some(trial) = trial {

@@ -26,7 +26,7 @@ pub struct RewriteOptions {
     pub keep: Vec<Glob>,
     /// Whether metadata keeps naming the present address, as on a preview or a mirror.
     pub keep_metadata: bool,
-    /// Whether the old address is replaced in scripts, as text and with no proof.
+    /// Whether the strings of scripts and JSON that the move makes stale are replaced, with no proof.
     pub replace_in_scripts: bool,
     /// How to load pages in a browser, before the rewrite and after it. With `None` no script runs.
     /// It needs the cargo feature `browser`.

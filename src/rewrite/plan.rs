@@ -62,7 +62,7 @@ impl<'a> Plan<'a> {
 
     /// The format that a file is read as. A file of headers has no links, but may hold hashes.
     pub fn format(&self, file: FileId) -> Option<Format> {
-        self.site.format(file).or_else(|| self.sets_headers(file).then_some(Format::Script))
+        self.site.format(file).or_else(|| self.sets_headers(file).then_some(Format::Data))
     }
 
     pub fn sets_headers(&self, file: FileId) -> bool {
@@ -96,7 +96,7 @@ impl<'a> Plan<'a> {
             let turn = match (self.format(file), self.hashed.get(&file)) {
                 (None, _) => Turn::PrecompressedCopies,
                 (_, Some(&length)) => Turn::Hashed(Reverse(length)),
-                (Some(Format::Script | Format::Rules), None) => Turn::Policies,
+                (Some(Format::JavaScript | Format::Data | Format::Rules), None) => Turn::Policies,
                 (Some(_), None) => Turn::Documents,
             };
             turns.entry(turn).or_default().push(file);

@@ -78,6 +78,10 @@ pub enum Note {
     /// A file of redirect rules was not rewritten, and a target in it leads nowhere after the move.
     /// The run fails.
     BrokenRule,
+    /// A framework has compiled the old base path into a script. The run fails.
+    FrameworkBase,
+    /// A script names a file by its path from the root, and will miss it. The run fails.
+    PathInScript,
     /// The link goes through a redirect rule whose source or pattern names the old address. The run
     /// fails.
     RuleLeftBehind,
@@ -92,8 +96,10 @@ pub enum Note {
     /// The target of a redirect rule was not fixed. To a host, an absolute one is a proxy or a
     /// change of domain.
     AbsoluteRuleTarget,
-    /// A script holds the old address.
+    /// A script or its data name a part of the site at the old address, and may build links from it.
     InScript,
+    /// A script does not parse, so its links are left.
+    UnparsedScript,
     /// The file still holds the old address, in a place that is no link. This is the first such place.
     Leftover,
     /// The link leads to no file, and was rewritten like any other.
@@ -133,7 +139,7 @@ pub enum Note {
 impl Note {
     /// Whether each occurrence is a [`Remark`], and not only counted.
     pub(crate) fn needs_a_look(self) -> bool {
-        self < Self::External
+        self < Self::External || self == Self::ReplacedInScript
     }
 
     /// Whether it stands for something that no longer works, with or without a move.
@@ -152,6 +158,25 @@ impl RewriteSummary {
     pub fn passed(&self) -> bool {
         self.kept_every_link()
             && self.browser_findings.iter().all(|finding| finding.severity() != Severity::Error)
+    }
+
+    /// Whether a script may have stopped working, though the evidence is too weak to fail the run.
+    pub fn has_warnings(&self) -> bool {
+        [Note::InScript, Note::UnparsedScript].iter().any(|note| self.counts.contains_key(note))
+    }
+
+    /// Gives each remark the note that `revise` returns, or drops it.
+    pub(super) fn revise_remarks(&mut self, revise: impl Fn(&Remark) -> Option<Note>) {
+        self.remarks.retain_mut(|remark| {
+            let note = revise(remark);
+            *self.counts.entry(remark.note).or_insert(1) -= 1;
+            if let Some(note) = note {
+                *self.counts.entry(note).or_default() += 1;
+                remark.note = note;
+            }
+            note.is_some()
+        });
+        self.counts.retain(|_, count| *count > 0);
     }
 
     pub(super) fn count(&mut self, note: Note, times: usize) {

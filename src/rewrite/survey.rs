@@ -33,7 +33,7 @@ pub(super) fn survey<'a>(
     }
     let outside = site.server.rule_files().iter().filter(|rules| rules.file.is_none());
     let outside: Vec<_> =
-        outside.map(|rules| (&rules.name, HeldHashes::of(&rules.bytes, Format::Script))).collect();
+        outside.map(|rules| (&rules.name, HeldHashes::of(&rules.bytes, Format::Data))).collect();
     in_policies.extend(outside.iter().flat_map(|(_, held)| held.in_site_policy.clone()));
 
     let held_inside = plan.hashes.holders.values().flatten();

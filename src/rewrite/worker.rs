@@ -7,7 +7,7 @@ use super::plan::{Job, Plan};
 use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
 use crate::error::Error;
-use crate::extract::{Document, Format, Source, Wanted, sniff};
+use crate::extract::{Document, Format, Malformed, Source, Wanted, sniff};
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'w> {
@@ -77,7 +77,7 @@ impl<'w> Worker<'w> {
         let wanted = self.document_rewriter.as_ref().map(DocumentRewriter::wanted);
         let wanted = wanted.unwrap_or_default();
         let changes_links = site.format(file).is_some()
-            && (format != Format::Script || wanted.scripts)
+            && (format != Format::Data || wanted.scripts)
             && !site.is_excluded(file);
         // An excluded file keeps its links, but a stale hash in it would break it.
         let sets_headers = plan.sets_headers(file);
@@ -85,7 +85,14 @@ impl<'w> Worker<'w> {
             return self.name_leftover(file, summary).map(|()| None);
         }
         let source = Source::decode(self.reader.read_unpacked(file)?, format);
-        let document = site.extract(file, &source, wanted)?;
+        let document = match site.extract(file, &source, wanted) {
+            // No page may load it, which is known only in the end.
+            Err(Error::OverLimit { limit, .. }) if format == Format::JavaScript => Document {
+                malformed: vec![Malformed { offset: 0, cause: limit.to_string() }],
+                ..Document::default()
+            },
+            extracted => extracted?,
+        };
         let mut edits = Edits::new(&source, &document);
         if changes_links {
             Self::edit_links(plan, self.document_rewriter.as_mut(), file, &mut edits);
@@ -125,7 +132,7 @@ impl<'w> Worker<'w> {
             Err(Error::OverLimit { .. }) => return Ok(()),
             read => read?,
         };
-        let source = Source::decode(bytes, site.format(file).unwrap_or(Format::Script));
+        let source = Source::decode(bytes, site.format(file).unwrap_or(Format::Data));
         let document = Document::default();
         let mut edits = Edits::new(&source, &document);
         document_rewriter.name_leftover(&mut edits, &[]);

@@ -61,6 +61,10 @@ impl<'t> Server<'t> {
         }
     }
 
+    pub fn tree(&self) -> &'t Tree {
+        self.tree
+    }
+
     pub fn address(&self) -> &Address {
         &self.address
     }

@@ -44,7 +44,9 @@ pub(super) fn refine(tree: &Tree, server: &Server<'_>, formats: &mut [Option<For
     }
     let Some(search) = Search::new(tree, server, &unlinked) else { return };
     let documents = tree.files().filter_map(|file| Some((file, formats[file.index()]?)));
-    let mut sources: Vec<_> = documents.filter(|&(_, format)| format != Format::Script).collect();
+    let mut sources: Vec<_> = documents
+        .filter(|&(_, format)| !matches!(format, Format::JavaScript | Format::Data))
+        .collect();
     // Each file that a link reveals may link to further ones.
     while !sources.is_empty() {
         sources = search.linked_from(&sources);
@@ -54,18 +56,14 @@ pub(super) fn refine(tree: &Tree, server: &Server<'_>, formats: &mut [Option<For
 
 fn is_in_doubt(path: &[u8], by_name: Option<Format>) -> bool {
     match by_name {
-        Some(Format::Script) => is_json(path) || Index::may_be_at(path),
+        Some(Format::Data) => true,
+        Some(Format::JavaScript) => Index::may_be_at(path),
         Some(_) => false,
         None => {
             let name = split_path(path).1;
             !has_extension(name) || is_packed_sitemap(name) || is_named_manifest(name)
         }
     }
-}
-
-fn is_json(path: &[u8]) -> bool {
-    let path = path.split_once_str("?").map_or(path, |(before_query, _)| before_query);
-    path.last_chunk::<5>().is_some_and(|end| end.eq_ignore_ascii_case(b".json"))
 }
 
 /// The dots in `v1.2`, `jquery.validation` and `index.php?p=a.b` begin no extension.
@@ -96,7 +94,7 @@ fn evidence(tree: &Tree, reader: &mut Reader<'_>, file: FileId) -> Option<Eviden
         let is_alone = tree.file(path.strip_suffix(b".gz")?).is_none();
         return is_alone.then_some(Evidence::Is(Format::Xml));
     }
-    let source = Source::decode(reader.read_start(file, sniff::SNIFFED_BYTES)?, Format::Script);
+    let source = Source::decode(reader.read_start(file, sniff::SNIFFED_BYTES)?, Format::Data);
     let start = source.text.as_bytes();
     if let Some(format) = Index::of(path, start).map(Format::Index).or_else(|| sniff::feed(start)) {
         return Some(Evidence::Is(format));

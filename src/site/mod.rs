@@ -11,7 +11,7 @@ mod mount;
 mod options;
 mod probable;
 mod runs;
-mod scripts;
+pub(crate) mod scripts;
 
 use std::path::Path;
 
@@ -26,7 +26,6 @@ pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::probable::is_probable_link;
 pub(crate) use self::runs::in_runs;
-pub(crate) use self::scripts::OldAddress;
 use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{
     Document, Format, LinkAttribute, PreviousPage, Source, Wanted, extract, extract_after,
@@ -192,7 +191,7 @@ impl<'t> Site<'t> {
 pub(crate) fn format_of_standalone(name: &Path) -> Format {
     let name = name.file_name().unwrap_or_default().as_encoded_bytes();
     match Format::of(name) {
-        Some(Format::Script) if name.ends_with(b"manifest.json") => Format::Manifest,
+        Some(Format::Data) if name.ends_with(b"manifest.json") => Format::Manifest,
         format => format.unwrap_or(Format::Html),
     }
 }

@@ -92,7 +92,7 @@ pub(super) fn read_all(
             let bytes = read_whole(File::open(entry.path()), entry.path())?;
             let name =
                 entry.relative_path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
-            let text = Source::decode(&bytes, Format::Script).text.into_owned();
+            let text = Source::decode(&bytes, Format::Data).text.into_owned();
             let path_from_here = path_from_here(dir, &name);
             Ok(SourceFile { name, path_from_here, language: *language, text })
         })

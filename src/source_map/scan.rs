@@ -101,7 +101,7 @@ impl<'a> Scan<'a> {
     /// Adds the links of raw HTML and the bare URLs in what is left of the markup.
     pub fn finish(mut self, file: &str) -> Vec<Mention> {
         // Not decoded as HTML, where a `<meta charset>` in the text would shift the offsets.
-        let html = Source { format: Format::Html, ..Source::decode(&self.markup, Format::Script) };
+        let html = Source { format: Format::Html, ..Source::decode(&self.markup, Format::Data) };
         self.links.extend(links_of_html(&html));
         self.bare_urls();
         self.links.sort_by_key(|link| link.label.start);

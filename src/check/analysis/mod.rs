@@ -10,5 +10,6 @@ pub(super) mod notes;
 pub(super) mod offer;
 pub(super) mod reachability;
 pub(super) mod removed;
+pub(super) mod scripts;
 #[cfg(feature = "sources")]
 pub(super) mod sources;

@@ -9,16 +9,12 @@ use crate::check::model::Policy;
 use crate::check::rules::Context;
 use crate::error::Error;
 use crate::server::Server;
-use crate::site::{Glob, GlobSet, OldAddress, Site};
+use crate::site::{Glob, GlobSet, Site};
 use crate::tree::{PathKind, Tree};
 
 pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec<String> {
     let site = context.site;
     let mut notes = Vec::new();
-    let mut moved = context.servers().skip(1);
-    if moved.any(|server| OldAddress::has_unsearchable_prefix(site.address(), server.address())) {
-        notes.push(OldAddress::UNSEARCHABLE.to_owned());
-    }
     for ignore in policy.unmatched_ignores() {
         notes.push(format!("this ignore matches no finding: {ignore}"));
     }

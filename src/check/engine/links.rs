@@ -13,7 +13,9 @@ use super::pending::PendingLink;
 use super::shared::{Goal, Shared};
 use crate::check::model::Problem;
 use crate::check::rules::{self, Context, Destination, Evaluation, Reference, Target};
-use crate::extract::{Document, Link, Purpose, RefreshTarget, Span};
+use crate::extract::{
+    Document, Format, Layer, Link, Purpose, RefreshTarget, Role, Span, is_url_like,
+};
 use crate::resolve::{split_fragment, split_path_end};
 use crate::shortcuts::Shortcut;
 use crate::site::fragment::without_directive;
@@ -30,6 +32,8 @@ pub(super) struct LinkChecker<'a> {
     cache: LinkCache<'a>,
     /// The pages that many fragments wait for.
     pub read_next: VecDeque<FileId>,
+    /// The scripts that the last page loads.
+    pub scripts: Vec<FileId>,
     pub output: Output,
 }
 
@@ -50,6 +54,7 @@ impl<'a> LinkChecker<'a> {
             context,
             cache: LinkCache::new(context),
             read_next: VecDeque::new(),
+            scripts: Vec::new(),
             output: Output::default(),
         }
     }
@@ -89,9 +94,9 @@ impl<'a> LinkChecker<'a> {
         if let Some(mut findings) = findings {
             self.output.counts.pages += usize::from(page.source.format.is_page());
             self.output.counts.links += self.count(document);
-            let old_addresses = &self.shared.old_addresses;
+            let searches = &self.shared.searches;
             for (offset, problem) in
-                rules::file::problems(self.context, old_addresses, page.source, document)
+                rules::file::problems(self.context, searches, page.name, page.source, document)
             {
                 findings.push(offset, problem, "");
             }
@@ -107,6 +112,11 @@ impl<'a> LinkChecker<'a> {
         counts.external += usize::from(is_checked && target == Target::External);
         let file = target.file()?;
         counts.working_root_relative += usize::from(link.text.starts_with('/'));
+        if link.purpose.role() != Role::Navigation
+            && self.context.site.format(file) == Some(Format::JavaScript)
+        {
+            self.scripts.push(file);
+        }
         let wants_all_edges = matches!(self.shared.goal, Goal::Findings { all_edges: true, .. });
         // A sitemap lists orphans too, and no reader follows it.
         let is_kept = link.purpose == Purpose::Stylesheet
@@ -124,6 +134,13 @@ impl<'a> LinkChecker<'a> {
             link.purpose.is_probable() && document.opted_out.binary_search(index).is_err()
         });
         checked - probable.count()
+    }
+
+    /// Reports problems of a page that its links do not show, each at its offset.
+    pub fn report_problems(&mut self, page: &Page<'_>, problems: &[(u32, Problem)]) {
+        let Some(mut findings) = self.findings_of(page) else { return };
+        problems.iter().for_each(|(offset, problem)| findings.push(*offset, problem.clone(), ""));
+        findings.finish(self.context.site.tree, &mut self.output);
     }
 
     /// Checks a link that is not known to work. There are `findings` if its own are wanted.
@@ -205,7 +222,7 @@ impl<'a> LinkChecker<'a> {
                 Some(index) if problem.blames_base => {
                     out.push_at_base(problem, &at.document.links[index as usize], &at.base.base);
                 }
-                _ => out.push(at.link.span.start, Arc::clone(problem), at.fragment),
+                _ => out.push(at.link.span.start, fit_suggestion(problem, at.link), at.fragment),
             }
         }
         for destination in &evaluation.destinations {
@@ -339,6 +356,19 @@ impl<'a> LinkChecker<'a> {
             Target::Nothing => return None,
         };
         document.is_redirect_page(target).then_some(redirect)
+    }
+}
+
+/// Without its `./`, a module specifier would be a name for the import map.
+fn fit_suggestion(problem: &Arc<Problem>, link: &Link<'_>) -> Arc<Problem> {
+    match &problem.suggestion {
+        Some(bare)
+            if link.syntax.layers().next() == Some(Layer::ModuleSpecifier)
+                && !is_url_like(bare) =>
+        {
+            Arc::new(Problem::clone(problem).suggest(Some(format!("./{bare}"))))
+        }
+        _ => Arc::clone(problem),
     }
 }
 

@@ -1,13 +1,15 @@
-//! Takes every link of a site to the rules, in parallel, in four rounds.
+//! Takes every link of a site to the rules, in parallel, in five rounds.
 //!
 //! 1. Each document is read once, at its own URL. A fragment whose page is unread is left pending.
 //! 2. The pending fragments that turn out to be missing are reported.
-//! 3. Documents are checked at the alternate URLs that links lead to, until no new one turns up.
-//! 4. The host's redirect rules are checked.
+//! 3. The scripts that pages load are checked, and then those that they load, until no new one turns up.
+//! 4. Documents are checked at the alternate URLs that links lead to, until no new one turns up.
+//! 5. The host's redirect rules are checked.
 
 mod anchors;
 mod cache;
 mod findings;
+mod imports;
 mod links;
 mod output;
 mod page;
@@ -42,6 +44,9 @@ use crate::tree::FileId;
 /// A catch-all rule gives a page endless URLs. A few of them show what breaks there.
 const ALTERNATE_URLS_PER_PAGE: usize = 8;
 
+/// Each page may have an import map of its own. A few of them show what breaks in a script.
+const IMPORT_MAPS_PER_SCRIPT: usize = 8;
+
 pub(super) struct Engine<'a> {
     shared: Shared<'a>,
 }
@@ -53,6 +58,9 @@ impl<'a> Engine<'a> {
 
     pub fn run(&mut self) -> Output {
         let mut output = self.check_documents();
+        if !matches!(self.shared.goal, Goal::AlternateUrls) {
+            self.check_scripts(&mut output);
+        }
         self.check_alternate_urls(&mut output);
         self.check_rule_files(&mut output);
         output
@@ -91,7 +99,8 @@ impl<'a> Engine<'a> {
         let Shared { context, queue, index, goal, .. } = &self.shared;
         let files: Vec<_> =
             self.documents().filter(|&file| queue.real_path(file) == file).collect();
-        let task = if matches!(goal, Goal::AlternateUrls) { "finding pages" } else { "checking" };
+        let task =
+            if matches!(goal, Goal::Findings { .. }) { "checking" } else { "following links" };
         context.site.begin(task, files.len());
         let mut parts = self.in_parallel(&files, |worker, &file| worker.check_first(file));
         let mut missing: Vec<_> = (parts.par_iter_mut())
@@ -113,6 +122,40 @@ impl<'a> Engine<'a> {
         parts.into_iter().for_each(|part| output.merge(part));
         again.into_iter().for_each(|part| output.merge_uncounted(part));
         output
+    }
+
+    /// A script is checked once for each import map that it is loaded under.
+    fn check_scripts(&self, output: &mut Output) {
+        let mut checked = BTreeMap::<FileId, Vec<_>>::new();
+        while !output.loads.is_empty() {
+            let mut loads: Vec<_> = output.loads.drain().collect();
+            loads.sort_unstable();
+            let (mut first, mut again) = (Vec::new(), Vec::new());
+            for (file, import_map) in loads {
+                let earlier = checked.entry(file).or_default();
+                if earlier.len() < IMPORT_MAPS_PER_SCRIPT && !earlier.contains(&import_map) {
+                    let round = if earlier.is_empty() { &mut first } else { &mut again };
+                    round.push((file, import_map.clone()));
+                    earlier.push(import_map);
+                }
+            }
+            let check = |loads| self.in_parallel(loads, |worker, load| worker.check_script(load));
+            check(&first).into_iter().for_each(|part| output.merge(part));
+            for mut part in check(&again) {
+                output.edges.append(&mut part.edges);
+                output.merge_uncounted(part);
+            }
+        }
+        if self.shared.searches_scripts() {
+            let site = self.shared.context.site;
+            let scripts = site.documents().filter(|&(_, format)| format == Format::JavaScript);
+            let unloaded: Vec<_> = (scripts.map(|(file, _)| file))
+                .filter(|file| !checked.contains_key(file) && site.is_source(*file))
+                .collect();
+            let parts = self.in_parallel(&unloaded, |worker, &file| worker.search_script(file));
+            parts.into_iter().for_each(|part| output.merge_uncounted(part));
+        }
+        output.loaded_scripts = checked.into_keys().collect();
     }
 
     fn check_alternate_urls(&mut self, output: &mut Output) {
@@ -182,12 +225,12 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// Every document that has to be read.
+    /// Every document that has to be read, whether or not a link leads to it.
     fn documents(&self) -> impl Iterator<Item = FileId> {
         let site = self.shared.context.site;
         let is_read = move |&(file, format): &(FileId, Format)| match format {
-            Format::Script => self.shared.searches_scripts() && site.is_source(file),
-            Format::Rules => false,
+            Format::Data => self.shared.searches_scripts() && site.is_source(file),
+            Format::JavaScript | Format::Rules => false,
             _ => true,
         };
         site.documents().filter(is_read).map(|(file, _)| file)

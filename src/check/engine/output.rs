@@ -2,9 +2,10 @@
 
 use std::sync::Arc;
 
-use hashbrown::HashMap;
+use hashbrown::{HashMap, HashSet};
 use url::Url;
 
+use super::imports::Load;
 use super::pending::PendingFragments;
 use crate::check::model::{FileRef, Finding, sort_and_dedup};
 use crate::check::rules::AlternateUrl;
@@ -19,6 +20,10 @@ pub(in crate::check) struct Output {
     pub(super) pending: PendingFragments,
     /// Each alternate URL, with the first file by path that links to it.
     pub(super) alternates: HashMap<Arc<AlternateUrl>, FileId>,
+    /// The scripts that documents load, and that are yet to be read.
+    pub(super) loads: HashSet<Load>,
+    /// All scripts that pages load, by way of other scripts too.
+    pub loaded_scripts: HashSet<FileId>,
     pub external_links: Vec<ExternalLink>,
     /// Which file links to which: all of them for orphans, and otherwise only to style sheets.
     pub edges: Vec<(FileId, FileId)>,
@@ -66,6 +71,7 @@ impl Output {
     pub(super) fn merge_uncounted(&mut self, other: Self) {
         self.findings.extend(other.findings);
         self.errors.extend(other.errors);
+        self.loads.extend(other.loads);
         other.alternates.into_iter().for_each(|(url, from)| self.add_alternate(url, from));
     }
 

@@ -6,7 +6,7 @@ use super::anchors::PageIndex;
 use super::queue::WorkQueue;
 use crate::check::model::Policy;
 use crate::check::rules::Context;
-use crate::site::OldAddress;
+use crate::site::scripts::PinnedSearch;
 use crate::tree::FileId;
 
 /// What a run of the engine is for.
@@ -16,6 +16,8 @@ pub(in crate::check) enum Goal<'a> {
     Findings { policy: &'a Policy<'a>, all_edges: bool },
     /// It only follows links, to learn where pages are served.
     AlternateUrls,
+    /// It only follows links, to learn which scripts are loaded.
+    LoadedScripts,
 }
 
 /// The sets change only between rounds.
@@ -25,7 +27,7 @@ pub(super) struct Shared<'a> {
     pub queue: WorkQueue,
     pub index: PageIndex<'a>,
     /// For each move, what it makes stale in scripts.
-    pub old_addresses: Vec<OldAddress>,
+    pub searches: Vec<PinnedSearch<'a>>,
     /// The documents that are known to be served in other directories than their own.
     pub with_alternate_urls: HashSet<FileId>,
     /// The redirect pages that lead into a loop. They are known after the first round.
@@ -34,14 +36,14 @@ pub(super) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(context: &'a Context<'a>, goal: Goal<'a>) -> Self {
-        let home = context.site.address();
+        let home = &context.site.server;
         let moved = context.servers().skip(1);
         Self {
             context,
             goal,
             queue: WorkQueue::new(context.site),
             index: PageIndex::new(context.site),
-            old_addresses: moved.map(|server| OldAddress::new(home, server.address())).collect(),
+            searches: moved.map(|server| PinnedSearch::new(home, server.address())).collect(),
             with_alternate_urls: context
                 .servers()
                 .flat_map(|it| it.files_sent_at_any_depth())
@@ -53,11 +55,11 @@ impl<'a> Shared<'a> {
     pub fn policy(&self) -> Option<&'a Policy<'a>> {
         match self.goal {
             Goal::Findings { policy, .. } => Some(policy),
-            Goal::AlternateUrls => None,
+            Goal::AlternateUrls | Goal::LoadedScripts => None,
         }
     }
 
     pub fn searches_scripts(&self) -> bool {
-        self.old_addresses.iter().any(OldAddress::is_searchable)
+        self.searches.iter().any(PinnedSearch::is_needed)
     }
 }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::imports::{Imports, Load};
 use super::links::LinkChecker;
 use super::output::Output;
 use super::page::{Location, Page};
@@ -9,9 +10,10 @@ use super::pending::PendingLink;
 use super::shared::Shared;
 use crate::check::rules::{AlternateUrl, PageFlags};
 use crate::error::Error;
-use crate::extract::{PreviousPage, Source, Wanted};
+use crate::extract::{Document, Format, PreviousPage, Source, Wanted};
 use crate::resolve::Address;
 use crate::shortcuts::Shortcut;
+use crate::site::scripts::{ImportMap, add_chunk_links};
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'a> {
@@ -43,7 +45,9 @@ impl<'a> Worker<'a> {
         while let Some(real) = next {
             if queue.take(real) {
                 let paths = [real].into_iter().chain(queue.aliases(real));
-                if let Err(error) = self.read(real, paths.map(|path| (path, Location::Own(path)))) {
+                if let Err(error) =
+                    self.read(real, paths.map(|path| (path, Location::Own(path))), None)
+                {
                     self.checker.output.errors.push(error);
                     queue.aliases(real).for_each(|alias| self.check(alias, Location::Own(alias)));
                 }
@@ -54,8 +58,24 @@ impl<'a> Worker<'a> {
     }
 
     pub fn check(&mut self, file: FileId, location: Location<'_>) {
-        let checked = self.read(file, [(file, location)]);
+        let checked = self.read(file, [(file, location)], None);
         self.checker.output.errors.extend(checked.err());
+    }
+
+    pub fn check_script(&mut self, (file, import_map): &Load) {
+        let checked = self.read(*file, [(*file, Location::Own(*file))], import_map.clone());
+        self.checker.output.errors.extend(checked.err());
+    }
+
+    /// Looks for what a move makes stale in a script that no link loads. Its links are not checked.
+    pub fn search_script(&mut self, file: FileId) {
+        let source = match self.reader.read(file) {
+            Ok(bytes) => Source::decode(bytes, Format::JavaScript),
+            Err(error) => return self.checker.output.errors.push(error),
+        };
+        let name = self.shared.context.site.tree.name(file);
+        let page = page(self.shared, file, &name, &source, Location::Own(file));
+        self.checker.check_page(&page, &Document::of_unparsed_script(&source.text));
     }
 
     /// Checks a document at an alternate URL, which a link in `from` leads to.
@@ -87,11 +107,13 @@ impl<'a> Worker<'a> {
         self.check(file, Location::Own(file));
     }
 
-    /// Reads `file` once, and checks it as each of `pages`.
+    /// Reads `file` once, and checks it as each of `pages`. A script has the `import_map` of the
+    /// page that loads it.
     fn read<'l>(
         &mut self,
         file: FileId,
         pages: impl IntoIterator<Item = (FileId, Location<'l>)>,
+        import_map: Option<Arc<ImportMap>>,
     ) -> Result<(), Error> {
         let site = self.shared.context.site;
         let Some(format) = site.format(file) else { return Ok(()) };
@@ -101,12 +123,25 @@ impl<'a> Worker<'a> {
             probable: self.shared.context.has_probable_links(),
             ..Wanted::default()
         };
-        let document = site.extract_after(&mut self.previous_page, file, source, wanted)?;
+        let mut document = site.extract_after(&mut self.previous_page, file, source, wanted)?;
+        let imports = Imports::of(site, file, &mut document, import_map);
         for (path, location) in pages {
             let name = site.tree.name(path);
             let mut page = page(self.shared, path, &name, source, location);
             page.flags.upgrades_insecure_requests = document.upgrades_insecure_requests;
+            // The paths of chunks do not depend on where else a page is served.
+            if matches!(location, Location::Own(_)) && !page.flags.is_error_page {
+                add_chunk_links(&site.server, file, &mut document);
+            }
             self.checker.check_page(&page, &document);
+            if !imports.problems.is_empty() {
+                self.checker.report_problems(&page, &imports.problems);
+            }
+            let LinkChecker { scripts, output, .. } = &mut self.checker;
+            output.edges.extend(imports.files.iter().map(|&to| (path, to)));
+            let mapped = imports.files.iter().copied();
+            scripts.extend(mapped.filter(|&it| site.format(it) == Some(Format::JavaScript)));
+            output.loads.extend(scripts.drain(..).map(|script| (script, imports.map.clone())));
         }
         Ok(())
     }

@@ -128,7 +128,7 @@ impl Baseline {
     pub fn read(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
         let bytes = read_whole(File::open(path), path)?;
-        let text = Source::decode(&bytes, Format::Script).text;
+        let text = Source::decode(&bytes, Format::Data).text;
         let mut baseline: Self = serde_json::from_str(&text).map_err(|cause| Error::Malformed {
             path: path.to_owned(),
             line: cause.line().max(1) as u32,

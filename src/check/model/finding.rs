@@ -139,6 +139,11 @@ impl Finding {
         Some(extended(self.problem.suggestion.as_ref()?, kept))
     }
 
+    /// For `pinned-in-script`, the framework whose compiled base path is the evidence.
+    pub fn framework(&self) -> Option<&'static str> {
+        self.problem.framework.map(|framework| framework.name)
+    }
+
     /// Whether the suggestion is certain, so that [`fix`](crate::fix) applies it.
     pub fn is_fixable(&self) -> bool {
         self.problem.suggestion.as_deref().is_some_and(|suggestion| match self.rule() {

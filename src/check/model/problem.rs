@@ -5,6 +5,7 @@ use std::sync::Arc;
 use url::Url;
 
 use super::rule::{Rule, Severity};
+use crate::site::scripts::Framework;
 use crate::tree::FileId;
 
 /// What a rule returns. All findings of one reference share it.
@@ -31,6 +32,8 @@ pub(in crate::check) struct Problem {
     pub blames_base: bool,
     /// Whether the link or its base writes the path from the root of the host.
     pub is_rooted: bool,
+    /// The framework whose compiled base is the evidence. A run in a browser can overrule that.
+    pub framework: Option<&'static Framework>,
 }
 
 /// One of the moves that a check tries.
@@ -56,6 +59,7 @@ impl Problem {
             suggestion: None,
             blames_base: false,
             is_rooted: false,
+            framework: None,
         }
     }
 

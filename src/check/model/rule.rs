@@ -191,10 +191,10 @@ rules! {
         remedy: "Use `linkshift rewrite --move-to`. For a preview or mirror that is right: pass --keep-metadata.",
     }
     PinnedInScript "pinned-in-script" {
-        summary: "The old address or path stands in a script, in JSON or in a data-* value.",
-        severity: "Warning, under a move; one for each file.",
-        why: "Links that scripts build cannot be checked, and these are likely to break.",
-        example: "const base = \"/project/\"",
+        summary: "A script, JSON or a data-* value depends on the old base URL.",
+        severity: "Under a move; one for each file. Error if a script that a page loads has a framework's base compiled in, or names a file by its path from the root. Otherwise a warning.",
+        why: "A rewrite of links leaves these strings as they are, so the script asks for files where they no longer are.",
+        example: "fetch(\"/data/prices.json\")",
         remedy: "Build again with the new base, or try `linkshift rewrite --replace-in-scripts`.",
     }
     LeavesSite "leaves-site" {

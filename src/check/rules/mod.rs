@@ -18,6 +18,7 @@ mod moved;
 mod pinned;
 mod probable;
 mod request;
+mod scripts;
 mod suggest;
 
 use std::sync::Arc;

@@ -23,7 +23,7 @@ option_group! {
         #[config(Key::ANY_FILE)]
         pub keep: Vec<Glob>,
 
-        /// Replace the old URL in scripts and JSON, as text and with no proof
+        /// Replace stale paths in the strings of scripts and JSON, with no proof
         #[arg(long)]
         #[config(Key::ANY_FILE)]
         pub replace_in_scripts: bool,

@@ -10,7 +10,7 @@ use super::collector::Collector;
 use super::markup::{DocumentKind, Name, Tag, refresh, srcset};
 use super::{
     Document, Edit, Format, Layer, Link, PreviousPage, Source, Span, Wanted, extract,
-    extract_after, html, sniff,
+    extract_after, html, literals, sniff,
 };
 
 /// The scanner, if it does not give up, and our use of the tree builder both find what a plain
@@ -112,7 +112,7 @@ pub(crate) fn srcset_and_refresh(value: &str) {
 /// Read as each format in turn, spans are in bounds, ordered and disjoint, and links can be rewritten.
 pub(crate) fn any_format(bytes: &[u8]) {
     use Format::*;
-    let formats = [Html, Xhtml, Svg, Css, Xml, Manifest, JsonFeed, Robots, Script, Rules];
+    let formats = [Html, Xhtml, Svg, Css, Xml, Manifest, JsonFeed, Robots, JavaScript, Data, Rules];
     sniff::likely_format(bytes);
     for format in formats.into_iter().chain(super::Index::all().map(Index)) {
         one_format(bytes, format);
@@ -128,6 +128,10 @@ pub(super) fn one_format(bytes: &[u8], format: Format) {
         return;
     };
     is_consistent(&document, &source.text);
+    for script in document.scripts.iter().map(|span| &source.text[span.range()]) {
+        let spans = literals(script).into_iter().flatten().map(|literal| literal.span);
+        spans.for_each(|span| assert!(script.get(span.range()).is_some(), "strings of {script:?}"));
+    }
     for (round, with) in ["/new/", "n'&amp;,(é😀表)=;\\\"<]]>/"].into_iter().enumerate() {
         edits_round_trip(&source, &document, with, bytes.len() + round);
     }

@@ -14,7 +14,7 @@ use crate::extract::document::{Integrity, Refresh};
 use crate::extract::link::{Holder, Link, Purpose};
 use crate::extract::syntax::{Layer, Syntax};
 use crate::extract::unescape::Piece;
-use crate::extract::{css, json};
+use crate::extract::{css, json, script};
 use crate::limits::{FILE_BYTES, FRAME_DEPTH, Limit};
 use crate::shortcuts::Shortcut;
 
@@ -41,7 +41,10 @@ enum Language {
     LinkedData,
     /// The CSS of a `style` in a `template`.
     TemplateCss,
-    Script,
+    ImportMap,
+    JavaScript,
+    /// The text of a `script` that no browser runs, such as JSON or a template.
+    Data,
 }
 
 pub(in crate::extract) struct Extractor<'c, 'a> {
@@ -214,7 +217,15 @@ impl<'c, 'a> Extractor<'c, 'a> {
                 let holder = || &const { Holder::element("script") };
                 unlisted::json_values(out, Purpose::ProbableMetadata, holder);
             }),
-            Language::Script => pieces.iter().for_each(|piece| self.script(*piece)),
+            Language::ImportMap => self.out.embedded(pieces, |out| {
+                json::read(out, &json::IMPORT_MAP);
+                out.document.code.import_maps.push(out.text.to_owned());
+            }),
+            Language::JavaScript => {
+                pieces.iter().for_each(|piece| self.script(*piece));
+                script::read_inline(self.out, pieces);
+            }
+            Language::Data => pieces.iter().for_each(|piece| self.script(*piece)),
         }
         self.resolve_now(first);
         if text.opts_out {
@@ -425,11 +436,13 @@ impl<'c, 'a> Extractor<'c, 'a> {
             return is_one_of(&kind, &["", "text/css"]).then_some(Language::Css);
         }
         let is_inline = element.namespace == Namespace::Html && !element.attributes.has(Attr::Src);
+        let is_run =
+            !element.attributes.has(Attr::Src) && table::script(element, self.out).is_some();
         Some(cssparser::match_ignore_ascii_case! { kind.trim_ascii(),
-            "importmap" if is_inline => Language::Json(&json::IMPORT_MAP),
+            "importmap" if is_inline => Language::ImportMap,
             "speculationrules" if is_inline => Language::Json(&json::SPECULATION_RULES),
             "application/ld+json" if self.out.wanted.probable => Language::LinkedData,
-            _ => Language::Script,
+            _ => if is_run { Language::JavaScript } else { Language::Data },
         })
     }
 

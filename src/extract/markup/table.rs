@@ -227,7 +227,7 @@ fn property(meta: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
     of_name(Attr::Property).or_else(|| of_name(Attr::Name))
 }
 
-fn script(script: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
+pub(super) fn script(script: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
     let is_run = script.read(Attr::Type, out).is_none_or(|kind| {
         kind.is_empty()
             || cssparser::match_ignore_ascii_case! { kind.trim_ascii(),

@@ -236,7 +236,7 @@ pub(in crate::check) fn check(
         ))
     };
     let is_in_script = |finding: &&Finding| {
-        finding.file.id.and_then(|file| site.format(file)) == Some(Format::Script)
+        finding.file.id.and_then(|file| site.format(file)) == Some(Format::JavaScript)
     };
     let reported: HashSet<_> = findings.iter().filter(is_in_script).filter_map(subject).collect();
     found.retain(|finding| subject(finding).is_none_or(|it| !reported.contains(&it)));

@@ -1,25 +1,26 @@
-//! A tree's old address where it stands in scripts, out of reach of a link checker.
+//! The search for a site's old base URL in the text of scripts and data.
 
 use std::ops::Range;
 
 use memchr::memmem::Finder;
 use url::Position;
 
+use super::paths::SLASHES;
 use crate::extract::Span;
 use crate::resolve::Address;
 
 /// The address is looked for with and without its host, each with plain and escaped slashes.
-const MOST_NEEDLES: usize = 4;
+const MOST_NEEDLES: usize = 2 * SLASHES.len();
 
 /// Finds the texts that a move makes stale.
-pub(crate) struct OldAddress {
+pub(super) struct OldAddress {
     needles: Vec<Needle>,
     new_scheme: String,
 }
 
 /// One stale text in a script.
 #[derive(Clone)]
-pub(crate) struct Mention {
+pub(super) struct Mention {
     pub span: Span,
     /// On disk the site has no address to put there, so this is the old text.
     pub replacement: String,
@@ -35,10 +36,6 @@ struct Needle {
 }
 
 impl OldAddress {
-    /// What reports say if [`Self::has_unsearchable_prefix`].
-    pub const UNSEARCHABLE: &str = "the old prefix is /, which cannot be searched for in scripts; \
-        if they build links, build the site again for the new address";
-
     pub fn new(from: &Address, to: &Address) -> Self {
         let mut needles = Vec::new();
         for (start, is_stale) in [
@@ -46,7 +43,7 @@ impl OldAddress {
             (Position::BeforePath, from.prefix() != to.prefix() && from.prefix() != "/"),
         ] {
             let has_host = matches!(start, Position::BeforeUsername);
-            for slash in ["/", "\\/"].into_iter().filter(|_| is_stale && !from.is_disk()) {
+            for slash in SLASHES.into_iter().filter(|_| is_stale && !from.is_disk()) {
                 let write = |address: &Address| {
                     let text = address.url()[start..].trim_end_matches('/');
                     [if has_host { "//" } else { "" }, text].concat().replace('/', slash)
@@ -67,11 +64,6 @@ impl OldAddress {
     /// Whether there is anything to search for.
     pub fn is_searchable(&self) -> bool {
         !self.needles.is_empty()
-    }
-
-    /// Whether the move changes a prefix that is only `/`, which stands in every script.
-    pub fn has_unsearchable_prefix(from: &Address, to: &Address) -> bool {
-        from.prefix() == "/" && to.prefix() != "/"
     }
 
     /// The mentions in one script, in order.

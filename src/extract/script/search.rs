@@ -1,0 +1,42 @@
+//! The quick search that spares most scripts the parser.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+/// Every webpack runtime that loads chunks has this in its error message.
+static CHUNK_LOADER: LazyLock<Finder> = LazyLock::new(|| Finder::new("Loading chunk "));
+/// One search finds both `import` and `export`.
+static KEYWORD_END: LazyLock<Finder> = LazyLock::new(|| Finder::new("port"));
+static FROM: LazyLock<Finder> = LazyLock::new(|| Finder::new("from"));
+
+pub(super) fn may_have_links(text: &str) -> bool {
+    may_import(text) || has_webpack_loader(text)
+}
+
+pub(super) fn has_webpack_loader(text: &str) -> bool {
+    CHUNK_LOADER.find(text.as_bytes()).is_some()
+}
+
+fn may_import(text: &str) -> bool {
+    // A slash may open a comment, which may hide anything.
+    const BEFORE_SPECIFIER: [char; 4] = ['"', '\'', '`', '/'];
+    let mut may_declare = false;
+    for at in KEYWORD_END.find_iter(text.as_bytes()) {
+        let (before, after) = (&text[..at], &text[at + "port".len()..]);
+        let is_import = before.ends_with("im");
+        if !is_import && !before.ends_with("ex") || after.starts_with(char::is_alphanumeric) {
+            continue;
+        }
+        may_declare = true;
+        let after = after.trim_start();
+        let operand = after.strip_prefix('(').map_or(after, str::trim_start);
+        if is_import && (operand.starts_with(BEFORE_SPECIFIER) || after.starts_with(".meta")) {
+            return true;
+        }
+    }
+    may_declare
+        && FROM
+            .find_iter(text.as_bytes())
+            .any(|at| text[at + "from".len()..].trim_start().starts_with(['"', '\'', '/']))
+}
