@@ -53,6 +53,12 @@ pub(crate) struct Comparison {
 }
 
 impl Comparison {
+    /// Whether the pages work as well as they did before.
+    pub fn is_clean(&self) -> bool {
+        let mut all = self.findings.iter().chain(&self.of_written_links);
+        all.all(|finding| finding.severity != Severity::Error)
+    }
+
     pub fn into_findings(mut self) -> Vec<Finding> {
         self.findings.append(&mut self.of_written_links);
         sort(&mut self.findings);
@@ -79,6 +85,17 @@ impl BrowserRun {
         let suggester = Suggester::new(site);
         let context = Context::new(site, [&site.server, new], &suggester);
         self.compare(&Context { keeps_metadata, ..context }, 1)
+    }
+
+    /// The pages that were loaded, and the files that they asked for.
+    pub fn seen_files(&self, site: &Site<'_>) -> HashSet<FileId> {
+        let host = Host { site, server: &site.server };
+        let mut files = HashSet::new();
+        for (page, load) in in_site(&self.loads, site) {
+            let requests = load.stages().flat_map(|stage| stage.requests.keys());
+            files.extend(requests.filter_map(|url| served_file(host, url)).chain([page]));
+        }
+        files
     }
 
     pub fn summary(&self) -> BrowserSummary {
@@ -221,9 +238,14 @@ pub(in crate::check) fn check(
         seen => Some((lacking_as_written(file, fragment)?, seen.is_some())),
     };
 
+    let seen_files = run.seen_files(site);
     let mut found = run.review(context, &lacking);
     for deployment in 1..context.deployments.len() {
-        found.extend(run.compare(context, deployment)?.findings);
+        let comparison = run.compare(context, deployment)?;
+        if comparison.is_clean() {
+            clear_frameworks(findings, deployment, &seen_files);
+        }
+        found.extend(comparison.findings);
     }
     // Scripts name files in ways that a check reads too, such as in a table of chunks.
     let subject = |finding: &Finding| {
@@ -244,6 +266,20 @@ pub(in crate::check) fn check(
     let mut found: Vec<_> = found.into_iter().filter_map(|it| policy.filter(it)).collect();
     sort(&mut found);
     Ok(Additions { findings: found, edges, summary: run.summary(), note: run.note() })
+}
+
+/// A compiled base is only evidence. A framework whose script ran after the move, and did no harm,
+/// has disproved it.
+fn clear_frameworks(findings: &mut Vec<Finding>, deployment: usize, seen: &HashSet<FileId>) {
+    let of_move = |finding: &Finding| finding.problem.deployment() == deployment;
+    let has_run = |finding: &&Finding| finding.file.id.is_some_and(|file| seen.contains(&file));
+    let proved: HashSet<_> = findings
+        .iter()
+        .filter(|it| of_move(it))
+        .filter(has_run)
+        .filter_map(Finding::framework)
+        .collect();
+    findings.retain(|it| !of_move(it) || it.framework().is_none_or(|name| !proved.contains(name)));
 }
 
 fn in_site<'a>(
