@@ -113,7 +113,9 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::StaleHash => Some("Update each hash by hand, or build the site again."),
         Note::StalePolicy => Some("Add 'self' or the new address to each such directive."),
         Note::BrokenRule => Some("Update the rules. `linkshift check` of the result lists them."),
-        Note::FrameworkBase => Some("Build the site again, with the new path in that setting."),
+        Note::FrameworkBase => Some(
+            "Build the site again, with the new path in that setting. --replace-in-scripts can move some such builds.",
+        ),
         Note::PathInScript | Note::InScript => {
             Some("Build the site again for the new address, or try --replace-in-scripts.")
         }

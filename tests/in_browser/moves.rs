@@ -143,3 +143,19 @@ fn a_browser_needs_a_whole_site_that_is_written() {
         assert!(run.status == 2 && run.stderr.contains(reason), "{run:?}");
     }
 }
+
+#[test]
+#[ignore = "needs a browser"]
+#[cfg(feature = "scripts")]
+fn a_frameworks_build_is_cleared_if_it_proves_to_work() {
+    for (usage, status) in [("", 0), ("fetch(url('app.js'))", 1)] {
+        let script = format!(r#"const rel = "modulepreload", url = (path) => "/" + path; {usage}"#);
+        let site =
+            Scratch::with(&[("index.html", "<script src=app.js></script>"), ("app.js", &script)]);
+        assert_eq!(site.run("check site --move-to /v2/").status, 1);
+        for command in ["check site", "rewrite site --out out"] {
+            let run = site.run(&format!("{command} --move-to /v2/ --browser"));
+            assert_eq!((run.status, run.stdout.contains("Vite")), (status, status == 1), "{run:?}");
+        }
+    }
+}
