@@ -1,6 +1,7 @@
 // A site that `rewrite` has moved loads and navigates with no failed request.
 
 import assert from "node:assert/strict";
+import { spawnSync } from "node:child_process";
 import { mkdtempSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -74,10 +75,14 @@ async function expectToSurviveMove(t, dir, oldBase) {
   const out = join(scratch, "out");
   const base = await serve(t, out, PREFIX);
   const move = ["rewrite", dir, "--base-url", oldBase, "--move-to", base, "--out", out];
-  if (linkshift(...move).includes("--replace-in-scripts")) {
+  // A script that will break fails the first run, whose summary still offers the option.
+  const { status, stdout } = spawnSync(process.env.LINKSHIFT, move, { encoding: "utf8" });
+  if (stdout.includes("--replace-in-scripts")) {
     rmSync(out, { recursive: true });
     linkshift(...move, "--replace-in-scripts");
     t.diagnostic("with --replace-in-scripts");
+  } else {
+    assert.equal(status, 0, stdout);
   }
   assert.deepEqual(await faultsOf(t, out, oldBase, base), []);
 }
