@@ -58,7 +58,7 @@ shortcuts! {
     PlainValues,
     /// `&amp;` and its kin are not looked up among all named references.
     PredefinedReferences,
-    /// CSS in an attribute is not parsed unless it may have a function.
+    /// CSS in an attribute is not parsed unless it may have a function that takes a URL.
     CssWithoutFunctions,
     /// The rules of a style sheet that can hold no link are not parsed.
     CssRules,
@@ -78,6 +78,8 @@ shortcuts! {
     PlainAbsolutes,
     /// A text is not read again if no edit to it could change how it reads.
     InertEdits,
+    /// A standalone document with no link in a style or script is not searched for hashes of those.
+    UnchangedCode,
     /// A list resolves each distinct reference once.
     ListedReferences,
     /// A page with a missing anchor is not parsed again to report it.

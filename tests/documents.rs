@@ -1,8 +1,11 @@
 //! One document on its own: `absolutize`, `links` and `map_links`.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use linkshift::{
     DocumentType, DocumentUrl, Error, StandaloneDocument, absolutize, links, map_links,
 };
+use sha2::{Digest, Sha256};
 
 const BASE: &str = "https://a.example/d/p.html";
 
@@ -82,12 +85,16 @@ fn a_document_is_xml_if_it_starts_so_and_is_not_just_html() {
     for marked in [
         "<?xml version='1.0'?><rss><channel><link>@a</link></channel></rss>",
         "<rss><channel><item><description>&lt;img src='@a'></description></item></channel></rss>",
-        "<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'><script/><a href='@a'/></html>",
+        "<?xml version='1.0'?><?xml-stylesheet href='@a'?><svg xmlns='http://www.w3.org/2000/svg'/>",
         "<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'><br><img src=@a></html>",
         "<?xml encoding='utf-8'?><ul><li><a href='@a'>a</a></li></ul>",
     ] {
         assert_absolutized(marked);
     }
+    let xhtml = "<?xml version='1.0'?><html xmlns='http://www.w3.org/1999/xhtml'><script/><a href='a'/></html>";
+    let count = |document: StandaloneDocument<'_>| document.links().unwrap().len();
+    let document = StandaloneDocument::from_text(xhtml);
+    assert_eq!((count(document.clone()), count(document.named("-"))), (0, 1));
     let sheet = StandaloneDocument::from_text("@import 'a';").at(url()).of_type(DocumentType::Css);
     assert_eq!(sheet.absolutize().unwrap(), "@import 'https://a.example/d/a';");
 }
@@ -146,6 +153,17 @@ fn a_new_text_is_escaped_for_its_place() {
         mapped.unwrap(),
         r#"<a href="a '&quot;&lt;/"><img srcset='b%20&#39;"&lt;/ 2x' style='c:url(c\ \&#39;\"\3c /)'><style>p{d:url("d \'\"\3c /")}</style>"#
     );
+}
+
+#[test]
+fn a_policy_follows_the_style_that_it_allows() {
+    let page = |css: &str| {
+        let hash = STANDARD.encode(Sha256::digest(css));
+        let policy = format!("content-security-policy content=\"style-src 'sha256-{hash}'\"");
+        format!("<meta charset=latin1><meta http-equiv={policy}><style>{css}</style>")
+    };
+    let new = absolutize(&page("é{a:url(b)}"), BASE).unwrap();
+    assert_eq!(new, page("é{a:url(https://a.example/d/b)}"));
 }
 
 #[test]

@@ -44,21 +44,28 @@ impl DocumentType {
 }
 
 /// The format that a document's name gives it or, failing that, its first bytes.
-pub(super) fn detected_format(name: &Path, bytes: &[u8]) -> Format {
-    let file_name = name.file_name().unwrap_or_default().as_encoded_bytes();
-    if Format::of(file_name).is_none() && is_xml(bytes) {
-        return Format::Xml;
+pub(super) fn detected_format(name: Option<&Path>, bytes: &[u8]) -> Format {
+    let file_name = name.and_then(Path::file_name).unwrap_or_default().as_encoded_bytes();
+    if let (Some(name), Some(_)) = (name, Format::of(file_name)) {
+        return format_of_standalone(name);
     }
-    format_of_standalone(name)
+    // A program that holds a page has nearly always had it as `text/html`.
+    let is_page_in_program = || name.is_none() && sniff::likely_format(bytes) == Some(Format::Html);
+    if has_xml_declaration(bytes) && !is_page_in_program() && reads_as_xml(bytes) {
+        Format::Xml
+    } else {
+        Format::Html
+    }
+}
+
+fn has_xml_declaration(bytes: &[u8]) -> bool {
+    const WITHIN_BYTES: usize = 64;
+    let start = Source::decode(&bytes[..bytes.len().min(WITHIN_BYTES)], Format::Xml);
+    start.text.trim_ascii_start().starts_with("<?xml")
 }
 
 /// Many pages start with an XML declaration and are only fit to be read as HTML.
-fn is_xml(bytes: &[u8]) -> bool {
-    const DECLARATION_WITHIN: usize = 64;
-    let start = Source::decode(&bytes[..bytes.len().min(DECLARATION_WITHIN)], Format::Xml);
-    if !start.text.trim_ascii_start().starts_with("<?xml") {
-        return false;
-    }
+fn reads_as_xml(bytes: &[u8]) -> bool {
     let source = Source::decode(bytes, Format::Xml);
     sniff::feed(source.text.as_bytes()).is_some()
         || extract(&source, Wanted::default())

@@ -34,7 +34,7 @@ use crate::site::extract_standalone;
 pub struct StandaloneDocument<'a, T = String> {
     content: Content<'a>,
     to_output: fn(Vec<u8>) -> T,
-    name: &'a Path,
+    name: Option<&'a Path>,
     url: Option<DocumentUrl>,
     document_type: Option<DocumentType>,
     fragments: bool,
@@ -64,8 +64,7 @@ impl<'a> StandaloneDocument<'a, Vec<u8>> {
 
 impl<'a, T> StandaloneDocument<'a, T> {
     fn new(content: Content<'a>, to_output: fn(Vec<u8>) -> T) -> Self {
-        let name = Path::new("-");
-        Self { content, to_output, name, url: None, document_type: None, fragments: false }
+        Self { content, to_output, name: None, url: None, document_type: None, fragments: false }
     }
 
     /// Sets its own URL. With none it is at the root of an unnamed origin.
@@ -75,7 +74,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
 
     /// Sets the name that results and errors give it, which is `-` by default.
     pub fn named(self, name: &'a (impl AsRef<Path> + ?Sized)) -> Self {
-        Self { name: name.as_ref(), ..self }
+        Self { name: Some(name.as_ref()), ..self }
     }
 
     /// Sets how it is read. By default the extension of its name says, or else its first bytes.
@@ -98,7 +97,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
         let style = Some(Style::Absolute);
         let options = RewriteOptions { style, fragments: self.fragments, ..Default::default() };
         let source = self.source()?;
-        self.whole(&source, rewrite_standalone(self.name, &source, &self.url(), None, &options)?)
+        self.whole(&source, rewrite_standalone(self.name(), &source, &self.url(), None, &options)?)
     }
 
     /// Does what [`links`](crate::links) does. Ranges are in the text or the bytes as they were given.
@@ -108,7 +107,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
     /// If it is past a limit, or is malformed XML or JSON. [`Self::list`] gives the links of that.
     pub fn links(&self) -> Result<Vec<ListedLink>, Error> {
         let source = self.source()?;
-        self.all_links(&source, &extract_standalone(self.name, &source, Wanted::default())?)
+        self.all_links(&source, &extract_standalone(self.name(), &source, Wanted::default())?)
     }
 
     /// Does what [`map_links`](crate::map_links) does. Each link's URL is the one that it had, even
@@ -122,12 +121,12 @@ impl<'a, T> StandaloneDocument<'a, T> {
         mut map: impl FnMut(&ListedLink) -> Option<String>,
     ) -> Result<T, Error> {
         let source = self.source()?;
-        let document = extract_standalone(self.name, &source, Wanted::default())?;
+        let document = extract_standalone(self.name(), &source, Wanted::default())?;
         // Only probable links and those of a site's indexes are left out of a list.
         let links = self.all_links(&source, &document)?;
         debug_assert_eq!(links.len(), document.links.len());
         let replacements = links.iter().enumerate().filter_map(|(at, link)| Some((at, map(link)?)));
-        self.whole(&source, replace_links(self.name, &source, &document, replacements)?)
+        self.whole(&source, replace_links(self.name(), &source, &document, replacements)?)
     }
 
     /// Does what [`list_document`](crate::list_document) does.
@@ -137,8 +136,8 @@ impl<'a, T> StandaloneDocument<'a, T> {
     /// If it is past a limit.
     pub fn list(&self) -> Result<Listing, Error> {
         let source = self.source()?;
-        let document = extract_standalone(self.name, &source, list::WANTED)?;
-        Ok(list_standalone(self.name, &source, &document, &self.url()))
+        let document = extract_standalone(self.name(), &source, list::WANTED)?;
+        Ok(list_standalone(self.name(), &source, &document, &self.url()))
     }
 
     /// Does what [`rewrite_document`](crate::rewrite_document) does.
@@ -152,12 +151,18 @@ impl<'a, T> StandaloneDocument<'a, T> {
         options: &RewriteOptions,
     ) -> Result<(T, RewriteSummary), Error> {
         let (bytes, summary) =
-            rewrite_standalone(self.name, &self.source()?, &self.url(), move_to, options)?;
+            rewrite_standalone(self.name(), &self.source()?, &self.url(), move_to, options)?;
         Ok(((self.to_output)(bytes), summary))
     }
 
+    fn name(&self) -> &'a Path {
+        self.name.unwrap_or(Path::new("-"))
+    }
+
     fn url(&self) -> Cow<'_, DocumentUrl> {
-        self.url.as_ref().map_or_else(|| Cow::Owned(DocumentUrl::at_root(self.name)), Cow::Borrowed)
+        self.url
+            .as_ref()
+            .map_or_else(|| Cow::Owned(DocumentUrl::at_root(self.name())), Cow::Borrowed)
     }
 
     fn source(&self) -> Result<Source<'a>, Error> {
@@ -166,7 +171,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
             Content::Bytes(bytes) => bytes,
         };
         if bytes.len() > FILE_BYTES {
-            return Err(Error::OverLimit { path: self.name.to_owned(), limit: Limit::FileSize });
+            return Err(Error::OverLimit { path: self.name().to_owned(), limit: Limit::FileSize });
         }
         let detected = || detected_format(self.name, bytes);
         let format = self.document_type.map_or_else(detected, DocumentType::format);
@@ -182,7 +187,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
         source: &Source<'_>,
         document: &Document<'_>,
     ) -> Result<Vec<ListedLink>, Error> {
-        let Listing { links, errors } = list_standalone(self.name, source, document, &self.url());
+        let Listing { links, errors } = list_standalone(self.name(), source, document, &self.url());
         match errors.into_iter().next() {
             Some(malformed) if faults_hide_links(source) => Err(malformed),
             _ => Ok(links),
@@ -196,7 +201,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
         (bytes, summary): (Vec<u8>, RewriteSummary),
     ) -> Result<T, Error> {
         for remark in summary.remarks {
-            let (path, line) = (self.name.to_owned(), remark.line);
+            let (path, line) = (self.name().to_owned(), remark.line);
             if remark.note == Note::Malformed && faults_hide_links(source) {
                 return Err(Error::Malformed { path, line, cause: remark.link });
             }

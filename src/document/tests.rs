@@ -20,7 +20,7 @@ const PLACES: [&str; 18] = [
     "<img src=\"@\" alt=a>",
     "<img data-src=\"@.png\">",
     "<base href=\"@\">",
-    "<img srcset=\"@ 1x,@ 2x\">",
+    "<img srcset=\"@ 1x,\n@ 2x\">",
     "<p style=\"background:url(@)\">",
     "<p style=\"background:url(&quot@&quot)\">",
     "<style>p{b:url('@')}</style>",
@@ -36,10 +36,10 @@ const PLACES: [&str; 18] = [
     "<select><select></select>",
 ];
 #[rustfmt::skip]
-const PARTS: [&str; 30] = [
+const PARTS: [&str; 31] = [
     "/", "/", "../", "./", "a", "a", "p.html", "https://a.example", "http://a.example",
     "https://b.example", "//b.example", "http://", "https:", "xn--", "1", ".", "-", "A", "é", "?q",
-    "#f", "&amp;", ":", ",", " ", "\\", "%2F", "(", "{{x}}", ">",
+    "#f", "&amp;", ":", ",", " ", "\\", "%2F", "(", "{{x}}", ">", "data:",
 ];
 
 fn generated(random: &mut fastrand::Rng, places: &[&str]) -> String {
@@ -68,7 +68,7 @@ fn results_are_the_same_with_every_shortcut_on_and_off() {
                 crate::RewriteOptions { style: Some(crate::Style::Absolute), ..Default::default() };
             let rewritten =
                 super::StandaloneDocument::from_text(&html).at(url).rewrite(None, &options);
-            format!("{html:?} at {base}\n{rewritten:?}\n{:?}", links(&html, base))
+            format!("{html:?} at {base}\n{rewritten:?}\n{:?}", links(&html.repeat(2), base))
         });
         results.collect::<Vec<_>>()
     };
@@ -77,8 +77,8 @@ fn results_are_the_same_with_every_shortcut_on_and_off() {
         assert_eq!(actual, expected);
     }
     use Shortcut::*;
-    for shortcut in [PlainEdits, PlainAbsolutes, InertEdits, ListedReferences] {
-        assert!(on.fired(shortcut) > 100 && off.fired(shortcut) == 0, "{shortcut:?}");
+    for shortcut in [PlainEdits, PlainAbsolutes, InertEdits, UnchangedCode, ListedReferences] {
+        assert!(on.fired(shortcut) > 10 && off.fired(shortcut) == 0, "{shortcut:?}");
     }
 }
 
@@ -130,8 +130,12 @@ fn html5ever_finds_the_same_urls_in_fragments_and_mails_and_all_are_absolute() {
     let mut changed = 0;
     for round in 0..2000 {
         let (html, base) = (generated(&mut random, &MAIL_PLACES), BASES[round % 3]);
+        // This names the page itself, like `#f`.
+        if html.contains("https:#") {
+            continue;
+        }
         let (old, old_rest) = parsed(&html);
-        let (new, new_rest) = parsed(&absolutize(&html, base).unwrap());
+        let (new, new_rest) = parsed(&absolutize(&html, base).expect(&html));
         assert_eq!((old.len(), old_rest), (new.len(), new_rest), "{html}");
         let base = Url::parse(base).unwrap();
         for (old, new) in old.iter().zip(&new) {

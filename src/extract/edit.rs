@@ -9,7 +9,7 @@ use super::link::{Link, Span};
 use super::markup::refresh;
 use super::source::Source;
 use super::splice::Edit;
-use super::syntax::Layer;
+use super::syntax::{Layer, Syntax};
 use super::unescape::{Escaped, Piece};
 use crate::shortcuts::Shortcut;
 
@@ -33,9 +33,14 @@ impl Link<'_> {
         }
         let rest = self.text.get(replaced..)?;
         let raw = source.text.get(self.span.range())?;
-        if innermost.is_whole_value()
+        let old_start = &self.text[..replaced];
+        let starts_as_it_reads = raw == self.text
+            || self.syntax == Syntax::of(innermost)
+                && raw.starts_with(old_start)
+                && needs_no_escape(old_start);
+        if (innermost.is_whole_value() || innermost == Layer::Srcset)
             && innermost != Layer::BareAttribute
-            && raw == self.text
+            && starts_as_it_reads
             && needs_no_escape(with)
             && Shortcut::PlainEdits.take()
         {
@@ -87,20 +92,31 @@ impl Link<'_> {
         }
     }
 
-    /// Whether an edit to the link cannot change how the rest of its page is read: it follows a
-    /// delimiter, and trades characters that mean nothing to any layer for others of that kind.
+    /// Whether an edit to the link cannot change how its page is read: it follows a delimiter, and
+    /// trades characters that mean nothing to any layer for others of that kind.
     pub(crate) fn is_inert(&self, edit: &Edit, source: &Source<'_>) -> bool {
-        let (before, replaced) =
-            (&source.text[..edit.span.start as usize], &source.text[edit.span.range()]);
-        let innermost = self.syntax.layers().next();
-        innermost.is_some_and(|it| it.is_whole_value() || matches!(it, Layer::Srcset | Layer::CssUrl | Layer::CssString))
-            && before.ends_with(['"', '\'', '=', '(', ' ', ','])
+        let before = &source.text.as_bytes()[..edit.span.start as usize];
+        let replaced = &source.text[edit.span.range()];
+        let is_plain_layer = |layer: Layer| {
+            layer.is_whole_value()
+                || matches!(layer, Layer::Srcset | Layer::CssUrl | Layer::CssString)
+        };
+        // The file's name decides whether the value of a lazy-loading attribute is a link.
+        let old_name = replaced.as_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
+        let keeps_name =
+            edit.text.as_bytes().strip_suffix(old_name).is_some_and(|rest| rest.ends_with(b"/"));
+        let only_adds_before_slash =
+            replaced.is_empty() && source.text[edit.span.end as usize..].starts_with('/');
+        self.syntax.layers().next().is_some_and(is_plain_layer)
+            && matches!(before.last(), Some(b'"' | b'\'' | b'=' | b'(' | b',' | b' ' | b'\n'))
+            && (keeps_name || only_adds_before_slash)
             && (replaced.is_empty() || needs_no_escape(replaced))
             && needs_no_escape(&edit.text)
-            // With what follows, this could close a comment.
-            && !edit.text.ends_with('-')
-            // With a slash after it, `//a.png` would no longer pass for a lazy image.
-            && (replaced.is_empty() || replaced.ends_with('/') || !edit.text.ends_with('/'))
+    }
+
+    /// Whether the link may stand in a style or a script, as opposed to an attribute of its own.
+    pub(crate) fn may_be_in_code(&self) -> bool {
+        !self.syntax.layers().all(|layer| layer.is_whole_value() || layer == Layer::Srcset)
     }
 
     /// Where in the link's source a tail of its text begins, unless that is inside an escape.

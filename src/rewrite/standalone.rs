@@ -11,9 +11,10 @@ use super::options::RewriteOptions;
 use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
 use crate::error::{Error, OptionsError};
-use crate::extract::{Document, Source, Wanted};
+use crate::extract::{Document, Link, Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
+use crate::shortcuts::Shortcut;
 use crate::site::{GlobSet, extract_standalone};
 use crate::tree::Tree;
 
@@ -81,7 +82,11 @@ fn finish(
     wanted: Wanted,
     summary: &mut RewriteSummary,
 ) -> Result<Vec<u8>, Error> {
-    update_own_policy(&mut edits);
+    let Document { links, scripts, .. } = edits.document;
+    let keeps_code = scripts.is_empty() && !links.iter().any(Link::may_be_in_code);
+    if !(keeps_code && Shortcut::UnchangedCode.take()) {
+        update_own_policy(&mut edits);
+    }
     let old = edits.source.bytes;
     let content = edits.finish(
         &name.to_string_lossy(),

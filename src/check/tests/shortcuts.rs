@@ -59,10 +59,37 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
             Shortcut::PlainEdits
             | Shortcut::PlainAbsolutes
             | Shortcut::InertEdits
+            | Shortcut::UnchangedCode
             | Shortcut::ListedReferences => false,
             _ => true,
         };
         assert_eq!(on[0].fired(shortcut) > 0, can_fire, "{shortcut:?}");
         assert_eq!(off.fired(shortcut), 0, "{shortcut:?} ignores the switch");
     }
+}
+
+#[test]
+fn a_list_has_a_broken_link_for_each_that_a_check_denies_with_shortcuts_on_and_off() {
+    let (off, on) = (Switch::off(), Switch::on(3));
+    let mut broken = 0;
+    for seed in 0..8 {
+        let mut generator = Generator::new(seed);
+        let site = generator.site();
+        let options =
+            CheckOptions { site: generator.options(site.path()).site, ..CheckOptions::default() };
+        let list = || crate::list(site.path(), &options.site).unwrap().links;
+        let links = on.run(list);
+        assert!(format!("{links:?}") == format!("{:?}", off.run(list)), "seed {seed}");
+        let findings = check(site.path(), &options).unwrap().findings;
+        for link in links {
+            let place = (&*link.file, link.line, link.column);
+            let mut at_link =
+                findings.iter().filter(|it| (it.file(), it.line(), it.column()) == place);
+            let is_denied =
+                at_link.any(|it| it.severity() == crate::Severity::Error && !it.is_about_file());
+            assert!(!is_denied || link.works == Some(false), "seed {seed}: {link:?}");
+            broken += usize::from(is_denied);
+        }
+    }
+    assert!(broken > 20 && on.fired(Shortcut::ListedReferences) > 0, "{broken}");
 }

@@ -22,7 +22,20 @@ pub(super) fn sheet(out: &mut Collector<'_>, holder: Option<&'static Holder>) {
 
 /// Reads declarations, or the value of one.
 pub(super) fn declarations(out: &mut Collector<'_>, holder: &'static Holder) {
+    if !may_call_url_function(out.text.as_bytes()) && Shortcut::CssWithoutFunctions.take() {
+        return;
+    }
     read(out, Some(holder), |reader, parser| reader.block(parser, Purpose::Media, Strings::Text));
+}
+
+/// Highlighted code has `color: rgb(…)` on every word. An escape could spell any name.
+fn may_call_url_function(css: &[u8]) -> bool {
+    let is_called_at = |at: usize, name: &str| {
+        at.checked_sub(name.len())
+            .is_some_and(|start| css[start..at].eq_ignore_ascii_case(name.as_bytes()))
+    };
+    memchr::memchr2_iter(b'(', b'\\', css)
+        .any(|at| css[at] == b'\\' || URL_FUNCTIONS.iter().any(|name| is_called_at(at, name)))
 }
 
 type Parsed = Result<(), ParseError<()>>;

@@ -112,14 +112,15 @@ impl Builder<'_, '_> {
                     is_in_prolog = false;
                     self.is_in_noscript |= token.tag == Tag::Noscript && !is_foreign;
                     let attrs = self.attrs(token.tag, start);
-                    let elements = self.sink().elements.get();
+                    if self.out.is_standalone && token.tag.is_table_part() {
+                        self.table_part_of_fragment(token, attrs)?;
+                        continue;
+                    }
                     if self.tag(TagKind::StartTag, token, attrs)? {
                         let end = tokenizer::raw_text_end(bytes, at, token.tag).unwrap_or(at);
                         self.sink().text.set(Some(Piece::new(at..end, Layer::RawText)));
                         self.send(parser::CharacterTokens("text".into()))?;
                         at = end;
-                    } else if self.sink().elements.get() == elements {
-                        self.keep_table_part(token.tag, start)?;
                     }
                 }
                 Token::End(token) => {
@@ -205,15 +206,20 @@ impl Builder<'_, '_> {
         }))
     }
 
-    /// A fragment may be meant to go in a table. Where the tree builder has dropped a part of one, a
-    /// `param` takes its stamp, since that has no effect on the rest of the tree.
-    fn keep_table_part(&self, tag: Tag, start: usize) -> Result<(), Limit> {
-        if self.out.is_standalone && tag.is_table_part() {
+    /// A fragment may be meant to go in a table, and the tree builder drops the parts of one that it
+    /// does not see. So a `param` takes the stamp, since that is kept anywhere and holds nothing.
+    fn table_part_of_fragment(
+        &mut self,
+        token: TagToken,
+        attrs: Vec<Attribute>,
+    ) -> Result<(), Limit> {
+        self.tag(TagKind::StartTag, token, Vec::new())?;
+        if !attrs.is_empty() {
             self.send(parser::TagToken(parser::Tag {
                 kind: TagKind::StartTag,
                 name: local_name!("param"),
                 self_closing: true,
-                attrs: self.attrs(tag, start),
+                attrs,
                 had_duplicate_attributes: false,
             }))?;
         }

@@ -27,7 +27,9 @@ impl LinkRewriter<'_> {
         let directory = &input.written[..input.written[..offset].rfind('/').map_or(0, |at| at + 1)];
         let is_in_scheme =
             directory.is_empty() && (form.has_host() || input.written.contains("://"));
-        let is_in_host = form.has_host() && directory.ends_with("//");
+        let is_in_host = form.has_host()
+            && directory.ends_with("//")
+            && !directory.trim_end_matches('/').contains('/');
         if starts_with_placeholder(input.written) || is_in_scheme || is_in_host {
             return Some(Note::Placeholder.into());
         }

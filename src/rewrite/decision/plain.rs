@@ -24,10 +24,18 @@ impl LinkRewriter<'_> {
         if !applies {
             return None;
         }
-        let (path, _) = split_path_end(input.written);
-        let decision = match path.strip_prefix("https://").or(path.strip_prefix("http://")) {
+        let written = input.written;
+        let decision = match written.strip_prefix("https://").or(written.strip_prefix("http://")) {
             Some(after_scheme) => already_absolute(after_scheme, home)?,
-            None => joined(path, &input.bases[0], buffer)?,
+            // These can be most of a page.
+            None if matches!(
+                written.as_bytes(),
+                [b'd', b'a', b't', b'a', b':', b'a'..=b'z', ..]
+            ) =>
+            {
+                Note::Opaque.into()
+            }
+            None => joined(split_path_end(written).0, &input.bases[0], buffer)?,
         };
         Shortcut::PlainAbsolutes.fire();
         Some(decision)
@@ -48,7 +56,7 @@ fn already_absolute(after_scheme: &str, home: &Url) -> Option<Decision> {
     let is_in_name = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'.');
     let (host, rest) = after_scheme.split_at(after_scheme.bytes().take_while(is_in_name).count());
     let last_label = host.as_bytes().rsplit(|&byte| byte == b'.').next()?;
-    let is_plain = (rest.is_empty() || rest.starts_with('/'))
+    let is_plain = matches!(rest.as_bytes(), [] | [b'/' | b'?' | b'#', ..])
         && last_label.first()?.is_ascii_lowercase()
         && !host.as_bytes().windows(2).any(|pair| pair == b"--");
     let is_home = home.port().is_none() && home.host_str() == Some(host);
