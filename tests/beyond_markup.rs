@@ -252,3 +252,11 @@ fn every_text_file_with_a_leftover_is_named_and_the_status_stays() {
         assert!(!printed.contains(name), "{name} in {printed}");
     }
 }
+
+#[test]
+fn an_alias_of_the_old_address_is_a_leftover_too() {
+    let site =
+        Scratch::with(&[("index.html", ""), ("llms.txt", "See https://www.a.example/old/a")]);
+    let printed = moved(&site, &format!("{MOVE} --alias https://www.a.example/old/"));
+    assert!(printed.contains("llms.txt:1:5  https://www.a.example/old/a"), "{printed}");
+}

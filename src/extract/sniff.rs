@@ -40,9 +40,11 @@ pub(crate) fn likely_format(bytes: &[u8]) -> Option<Format> {
 
 /// Whether a file that begins so is text. PDF begins as text does, but is none.
 pub(crate) fn is_text(start: &[u8]) -> bool {
-    let is_binary = |byte: &u8| matches!(byte, 0..=8 | 0x0E..=0x1A | 0x1C..=0x1F);
+    // With no early exit, this compiles to vector instructions.
+    let is_binary = |byte: u8| (byte < b'\t') | (0x0E..=0x1A).contains(&byte);
+    let has_binary_byte = start.iter().fold(false, |any, &byte| any | is_binary(byte));
     encoding_rs::Encoding::for_bom(start).is_some()
-        || !start.starts_with(b"%PDF-") && !start.iter().any(is_binary)
+        || !start.starts_with(b"%PDF-") && !has_binary_byte
 }
 
 /// The first bytes, less a byte order mark and whitespace.

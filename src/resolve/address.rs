@@ -99,6 +99,10 @@ impl Address {
         Self { aliases, ..self }
     }
 
+    pub(crate) fn aliases(&self) -> &[Url] {
+        &self.aliases
+    }
+
     /// The URL under this address itself that means the same as one under an alias.
     pub(crate) fn without_alias<'u>(&self, url: &'u Url) -> Cow<'u, Url> {
         if !self.is_under_alias(url) {

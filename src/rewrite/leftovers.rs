@@ -4,7 +4,7 @@ use std::fmt::Write;
 use std::ops::Range;
 
 use fancy_regex::Regex;
-use url::Position;
+use url::{Position, Url};
 
 use crate::extract::Format;
 use crate::resolve::Address;
@@ -14,9 +14,13 @@ const CONTEXT_BYTES: usize = 96;
 /// How much of a URL is shown after the old address.
 const SHOWN_BYTES: usize = 80;
 
+/// The last byte of a slash, however it is spelled. A search that begins with all the spellings takes
+/// several times as long.
+const END_OF_SLASH: &str = "[/fF;]";
+
 /// Finds the old address, however its punctuation is escaped.
 pub(super) struct Leftovers {
-    /// The host and path of the old address, with no final slash.
+    /// The host and path of the old address or of an alias, with no final slash.
     old_url: Option<Regex>,
     /// The path alone, if it changes and is more than `/`.
     old_path: Option<Regex>,
@@ -26,6 +30,7 @@ pub(super) struct Leftovers {
     ends_in_scheme: Regex,
     /// What may stand just before a path: a quote, a space, a bracket and so on.
     ends_in_opener: Regex,
+    ends_in_slash: Regex,
     starts_with_slash: Regex,
     starts_with_quote: Regex,
     /// Whether the two addresses differ only in their scheme, and the old one is `https:`.
@@ -38,20 +43,24 @@ impl Leftovers {
         if from == to || from.is_disk() || to.is_disk() {
             return None;
         }
-        let url = |address: &Address| {
-            let text = address.url()[Position::BeforeHost..].trim_end_matches('/');
-            address.has_origin().then(|| regex(&format!("(?i){}", spelled(text))))?
+        let url = |address: &Address, aliases: &[Url]| {
+            let named =
+                [address.url()].into_iter().chain(aliases).filter(|it| Address::names_origin(it));
+            let patterns: Vec<_> =
+                named.map(|it| spelled(it[Position::BeforeHost..].trim_end_matches('/'))).collect();
+            if patterns.is_empty() { None } else { regex(&format!("(?i){}", patterns.join("|"))) }
         };
         let path = |address: &Address| {
             let is_searchable = address.prefix() != "/" && from.prefix() != to.prefix();
-            is_searchable.then(|| regex(&spelled(address.prefix().trim_end_matches('/'))))?
+            let text = address.prefix().trim_end_matches('/').strip_prefix('/')?;
+            is_searchable.then(|| regex(&format!("{END_OF_SLASH}{}", spelled(text))))?
         };
-        let (old_url, old_path) = (url(from), path(from));
+        let (old_url, old_path) = (url(from, from.aliases()), path(from));
         if old_url.is_none() && old_path.is_none() {
             return None;
         }
         let is_same_place = from.url()[Position::BeforeHost..] == to.url()[Position::BeforeHost..];
-        let new = if is_same_place { [None, None] } else { [url(to), path(to)] };
+        let new = if is_same_place { [None, None] } else { [url(to, &[]), path(to)] };
         let slash = spelled("/");
         let quote = format!("{}|{}|`", spelled("\""), spelled("'"));
         let opener = ["=", "(", " "].map(spelled).join("|");
@@ -61,6 +70,7 @@ impl Leftovers {
             new: new.into_iter().flatten().collect(),
             ends_in_scheme: regex(&format!("(?i)(?:https?{})?{slash}{slash}$", spelled(":")))?,
             ends_in_opener: regex(&format!(r"(?:^|[\s<>\[,^]|\\[nt]|{quote}|{opener})$"))?,
+            ends_in_slash: regex(&format!("{slash}$"))?,
             starts_with_slash: regex(&format!("^{slash}"))?,
             starts_with_quote: regex(&format!("^(?:{quote})"))?,
             only_scheme: is_same_place.then(|| from.is_secure()),
@@ -120,8 +130,13 @@ impl Leftovers {
         let after = &text[found.end..];
         let is_whole =
             matches(&self.starts_with_slash, after) || matches(&self.starts_with_quote, after);
-        (is_whole && matches(&self.ends_in_opener, context_before(text, found.start)))
-            .then_some(found.start)
+        if !is_whole {
+            return None;
+        }
+        let slash_end = found.start + 1;
+        let slash = self.ends_in_slash.find(context_before(text, slash_end)).ok()??;
+        let start = slash_end - slash.as_str().len();
+        matches(&self.ends_in_opener, context_before(text, start)).then_some(start)
     }
 
     fn is_in_new_address(&self, text: &str, found: Range<usize>) -> bool {
