@@ -13,7 +13,7 @@ pub(super) fn looks_like_file(value: &str) -> bool {
     // These mark a placeholder, a list of files or a piece of code.
     let is_one_url = !path.contains(['{', '}', '<', '>', '$', '"', '|', '*', '\n'])
         && !stem.split([',', ' ', ';']).rev().skip(1).any(looks_like_name);
-    is_one_url && !stem.is_empty() && !stem.ends_with('/') && is_extension(extension)
+    is_one_url && !stem.is_empty() && !stem.ends_with(['/', '\\', ':']) && is_extension(extension)
 }
 
 fn looks_like_name(word: &str) -> bool {
