@@ -344,8 +344,19 @@ pub enum OptionsError {
 #[non_exhaustive]
 pub enum Guess {
     /// The base URL. Old versions and mirrors of a site often state that of another copy.
-    #[error(
-        "the base URL {0} is only inferred from the site's metadata, which may name another copy"
-    )]
+    #[error("the base URL {0} is only inferred from the site's files, which may name another copy")]
     BaseUrl(String),
+    /// The server, by the name of its profile.
+    #[error("the server {0} is only inferred, and the site may be on another host")]
+    Server(String),
+    /// The base URL and the server.
+    #[error(
+        "the base URL {base_url} and the server {server} are only inferred from the site's files"
+    )]
+    Both {
+        /// The base URL.
+        base_url: String,
+        /// The name of the server's profile.
+        server: String,
+    },
 }

@@ -52,5 +52,5 @@ pub use rewrite::{
     Note, Output, Remark, RewriteOptions, RewriteSummary, Style, fix, fix_except, rewrite,
 };
 pub use server::Profile;
-pub use site::{AddressSource, Glob, Mount, Progress, SiteOptions};
+pub use site::{AddressSource, Glob, Mount, Progress, ServerSource, SiteOptions};
 pub use tree::read_document;

@@ -338,7 +338,8 @@ fn one_likely_cause_leads_the_report() {
         page(links).run(&format!("check site {args}")).stdout.lines().next().unwrap().to_owned()
     };
     let rooted = "<a href=/project/></a><a href=/project/p.html></a><link rel=stylesheet href=/project/s.css>";
-    assert!(first_line(rooted, "").starts_with("hint: try --base-url /project/:"));
+    assert!(first_line(rooted, "").starts_with("Checking site at /project/"));
+    assert!(first_line(rooted, "--base-url /").starts_with("hint: try --base-url /project/:"));
     assert!(
         first_line(rooted, "--base-url https://a.example/d/")
             .starts_with("hint: try --base-url https://a.example/project/:")

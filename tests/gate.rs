@@ -39,7 +39,8 @@ fn an_ignore_or_exclude_that_matches_nothing_is_named() {
         "this ignore matches no finding: target `typo/*`",
         "this exclude matches no file: `darfts`",
     ];
-    assert_eq!(report["notes"], serde_json::json!(expected));
+    // The first note says that the base URL is unknown.
+    assert_eq!(report["notes"].as_array().unwrap()[1..], expected);
 }
 
 #[test]

@@ -129,7 +129,11 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     }
 
     // Explain the findings.
-    let hints = hints::hints(&site, &mut findings, output.counts);
+    let likely_base_url = output.absolute_links.likely_base_url(&tree, site.address().prefix());
+    let hints = hints::hints(&site, &mut findings, output.counts, likely_base_url.as_ref());
+    if options.external.is_none() && likely_base_url.is_none() {
+        notes.extend(notes::unknown_origin(&output.absolute_links));
+    }
     #[cfg(feature = "sources")]
     if let Some(dir) = &options.sources {
         analysis::sources::attach(dir, &tree, &mut findings, &mut errors)?;
@@ -154,7 +158,9 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     let summary = Summary {
         base_url: site.address().to_string(),
         base_url_source: site.address_source,
+        likely_base_url: likely_base_url.map(|url| url.to_string()),
         server: site.server.profile().name().to_owned(),
+        server_source: site.server_source,
         move_to: moved.iter().map(|server| server.address().to_string()).collect(),
         move_to_server: moved.first().map(|server| server.profile().name().to_owned()),
         pages: output.counts.pages,
@@ -164,7 +170,16 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         browser,
     };
     let dir = dir.as_ref().to_owned();
-    Ok(Report { dir, summary, findings, hints, notes, stale_baseline: Vec::new(), errors })
+    Ok(Report {
+        dir,
+        summary,
+        findings,
+        hints: hints.texts,
+        hints_explain_most: hints.explain_most,
+        notes,
+        stale_baseline: Vec::new(),
+        errors,
+    })
 }
 
 /// The documents that `server` sends in other directories than their own. A check's suggestions and

@@ -6,6 +6,7 @@ use linkshift::Rule;
 
 use super::check::{self, CheckArgs};
 use super::config::{Merger, OptionGroup, with_negations};
+use super::init::{self, InitArgs};
 use super::list::{self, ListArgs};
 use super::options::choice;
 use super::options::general::GeneralArgs;
@@ -49,6 +50,9 @@ pub enum Command {
     /// Write redirects for the pages that have moved since an earlier release
     #[command(after_help = redirects::EXAMPLES)]
     Redirects(Box<RedirectsArgs>),
+    /// Write a linkshift.toml with the site's directory, base URL and host
+    #[command(after_help = init::EXAMPLES)]
+    Init(InitArgs),
     /// Resolve references against a base URL, as a browser does
     #[command(after_help = resolve::EXAMPLES)]
     Resolve(ResolveArgs),

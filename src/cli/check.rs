@@ -11,7 +11,7 @@ use linkshift::{
     SiteOptions,
 };
 
-use super::config::{Flags, option_group};
+use super::config::{Flags, Key, option_group};
 use super::options::browser::BrowserArgs;
 use super::options::external::ExternalArgs;
 use super::options::fix::FixArgs;
@@ -39,9 +39,10 @@ Examples:
 
 option_group! {
     pub struct CheckArgs {
-        /// The directory that holds the built site
+        /// The directory that holds the built site [default: `dir` in linkshift.toml]
         #[arg(value_hint = ValueHint::DirPath)]
-        pub dir: PathBuf,
+        #[config(Key::ANY_FILE)]
+        pub dir: Option<PathBuf>,
         #[command(flatten)]
         pub site: SiteArgs,
         #[command(flatten)]
@@ -66,6 +67,13 @@ option_group! {
 }
 
 impl CheckArgs {
+    fn dir(&self) -> Result<&Path> {
+        self.dir.as_deref().context(
+            "no directory to check; name the built site, as in `linkshift check site/`, or record it \
+             with `linkshift init site/`",
+        )
+    }
+
     fn options(&self, flags: Flags<'_>) -> Result<CheckOptions> {
         let is_move = !self.moves.move_to.is_empty() || self.moves.move_to_server.is_some();
         Ok(CheckOptions {
@@ -88,7 +96,11 @@ impl CheckArgs {
 }
 
 pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> Result<Status> {
+    let dir = args.dir()?;
     let options = args.options(flags)?;
+    if args.fixes.fix && !args.fixes.diff && !flags.has("dir") && !flags.has("config") {
+        refuse_fix_outside_project(dir)?;
+    }
     if !args.fixes.fix {
         flags.refuse(&["diff"], "shows what --fix would change; give both")?;
         flags.refuse(&["keep"], "names the links that --fix leaves; give both")?;
@@ -115,7 +127,7 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
     let (mut report, fix_status) = if args.fixes.fix {
         fix_and_check(args, &options)?
     } else {
-        (check(&args.dir, &options)?, Status::Passed)
+        (check(dir, &options)?, Status::Passed)
     };
     if let Some(path) = config_file {
         report.notes.push(format!("options were read from {}", path.display()));
@@ -166,13 +178,25 @@ fn write_urls(path: &Path, options: &CheckOptions, report: &mut Report) -> Resul
     Ok(())
 }
 
+/// A configuration file that was only found may not choose files elsewhere to be written.
+fn refuse_fix_outside_project(dir: &Path) -> Result<()> {
+    let Ok(real_dir) = dir.canonicalize() else { return Ok(()) };
+    ensure!(
+        real_dir.starts_with(Path::new(".").canonicalize()?),
+        "`dir` in linkshift.toml is outside the current directory; to let --fix change files there, \
+         name it on the command line: {}",
+        dir.display()
+    );
+    Ok(())
+}
+
 /// Prints the diff of `--fix`. As in a real run, known findings are fixed too, and fail nothing.
 fn preview_fixes(
     args: &CheckArgs,
     options: &CheckOptions,
     baseline: Option<&Baseline>,
 ) -> Result<Status> {
-    let mut report = check(&args.dir, options)?;
+    let mut report = check(args.dir()?, options)?;
     let diff_status = rewrite::print_diff(|out| {
         linkshift::fix_except(&report, &options.site, &args.fixes.keep, out)
     })?;
@@ -187,7 +211,7 @@ fn preview_fixes(
 fn fix_and_check(args: &CheckArgs, options: &CheckOptions) -> Result<(Report, Status)> {
     // A link has one finding at a time, so a fix of its case may show that it is also pinned.
     const ROUNDS: usize = 2;
-    let dir = &args.dir;
+    let dir = args.dir()?;
     // Other hosts and the browser are asked only once, after the last fix.
     let offline = CheckOptions { external: None, browser: None, ..options.clone() };
     let mut report = check(dir, &offline)?;

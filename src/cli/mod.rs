@@ -3,6 +3,7 @@
 mod args;
 mod check;
 mod config;
+mod init;
 mod input;
 mod list;
 mod manual;
@@ -57,6 +58,10 @@ fn dispatch(matches: &ArgMatches) -> Result<Status> {
             let config_file = configure(general, &mut *args, flags)?;
             redirects::run(&args, config_file.as_deref())
         }
+        Command::Init(args) => {
+            start_threads(general.jobs)?;
+            init::run(&args, general.config.as_deref())
+        }
         Command::Resolve(args) => resolve::run(&args),
         Command::Rules { rule } => rules::run(rule),
         Command::Completions { shell } => manual::completions(args::command(), shell),
@@ -78,9 +83,13 @@ fn configure(
         general.merge_file(&mut merger)?;
         args.merge_file(&mut merger)?;
     }
-    let threads = threads(general.jobs);
-    rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?;
+    start_threads(general.jobs)?;
     Ok(file.map(|file| file.path))
+}
+
+fn start_threads(jobs: Option<NonZeroUsize>) -> Result<()> {
+    let threads = threads(jobs);
+    Ok(rayon::ThreadPoolBuilder::new().num_threads(threads).use_current_thread().build_global()?)
 }
 
 /// Returns the number of threads wanted, or fewer if the limit on open files allows no more.

@@ -24,6 +24,10 @@ pub fn for_error(error: &Error) -> Option<String> {
 pub fn for_guess(guess: &Guess) -> Option<String> {
     match guess {
         Guess::BaseUrl(url) => Some(format!("if it is right, add --base-url {url}")),
+        Guess::Server(name) => Some(format!("if it is right, add --server {name}")),
+        Guess::Both { base_url, server } => {
+            Some(format!("if they are right, add --base-url {base_url} --server {server}"))
+        }
         _ => None,
     }
 }

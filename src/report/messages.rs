@@ -10,7 +10,7 @@ use super::groups::Group;
 use super::locations::Locations;
 use super::numbers::{number, pluralize};
 use crate::browser_options::BrowserSummary;
-use crate::check::{Finding, Report, Rule, Severity};
+use crate::check::{Finding, Report, Rule, Severity, Summary};
 
 /// Returns the link, unless the finding is about a whole file.
 pub(super) fn link_of(finding: &Finding) -> Option<Cow<'_, str>> {
@@ -107,9 +107,11 @@ impl NoticeKind {
 /// Returns the report's notices, with the most urgent first.
 pub(super) fn notices(report: &Report) -> Vec<Notice> {
     let run_errors: Vec<_> = report.errors.iter().map(ToString::to_string).collect();
+    let inferred = Vec::from_iter(inferences(&report.summary));
     let lists = [
         (NoticeKind::RunError, &run_errors),
         (NoticeKind::Hint, &report.hints),
+        (NoticeKind::Note, &inferred),
         (NoticeKind::Note, &report.notes),
         (NoticeKind::Stale, &report.stale_baseline),
     ];
@@ -119,6 +121,15 @@ pub(super) fn notices(report: &Report) -> Vec<Notice> {
             .extend(texts.iter().map(|text| Notice { kind, text: truncated(text).into_owned() }));
     }
     notices
+}
+
+/// Says what was inferred and from what, for the formats that have no heading to say it in.
+fn inferences(summary: &Summary) -> Option<String> {
+    let base_url = (summary.base_url_source.evidence())
+        .map(|evidence| format!("the base URL {} was inferred from {evidence}", summary.base_url));
+    let server = (summary.server_source.evidence())
+        .map(|evidence| format!("the server {} was inferred from {evidence}", summary.server));
+    base_url.into_iter().chain(server).reduce(|first, second| format!("{first}, and {second}"))
 }
 
 /// Returns `passed`, `failed` or `incomplete`.

@@ -15,6 +15,7 @@ use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
 use crate::check::{Finding, Report, Severity};
 use crate::files::path_from_here;
+use crate::site::describe_sources;
 
 const SAMPLES: usize = 3;
 const ERROR_GROUPS: usize = 30;
@@ -32,8 +33,8 @@ pub(super) fn write(
     let groups = Group::all(&report.findings);
     for (severity, most) in [(Severity::Error, ERROR_GROUPS), (Severity::Warning, WARNING_GROUPS)] {
         let groups: Vec<_> = groups.iter().filter(|group| group.severity == severity).collect();
-        // After a hint, the rest is most likely noise that would scroll it away.
-        let most = if report.hints.is_empty() { most } else { GROUPS_AFTER_A_HINT };
+        // After such a hint, the rest is most likely noise that would scroll it away.
+        let most = if report.hints_explain_most { GROUPS_AFTER_A_HINT } else { most };
         let (shown, hidden) = groups.split_at(text.options.cap(most).min(groups.len()));
         shown.iter().try_for_each(|group| text.group(group))?;
         text.hidden_groups(severity, hidden)?;
@@ -90,8 +91,8 @@ impl<W: Write> Text<'_, W> {
             if server == "plain" { String::new() } else { format!(" on {}", printable(server)) }
         };
         let dir = self.report.dir.to_string_lossy();
-        let (address, server, source) =
-            (&summary.base_url, on(&summary.server), summary.base_url_source);
+        let (address, server) = (&summary.base_url, on(&summary.server));
+        let source = describe_sources(summary.base_url_source, summary.server_source);
         writeln!(
             self.out,
             "Checking {} at {strong}{address}{strong:#}{server} {faint}({source}){faint:#}",

@@ -8,7 +8,7 @@ use super::summary::Note;
 use crate::check::{Finding, Report, Rule};
 use crate::extract::{Link, Purpose, Source, Wanted};
 use crate::resolve::{Form, join, same_but_for_tls, split_path_end};
-use crate::server::Server;
+use crate::server::{Profile, Server};
 use crate::site::{Bases, Glob, GlobSet, Site};
 use crate::tree::{FileId, Reader};
 
@@ -17,6 +17,8 @@ pub(super) struct Fixes<'a> {
     /// The fixable findings of each file, by its name, in order.
     by_file: HashMap<&'a str, Vec<&'a Finding>>,
     keep: GlobSet<'a>,
+    /// While the site's server is only inferred, a fix must hold on this one too.
+    plain: Option<Box<Server<'a>>>,
 }
 
 impl<'a> Fixes<'a> {
@@ -25,7 +27,15 @@ impl<'a> Fixes<'a> {
         for finding in report.findings.iter().filter(|finding| finding.is_fixable()) {
             by_file.entry(finding.file()).or_default().push(finding);
         }
-        Self { site, by_file, keep: GlobSet::new(keep) }
+        let plain = site.server_source.evidence().map(|_| {
+            Box::new(Server::new(
+                site.tree,
+                site.address().clone(),
+                Profile::default(),
+                &mut Vec::new(),
+            ))
+        });
+        Self { site, by_file, keep: GlobSet::new(keep), plain }
     }
 
     /// Adds the fixes of one document.
@@ -51,7 +61,7 @@ impl<'a> Fixes<'a> {
             let fixed =
                 if self.keep.matching_link(&link.text, url.as_ref(), address).next().is_some() {
                     Err(Note::Kept)
-                } else if self.site.guess().is_some() && needs_base_url() {
+                } else if self.site.address_source.evidence().is_some() && needs_base_url() {
                     Err(Note::RestsOnGuess)
                 } else {
                     self.proved_fix(finding, link, base, source, file)
@@ -94,6 +104,15 @@ impl<'a> Fixes<'a> {
             || !is_sound(finding.rule(), link.purpose, [&old, &new], &self.site.server)
         {
             return Err(Note::CannotBeKept);
+        }
+        if let Some(plain) = &self.plain {
+            // On another host the page may be an error page, whose links must not become relative.
+            let may_be_misplaced = finding.rule() == Rule::PinnedOrigin
+                && Form::of(&suggestion) == Form::PathRelative
+                && plain.may_be_error_page(self.site.tree.path(file));
+            if may_be_misplaced || !is_sound(finding.rule(), link.purpose, [&old, &new], plain) {
+                return Err(Note::RestsOnGuess);
+            }
         }
         if link.purpose == Purpose::RuleTarget && finding.rule() == Rule::PinnedOrigin {
             return Err(Note::AbsoluteRuleTarget);

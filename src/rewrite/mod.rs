@@ -43,7 +43,7 @@ pub use self::summary::{Note, Remark, RewriteSummary};
 use self::survey::survey;
 use crate::check::{Report, with_alternate_urls};
 use crate::error::{Error, OptionsError, all_or_nothing};
-use crate::site::{Glob, GlobSet, Site, SiteOptions};
+use crate::site::{Glob, GlobSet, Site, SiteOptions, describe_sources};
 use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
@@ -65,7 +65,7 @@ use crate::tree::{FileId, Tree};
 /// # Errors
 ///
 /// If any file cannot be read or written, if the options cannot work, or if the files are to change
-/// in place while the base URL is only inferred. Every file is then wholly
+/// in place while the base URL or the server is only inferred. Every file is then wholly
 /// old or wholly new, and the same call finishes the job once the cause is gone.
 pub fn rewrite(
     dir: impl AsRef<Path>,
@@ -92,8 +92,9 @@ pub fn rewrite(
         return Err(Error::Guess(guess));
     }
     let job = Job::Rewrite(&link_rewriter, served_at_several_depths(&site, &link_rewriter)?);
-    let mut summary =
-        begin_summary(dir.as_ref(), &link_rewriter, &format!(" ({})", site.address_source));
+    let how_known = format!(" ({})", describe_sources(site.address_source, site.server_source));
+    let mut summary = begin_summary(dir.as_ref(), &link_rewriter, &how_known);
+    summary.advice.extend_from_slice(&site.conflicts);
     #[cfg(feature = "browser")]
     let trial = browser::Trial::begin(&site, options, &output)?;
     output::deliver(&survey(&site, job, &mut summary)?, output, &mut summary)?;
@@ -110,7 +111,7 @@ pub fn rewrite(
 /// Applies the suggestions of a report that are certain: those of each
 /// [fixable](crate::Finding::is_fixable) finding. `options` are the ones that it was checked with.
 ///
-/// While the base URL is only inferred, just the fixes that need none are made, and
+/// While the base URL or the server is only inferred, just the fixes that hold without it are made, and
 /// [`RewriteSummary::guess`] says so.
 ///
 /// # Errors

@@ -103,6 +103,8 @@ impl<'t> Server<'t> {
 
     /// Follows a request for `url`, whose fragment is ignored, to its end.
     pub fn answer(&self, url: &Url) -> Answer {
+        // Rules are written for the base URL's own path.
+        let url = &*self.address.without_alias(url);
         let router = self.router();
         let mut answer = router.follow(url);
         let Outcome::Missing(miss) = &answer.outcome else { return answer };

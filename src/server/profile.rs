@@ -15,10 +15,12 @@ use crate::error::Error;
 /// How a server maps URLs to files.
 ///
 /// Parse one from a built-in name, or deserialise one from a name or from a table that describes
-/// a server. The default is `plain`.
-#[derive(Clone, Debug, PartialEq)]
+/// a server. The default is `plain`, but gives way to a host that the site shows; the profile that
+/// is parsed from `"plain"` does not.
+#[derive(Clone, Debug)]
 pub struct Profile {
     name: String,
+    is_default: bool,
     /// The name of the built-in profile that this one is, or extends.
     base: &'static str,
     pub(super) behaviour: Box<Behaviour>,
@@ -43,6 +45,16 @@ impl Profile {
         Self { config_file: Some(path), ..self }
     }
 
+    /// Whether nobody chose this profile, so that the site's host may be inferred.
+    pub(crate) fn is_default(&self) -> bool {
+        self.is_default
+    }
+
+    /// The built-in profile of this name, with the same configuration file.
+    pub(crate) fn on_host(&self, name: &str) -> Option<Self> {
+        Some(Self { config_file: self.config_file.clone(), ..name.parse().ok()? })
+    }
+
     /// Whether pages are opened from disk, with no server.
     pub(crate) fn is_disk(&self) -> bool {
         self.is_based_on(FILE.name)
@@ -60,6 +72,7 @@ impl Profile {
     fn built_in(host: &Host) -> Self {
         Self {
             name: host.name.to_owned(),
+            is_default: false,
             base: host.name,
             behaviour: Box::new((host.behaviour)()),
             unverified: host.unverified,
@@ -104,7 +117,16 @@ fn validate(behaviour: &Behaviour) -> Result<(), String> {
 
 impl Default for Profile {
     fn default() -> Self {
-        Self::built_in(&PLAIN)
+        Self { is_default: true, ..Self::built_in(&PLAIN) }
+    }
+}
+
+/// Profiles are equal if they answer alike, whether or not they were chosen.
+impl PartialEq for Profile {
+    fn eq(&self, other: &Self) -> bool {
+        let Self { name, is_default: _, base, behaviour, unverified, config_file } = self;
+        (name, base, behaviour, unverified, config_file)
+            == (&other.name, &other.base, &other.behaviour, &other.unverified, &other.config_file)
     }
 }
 

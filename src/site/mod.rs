@@ -20,7 +20,9 @@ pub(crate) use self::cache::{BoundedCache, DirectMappedCache};
 pub(crate) use self::cache_key::{BaseKeys, CacheKey};
 pub use self::glob::Glob;
 pub(crate) use self::glob::GlobSet;
-pub use self::inferred::AddressSource;
+pub(crate) use self::inferred::{AbsoluteLinks, describe_sources, servers_with_signs};
+pub use self::inferred::{AddressSource, ServerSource};
+use self::inferred::{Inference, server_of_domain};
 pub use self::mount::Mount;
 pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
@@ -40,6 +42,9 @@ pub(crate) struct Site<'t> {
     pub tree: &'t Tree,
     pub server: Server<'t>,
     pub address_source: AddressSource,
+    pub server_source: ServerSource,
+    /// What speaks against the inferred base URL or server.
+    pub conflicts: Vec<String>,
     pub options: &'t SiteOptions,
     formats: Vec<Option<Format>>,
     excludes: GlobSet<'t>,
@@ -62,13 +67,10 @@ impl<'t> Site<'t> {
             // A directory that could not be listed is the likelier cause.
             return Err(errors.pop().unwrap_or_else(|| Error::NoPages(tree.root().to_owned())));
         }
-        let (address, address_source) = match &options.base_url {
-            _ if options.server.is_disk() => (Address::disk(), AddressSource::Disk),
-            Some(given) => (given.clone(), AddressSource::Given),
-            None => inferred::address(tree, &formats, &pages, &options.server),
-        };
+        let Inference { address, address_source, profile, server_source, conflicts } =
+            inferred::infer(tree, &formats, &pages, options);
         let address = address.with_aliases(&options.aliases);
-        let server = Server::new(tree, address, options.server.clone(), errors);
+        let server = Server::new(tree, address, profile, errors);
         let excludes = GlobSet::new(&options.exclude);
         let only = GlobSet::new(&options.only);
         for file in server.rule_files().iter().filter_map(|rules| rules.file) {
@@ -76,7 +78,18 @@ impl<'t> Site<'t> {
         }
         formats::refine(tree, &server, &mut formats);
         let link_attributes = LinkAttribute::intern(&options.link_attributes);
-        Ok(Self { tree, server, address_source, options, formats, excludes, only, link_attributes })
+        Ok(Self {
+            tree,
+            server,
+            address_source,
+            server_source,
+            conflicts,
+            options,
+            formats,
+            excludes,
+            only,
+            link_attributes,
+        })
     }
 
     pub fn address(&self) -> &Address {
@@ -86,12 +99,20 @@ impl<'t> Site<'t> {
     /// What was inferred about the deployment, if anything was. Nothing in the site's own files may
     /// change on the strength of it.
     pub fn guess(&self) -> Option<Guess> {
-        match self.address_source {
-            AddressSource::Canonical | AddressSource::OpenGraph | AddressSource::Sitemap => {
-                Some(Guess::BaseUrl(self.address().to_string()))
-            }
-            AddressSource::Given | AddressSource::Unstated | AddressSource::Disk => None,
+        let base_url = self.address_source.evidence().map(|_| self.address().to_string());
+        let server = self.server_source.evidence().map(|_| self.server.profile().name().to_owned());
+        match (base_url, server) {
+            (Some(base_url), Some(server)) => Some(Guess::Both { base_url, server }),
+            (Some(base_url), None) => Some(Guess::BaseUrl(base_url)),
+            (None, server) => server.map(Guess::Server),
         }
+    }
+
+    /// Whether neither the options nor the site name its origin. Its absolute links to itself then
+    /// pass for external ones.
+    pub fn lacks_origin(&self) -> bool {
+        !matches!(self.address_source, AddressSource::Given | AddressSource::Disk)
+            && !self.address().has_origin()
     }
 
     /// The same tree at another address, on another kind of server, or both.
@@ -101,7 +122,13 @@ impl<'t> Site<'t> {
         profile: Option<&Profile>,
         errors: &mut Vec<Error>,
     ) -> Result<Server<'t>, Error> {
-        let profile = profile.unwrap_or(self.server.profile());
+        // An inferred host does not follow the site to another host's own domain.
+        let new_host = match (to, self.server_source.evidence()) {
+            (Some(to), Some(_)) => server_of_domain(to),
+            _ => None,
+        };
+        let new_host = new_host.and_then(|name| self.server.profile().on_host(name));
+        let profile = profile.or(new_host.as_ref()).unwrap_or(self.server.profile());
         let address = match (to, profile.is_disk()) {
             (None, true) => Address::disk(),
             (Some(_), true) => return Err(OptionsError::UrlOnDisk.into()),

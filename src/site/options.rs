@@ -11,14 +11,15 @@ use crate::server::Profile;
 /// Where and how a tree is served now, and which of its files to read.
 #[derive(Clone, Debug, Default)]
 pub struct SiteOptions {
-    /// Where the tree is served. With `None` it is the address that the tree states about itself,
-    /// or else the root of an unnamed origin.
+    /// Where the tree is served. With `None` it is inferred from the site, or else is the root of
+    /// an unnamed origin.
     pub base_url: Option<Address>,
     /// Other base URLs of the same site, such as its `www.` name, a staging host or an old domain.
     /// Links to them are checked, and moved, like links to the base URL. A path alone is on the
     /// base URL's origin.
     pub aliases: Vec<Address>,
-    /// How the server maps URLs to files.
+    /// How the server maps URLs to files. With the default it is inferred from the site and its base
+    /// URL, or else is `plain`.
     pub server: Profile,
     /// Files whose links are left alone. They remain targets.
     pub exclude: Vec<Glob>,

@@ -1,38 +1,61 @@
-//! The one likely cause of many findings: a wrong address, or a wrong server.
+//! The options to try, where a wrong base URL or a wrong server is the likely cause of findings.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use url::Url;
+use hashbrown::HashMap;
+use url::{Position, Url};
 
 use crate::check::engine::Counts;
-use crate::check::model::{Finding, Rule};
-use crate::server::{Profile, Server};
-use crate::site::Site;
+use crate::check::model::{Finding, Rule, Severity};
+use crate::resolve::Address;
+use crate::server::Server;
+use crate::site::{ServerSource, Site, servers_with_signs};
 
 /// Enough findings to tell a cause by, and few enough to try under several guesses.
 const SAMPLE_SIZE: usize = 256;
 const DEEPEST_PREFIX: usize = 8;
+/// These are tried with no sign of them in the site. Of those that serve as much, the first wins.
+const COMMON_SERVERS: [&str; 4] = ["plain", "github-pages", "netlify", "vercel"];
 
-/// With a hint, the links are likely right as they are, so it withdraws guesses at others.
+#[derive(Default)]
+pub(in crate::check) struct Hints {
+    /// The likeliest comes first.
+    pub texts: Vec<String>,
+    /// Whether most of the links that miss their targets would work under a hint.
+    pub explain_most: bool,
+}
+
+/// `likely_base_url` is the one that the site's absolute links suggest.
+///
+/// If hints explain most misses, the links are likely right as they are, and so the guesses at
+/// other links are withdrawn.
 pub(in crate::check) fn hints(
     site: &Site<'_>,
     findings: &mut [Finding],
     counts: Counts,
-) -> Vec<String> {
-    let hints = likely_causes(site, findings, counts);
-    let is_guess = |finding: &Finding| {
+    likely_base_url: Option<&Address>,
+) -> Hints {
+    let mut hints = likely_causes(site, findings, counts);
+    if let Some(url) = likely_base_url {
+        hints.texts.push(format!(
+            "try --base-url {url}: the site's links suggest that it is served there. Until its domain is known, absolute links to its own pages and mixed content are not checked"
+        ));
+    }
+    let is_guess = |finding: &&mut Finding| {
         finding.rule() == Rule::MissingTarget
             && finding.move_to().is_none()
             && finding.problem.suggestion.is_some()
     };
-    for finding in findings.iter_mut().filter(|finding| !hints.is_empty() && is_guess(finding)) {
-        Arc::make_mut(&mut finding.problem).suggestion = None;
+    if hints.explain_most {
+        for finding in findings.iter_mut().filter(is_guess) {
+            Arc::make_mut(&mut finding.problem).suggestion = None;
+        }
     }
     hints
 }
 
-fn likely_causes(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Vec<String> {
+fn likely_causes(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Hints {
     let is_miss = |finding: &&Finding| {
         finding.move_to().is_none()
             && matches!(
@@ -42,21 +65,33 @@ fn likely_causes(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Vec<S
     };
     let misses: Vec<_> = findings.iter().filter(is_miss).collect();
     let stride = misses.len().div_ceil(SAMPLE_SIZE).max(1);
-    let sample: Vec<_> = misses.into_iter().step_by(stride).collect();
+    let sample: Vec<_> = misses.iter().copied().step_by(stride).collect();
     let is_most = |explained: usize| explained >= 2 && explained * 2 >= sample.len();
+    let mut texts = Vec::new();
+
     // Root-relative links that work are evidence for the prefix in use.
-    let prefix = likeliest_prefix(site, &sample)
-        .filter(|&(_, votes)| is_most(votes) && votes * stride > counts.working_root_relative);
-    let server = likeliest_server(site, &sample).filter(|&(_, votes)| is_most(votes));
-    let prefix = prefix.map(|(prefix, _)| {
-        format!(
-            "try --base-url {}: most of the failing links are written for a tree at {prefix}",
-            site.address().with_prefix(&prefix)
-        )
-    });
-    let server = server
-        .map(|(name, _)| format!("try --server {name}: it serves most of the missing targets"));
-    prefix.into_iter().chain(server).collect()
+    if let Some((prefix, votes)) = likeliest_prefix(site, &sample)
+        && is_most(votes)
+        && votes * stride > counts.working_root_relative
+    {
+        let url = site.address().with_prefix(&prefix);
+        texts.push(format!(
+            "try --base-url {url}: most of the failing links are written for a site at {prefix}"
+        ));
+    }
+    if !matches!(site.server_source, ServerSource::Default | ServerSource::File(_)) {
+        return Hints { explain_most: !texts.is_empty(), texts };
+    }
+    let with_signs = servers_with_signs(site.tree).map(|(name, _)| name);
+    if let Some((name, served)) = best_server(site, with_signs.chain(COMMON_SERVERS), &sample)
+        && is_most(served)
+    {
+        texts.push(format!("try --server {name}: it serves most of the missing targets"));
+        return Hints { texts, explain_most: true };
+    }
+    let explain_most = !texts.is_empty();
+    texts.extend(hint_from_signs(site, misses));
+    Hints { texts, explain_most }
 }
 
 /// The other prefix under which most of the failing links would reach a file.
@@ -67,6 +102,8 @@ fn likeliest_prefix(site: &Site<'_>, sample: &[&Finding]) -> Option<(String, usi
     }
     let lenient = server_named(site, "github-pages")?;
     let mut votes = BTreeMap::<&str, usize>::new();
+    // Any missing directory could be taken for the prefix of the home page.
+    let mut with_inner_file = BTreeSet::new();
     let rooted = sample.iter().filter(|finding| finding.problem.is_rooted);
     for path in rooted.filter_map(|finding| finding.problem.url.as_ref()).map(Url::path) {
         for (at, _) in path.match_indices('/').take(DEEPEST_PREFIX) {
@@ -76,41 +113,58 @@ fn likeliest_prefix(site: &Site<'_>, sample: &[&Finding]) -> Option<(String, usi
                 && [&site.server, &lenient].iter().any(|server| server.file_at(url.url()).is_some())
             {
                 *votes.entry(prefix).or_default() += 1;
+                if !matches!(rest, "" | "index.html") {
+                    with_inner_file.insert(prefix);
+                }
             }
         }
     }
+    votes.retain(|prefix, _| with_inner_file.contains(prefix));
     let (prefix, count) = votes.into_iter().rev().max_by_key(|&(_, count)| count)?;
     Some((prefix.to_owned(), count))
 }
 
-/// Under the default server, the host that would serve most of the missing targets.
-fn likeliest_server(site: &Site<'_>, sample: &[&Finding]) -> Option<(&'static str, usize)> {
-    if *site.server.profile() != Profile::default() || sample.is_empty() {
+/// A host that the site has a file for is worth a hint if it would clear a single error.
+fn hint_from_signs(site: &Site<'_>, mut misses: Vec<&Finding>) -> Option<String> {
+    misses.retain(|finding| finding.severity() == Severity::Error);
+    let signs: Vec<_> = servers_with_signs(site.tree).collect();
+    let (name, served) = best_server(site, signs.iter().map(|&(name, _)| name), &misses)?;
+    let (_, file) = signs.iter().find(|&&(server, _)| server == name)?;
+    Some(format!(
+        "try --server {name}: the site has a {file} file, and that host would clear {served} of the errors"
+    ))
+}
+
+/// The first of the servers that would answer the most `misses`, and their number, unless it is 0.
+fn best_server(
+    site: &Site<'_>,
+    names: impl Iterator<Item = &'static str>,
+    misses: &[&Finding],
+) -> Option<(&'static str, usize)> {
+    let mut names = names.filter(|&name| name != site.server.profile().name()).peekable();
+    names.peek()?;
+    let mut urls = HashMap::<&str, (&Url, usize)>::new();
+    let missing = misses.iter().filter(|finding| finding.rule() == Rule::MissingTarget);
+    for url in missing.filter_map(|finding| finding.problem.url.as_ref()) {
+        urls.entry(&url[..Position::AfterQuery]).or_insert((url, 0)).1 += 1;
+    }
+    if urls.is_empty() {
         return None;
     }
-    let has = |name: &str| site.tree.file(name.as_bytes()).is_some();
-    // Of hosts that serve as many, the last wins: the one that the tree is configured for.
-    let mut hosts = [
-        ("vercel", has("vercel.json")),
-        ("netlify", has("netlify.toml") || has("_redirects")),
-        ("github-pages", has(".nojekyll") || has("CNAME")),
-    ];
-    hosts.sort_by_key(|&(_, is_configured)| is_configured);
-    let votes = hosts.into_iter().filter_map(|(name, _)| {
+    let mut best = None;
+    for name in names {
         let server = server_named(site, name)?;
-        let missing = sample.iter().filter(|finding| finding.rule() == Rule::MissingTarget);
-        Some((
-            name,
-            missing
-                .filter_map(|finding| finding.problem.url.as_ref())
-                .filter(|url| server.file_at(url).is_some())
-                .count(),
-        ))
-    });
-    votes.max_by_key(|&(_, count)| count)
+        let answered = urls.values().filter(|(url, _)| server.file_at(url).is_some());
+        let served: usize = answered.map(|(_, count)| count).sum();
+        if served > best.map_or(0, |(_, most)| most) {
+            best = Some((name, served));
+        }
+    }
+    best
 }
 
 /// A guess at the server. Faults in a configuration that only it would read are not this run's.
 fn server_named<'t>(site: &Site<'t>, name: &str) -> Option<Server<'t>> {
-    Some(Server::new(site.tree, site.address().clone(), name.parse().ok()?, &mut Vec::new()))
+    let profile = site.server.profile().on_host(name)?;
+    Some(Server::new(site.tree, site.address().clone(), profile, &mut Vec::new()))
 }

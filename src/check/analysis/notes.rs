@@ -9,12 +9,12 @@ use crate::check::model::Policy;
 use crate::check::rules::Context;
 use crate::error::Error;
 use crate::server::Server;
-use crate::site::{Glob, GlobSet, Site};
+use crate::site::{AbsoluteLinks, Glob, GlobSet, Site};
 use crate::tree::{PathKind, Tree};
 
 pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec<String> {
     let site = context.site;
-    let mut notes = Vec::new();
+    let mut notes = site.conflicts.clone();
     for ignore in policy.unmatched_ignores() {
         notes.push(format!("this ignore matches no finding: {ignore}"));
     }
@@ -32,6 +32,16 @@ pub(in crate::check) fn notes(context: &Context<'_>, policy: &Policy<'_>) -> Vec
         }
     }
     notes
+}
+
+/// Says what goes unchecked while the site's origin is not known, if anything does.
+pub(in crate::check) fn unknown_origin(links: &AbsoluteLinks) -> Option<String> {
+    let (host, to_host) = links.most_linked_host()?;
+    Some(format!(
+        "the site's domain is not known, so mixed content was not checked, and absolute links to its own pages \
+         were taken for external ones; --base-url gives the domain. Of the hosts that could be this site, {host} has the most links ({to_host} of {})",
+        links.count()
+    ))
 }
 
 /// Turns the errors of excluded files that are past a limit into notes. Such a file is read only

@@ -109,7 +109,12 @@ impl<'a> LinkChecker<'a> {
     #[inline(always)]
     fn tally(&mut self, link: &Link<'_>, target: Target, is_checked: bool) -> Option<FileId> {
         let counts = &mut self.output.counts;
-        counts.external += usize::from(is_checked && target == Target::External);
+        if is_checked && target == Target::External {
+            counts.external += 1;
+            if self.shared.counts_absolute_links {
+                self.output.absolute_links.add(&link.text);
+            }
+        }
         let file = target.file()?;
         counts.working_root_relative += usize::from(link.text.starts_with('/'));
         if link.purpose.role() != Role::Navigation

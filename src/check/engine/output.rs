@@ -11,6 +11,7 @@ use crate::check::model::{FileRef, Finding, sort_and_dedup};
 use crate::check::rules::AlternateUrl;
 use crate::error::Error;
 use crate::position::Position;
+use crate::site::AbsoluteLinks;
 use crate::tree::FileId;
 
 #[derive(Default)]
@@ -28,6 +29,8 @@ pub(in crate::check) struct Output {
     /// Which file links to which: all of them for orphans, and otherwise only to style sheets.
     pub edges: Vec<(FileId, FileId)>,
     pub counts: Counts,
+    /// They are counted only for a site whose origin is not known.
+    pub absolute_links: AbsoluteLinks,
     pub errors: Vec<Error>,
 }
 
@@ -64,6 +67,7 @@ impl Output {
         self.counts.links += other.counts.links;
         self.counts.external += other.counts.external;
         self.counts.working_root_relative += other.counts.working_root_relative;
+        self.absolute_links.merge(std::mem::take(&mut other.absolute_links));
         self.merge_uncounted(other);
     }
 

@@ -24,6 +24,8 @@ pub(in crate::check) enum Goal<'a> {
 pub(super) struct Shared<'a> {
     pub context: &'a Context<'a>,
     pub goal: Goal<'a>,
+    /// Whether to count where absolute links go, since some may go to the site itself.
+    pub counts_absolute_links: bool,
     pub queue: WorkQueue,
     pub index: PageIndex<'a>,
     /// For each move, what it makes stale in scripts.
@@ -41,6 +43,7 @@ impl<'a> Shared<'a> {
         Self {
             context,
             goal,
+            counts_absolute_links: context.site.lacks_origin(),
             queue: WorkQueue::new(context.site),
             index: PageIndex::new(context.site),
             searches: moved.map(|server| PinnedSearch::new(home, server.address())).collect(),

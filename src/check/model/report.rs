@@ -6,7 +6,7 @@ use super::finding::Finding;
 use super::rule::Severity;
 use crate::browser_options::BrowserSummary;
 use crate::error::Error;
-use crate::site::AddressSource;
+use crate::site::{AddressSource, ServerSource};
 
 /// All that a check found.
 #[derive(Debug)]
@@ -18,8 +18,10 @@ pub struct Report {
     pub summary: Summary,
     /// Every occurrence, in the order of file and position.
     pub findings: Vec<Finding>,
-    /// Options to try, where many findings have one likely cause; the likeliest first.
+    /// Options to try, where the base URL or the server is likely wrong; the likeliest first.
     pub hints: Vec<String>,
+    /// Whether the hints would clear most of the missing targets.
+    pub(crate) hints_explain_most: bool,
     /// What else the reader should know, such as an ignore that matches nothing.
     pub notes: Vec<String>,
     /// The entries of a baseline that no longer occur.
@@ -36,8 +38,13 @@ pub struct Summary {
     pub base_url: String,
     /// How the address is known.
     pub base_url_source: AddressSource,
+    /// Where the origin is not known, the base URL under which absolute links name the site's pages.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub likely_base_url: Option<String>,
     /// The name of the server profile.
     pub server: String,
+    /// How the server is known.
+    pub server_source: ServerSource,
     /// The addresses that the tree was tried at.
     pub move_to: Vec<String>,
     /// The name of the server profile there, if there is a move.

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, anyhow};
 use toml::de::DeTable;
 
-const DEFAULT_NAME: &str = "linkshift.toml";
+pub const DEFAULT_NAME: &str = "linkshift.toml";
 
 pub struct ConfigFile {
     pub path: PathBuf,

@@ -9,7 +9,7 @@ mod key;
 mod merge;
 mod value;
 
-pub use self::file::ConfigFile;
+pub use self::file::{ConfigFile, DEFAULT_NAME};
 pub use self::flags::{Flags, with_negations};
 pub(crate) use self::group::option_group;
 pub use self::key::Key;

@@ -13,7 +13,7 @@ use crate::cli::config::{Flags, Key, Value, option_group};
 option_group! {
     #[command(next_help_heading = "Where the site is")]
     pub struct SiteArgs {
-        /// Where it is served: a URL, or a path alone [default: inferred from its pages]
+        /// Where it is served: a URL, or a path alone [default: inferred from the site]
         #[arg(long, value_name = "URL", value_hint = ValueHint::Url)]
         #[config(Key::ANY_FILE)]
         pub base_url: Option<UrlArg>,
@@ -24,7 +24,7 @@ option_group! {
         #[config(Key::ANY_FILE)]
         pub alias: Vec<UrlArg>,
 
-        /// How the host maps URLs to files [default: plain]
+        /// How the host maps URLs to files [default: inferred from the site, or else plain]
         #[arg(long, value_name = "NAME", value_parser = choice::server())]
         #[config(Key::ANY_FILE)]
         pub server: Option<Profile>,
