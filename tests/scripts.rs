@@ -72,6 +72,7 @@ fn a_missing_chunk_is_found_in_each_kind_of_table() {
         r#"p(()=>import("./a.11111.js"),["js/a.11111.js","js/2.22222.js"])"#,
         r#"r.u=e=>"js/"+({1:"a"}[e]||e)+"."+{1:"11111",2:"22222"}[e]+".js""#,
         r#"r.u=function(e){return 2===e?"js/"+e+".22222.js":"js/a."+{1:"11111"}[e]+".js"}"#,
+        r#"r.u=e=>"js/"+e+".22222.js";r.e(2).then(go)"#,
         r#"r.u=e=>{if(e===1)return"js/a.11111.js";if(e===2)return"js/2.22222.js"}"#,
         r#"s.src=r.p+"js/"+({1:"a"}[e]||e)+"."+{1:"11111",2:"22222"}[e]+".js";
            h="css/"+e+"."+{1:"31d6cfe0"}[e]+".css""#,

@@ -4,10 +4,11 @@
 //! `id => "js/" + ({7: "about"}[id] || id) + "." + {7: "1f3a", 9: "c0de"}[id] + ".js"`, which is
 //! worked out here for each id that it names.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use oxc_ast::ast::{
-    ArrowFunctionBody, CallExpression, Expression, ObjectExpression, ObjectPropertyKind, Statement,
+    Argument, ArrowFunctionBody, CallExpression, Expression, ObjectExpression, ObjectPropertyKind,
+    Statement,
 };
 use oxc_span::GetSpan;
 
@@ -23,6 +24,8 @@ const LONGEST_PATH: usize = 1024;
 /// webpack 4 lists a style sheet for every chunk. Those with no content have this hash, and no file.
 const HASH_OF_NOTHING: &str = "31d6c";
 
+const ANY_ID: &str = "[id]";
+
 type Chunk = (Span, String);
 
 /// Collects the tables of one script, from the expressions that it is shown.
@@ -33,6 +36,10 @@ pub(super) struct Chunks {
     /// Scripts and style sheets are separate tables.
     of_webpack: Vec<Vec<Chunk>>,
     public_paths: Vec<String>,
+    /// With only one chunk webpack needs no table. This is its path, with [`ANY_ID`] for its id.
+    only_chunk: Option<Chunk>,
+    /// The ids in calls such as `require.e(7)`.
+    requested_ids: BTreeSet<String>,
 }
 
 impl Chunks {
@@ -43,10 +50,17 @@ impl Chunks {
             of_vite: Vec::new(),
             of_webpack: Vec::new(),
             public_paths: Vec::new(),
+            only_chunk: None,
+            requested_ids: BTreeSet::new(),
         }
     }
 
-    pub fn into_tables(self) -> Vec<ChunkTable> {
+    pub fn into_tables(mut self) -> Vec<ChunkTable> {
+        if let (Some((span, path)), Some(id)) = (&self.only_chunk, self.requested_ids.first())
+            && self.requested_ids.len() == 1
+        {
+            self.of_webpack.push(vec![(*span, path.replace(ANY_ID, id))]);
+        }
         // A bundle may hold a library that was bundled before, and has a public path of its own.
         let public_path = match &self.public_paths[..] {
             [only] => Some(only),
@@ -69,10 +83,15 @@ impl Chunks {
                 false
             }
             "u" | "miniCssF" if self.has_webpack_loader => {
-                let chunks = function_of_id(value).unwrap_or_default();
-                let is_table = !chunks.is_empty();
-                self.of_webpack.extend(is_table.then_some(chunks));
-                is_table
+                let Some((chunks, any)) = function_of_id(value) else { return false };
+                if !chunks.is_empty() {
+                    self.of_webpack.push(chunks);
+                } else if property == "u" && any.is_some() {
+                    self.only_chunk = any;
+                } else {
+                    return false;
+                }
+                true
             }
             _ => false,
         }
@@ -81,6 +100,15 @@ impl Chunks {
     pub fn variable(&mut self, name: &str, value: &Expression<'_>) {
         if name == "__vite__fileDeps" {
             self.vite_array(value);
+        }
+    }
+
+    pub fn call(&mut self, call: &CallExpression<'_>) {
+        if self.has_webpack_loader
+            && property_name(&call.callee) == Some("e")
+            && let [Argument::NumericLiteral(id)] = &call.arguments[..]
+        {
+            self.requested_ids.insert(id.value.to_string());
         }
     }
 
@@ -144,7 +172,8 @@ enum Part<'a> {
 }
 
 /// The chunks of webpack 5's function. It may name some ids one by one before its tables.
-fn function_of_id(function: &Expression<'_>) -> Option<Vec<Chunk>> {
+/// If it has a path for any id, that comes second.
+fn function_of_id(function: &Expression<'_>) -> Option<(Vec<Chunk>, Option<Chunk>)> {
     let mut cases = Vec::new();
     let mut rest = match function {
         Expression::ArrowFunctionExpression(arrow) => match &arrow.body {
@@ -164,10 +193,15 @@ fn function_of_id(function: &Expression<'_>) -> Option<Vec<Chunk>> {
         Some((span, path_of(&parts(&operands(value))?, &tested_id(test)?)?))
     });
     let mut chunks: Vec<_> = named.collect();
-    if let Some(parts) = rest.and_then(|rest| parts(&operands(rest))) {
+    let mut any = None;
+    if let Some(rest) = rest
+        && let Some(parts) = parts(&operands(rest))
+    {
         chunks.extend(chunks_in_tables(&parts));
+        let span = Span { start: rest.span().start, end: rest.span().end };
+        any = path_of(&parts, ANY_ID).map(|path| (span, path));
     }
-    Some(chunks)
+    Some((chunks, any))
 }
 
 /// What a function returns in the end. Each `if (test) return value` before that goes to `cases`.

@@ -135,6 +135,7 @@ impl<'a> VisitJs<'a> for Finder {
     }
 
     fn visit_call_expression(&mut self, it: &CallExpression<'a>) {
+        self.chunks.call(it);
         let imports_before = self.found.len();
         walk_js::walk_call_expression(self, it);
         if self.found.len() > imports_before {
