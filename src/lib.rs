@@ -12,6 +12,7 @@ mod error;
 mod external;
 mod external_options;
 mod extract;
+mod fetch;
 mod files;
 #[cfg(fuzzing)]
 pub mod fuzzing;
@@ -33,8 +34,8 @@ mod tree;
 
 pub use browser_options::{BrowserOptions, BrowserSummary};
 pub use check::{
-    Baseline, CheckOptions, Explanation, Finding, Ignore, Level, Report, Rule, Severity,
-    SourceLine, Summary, check,
+    Baseline, CheckOptions, ElementIgnore, Explanation, Finding, Ignore, Level, Report, Rule,
+    Severity, SourceLine, Summary, check,
 };
 pub use document::{
     DocumentType, StandaloneDocument, absolutize, links, list_document, map_links, rewrite_document,

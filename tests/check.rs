@@ -295,7 +295,7 @@ fn scripts_have_one_finding_a_file() {
 #[test]
 fn kept_metadata_has_no_finding_for_a_move() {
     let site =
-        page("<link rel=canonical href=https://a.example/><meta property=og:image content=/s.css>");
+        page("<link rel=canonical href=https://a.example/><link rel=alternate hreflang=en href=/>");
     assert_eq!(site.findings("--move-to /v2/").len(), 2);
     assert_eq!(site.findings("--move-to /v2/ --keep-metadata"), NONE);
 }

@@ -168,5 +168,6 @@ fn malformed_xml_that_an_edit_would_be_misread_in_is_left() {
 #[test]
 fn an_element_inside_a_sitemaps_url_holds_no_link_of_its_own() {
     let sitemap = "<urlset><url><loc>/index<url><loc>/gone</loc></url>.html</loc></url></urlset>";
-    assert_eq!(Scratch::with(&[("index.html", ""), ("sitemap.xml", sitemap)]).findings(""), NONE);
+    let site = Scratch::with(&[("index.html", ""), ("sitemap.xml", sitemap)]);
+    assert_eq!(site.findings("--allow relative-metadata"), NONE);
 }

@@ -291,9 +291,9 @@ fn orphans_are_what_the_top_page_cannot_reach() {
         ("lost.html", "<a href=lost.html><img src=lost.png></a>"),
         ("lost.png", ""),
     ]);
-    assert_eq!(site.findings(""), NONE);
+    assert_eq!(site.findings("--allow relative-metadata"), NONE);
     assert_eq!(
-        site.findings("--orphans"),
+        site.findings("--orphans --allow relative-metadata"),
         ["warning orphan lost.html lost.html", "warning orphan lost.png lost.png"]
     );
 }

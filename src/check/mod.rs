@@ -17,10 +17,10 @@ use hashbrown::HashSet;
 
 #[cfg(feature = "browser")]
 pub(crate) use self::analysis::browser::BrowserRun;
-use self::analysis::{hints, notes, reachability, removed};
+use self::analysis::{hints, notes, reachability, removed, unrequested};
 use self::engine::{Engine, Goal};
 pub use self::model::{
-    Baseline, Explanation, Finding, Ignore, Level, Report, Rule, Severity, Summary,
+    Baseline, ElementIgnore, Explanation, Finding, Ignore, Level, Report, Rule, Severity, Summary,
 };
 use self::model::{Policy, sort_and_dedup};
 pub use self::options::CheckOptions;
@@ -78,7 +78,8 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
         checks_external: options.external.is_some(),
         ..Context::new(&site, [&site.server].into_iter().chain(&moved), &suggester)
     };
-    let policy = Policy::new(&options.levels, &options.ignore, &site);
+    let ignores = options.ignores();
+    let policy = Policy::new(&options.levels, &ignores, &site);
 
     // Follow every link.
     let goal = Goal::Findings { policy: &policy, all_edges: options.orphans };
@@ -123,6 +124,7 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     if findings.len() > sorted {
         sort_and_dedup(&mut findings);
     }
+    unrequested::soften(&context, &policy, &output.linked_error_pages, &mut findings);
     if let Some(previous) = &options.previous {
         let removed = removed::since(previous, &site, &engine, &policy, &mut notes, &mut errors)?;
         findings.splice(..0, removed);

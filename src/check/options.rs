@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::path::PathBuf;
 
-use super::model::{Ignore, Level, Rule};
+use super::model::{ElementIgnore, Ignore, Level, Rule};
 use crate::browser_options::BrowserOptions;
 use crate::error::{Error, OptionsError};
 use crate::external_options::ExternalOptions;
@@ -29,6 +29,8 @@ pub struct CheckOptions {
     pub keep_metadata: bool,
     /// Findings to drop.
     pub ignore: Vec<Ignore>,
+    /// Findings to drop by their element or attribute.
+    pub ignore_elements: Vec<ElementIgnore>,
     /// Severities in place of the rules' own.
     pub levels: BTreeMap<Rule, Level>,
     /// Whether warnings become errors, but for rules that are set to [`Level::Warn`].
@@ -50,6 +52,12 @@ pub struct CheckOptions {
 }
 
 impl CheckOptions {
+    /// The ignores of both kinds.
+    pub(super) fn ignores(&self) -> Vec<ElementIgnore> {
+        let of_any_element = self.ignore.iter().cloned().map(ElementIgnore::from);
+        of_any_element.chain(self.ignore_elements.iter().cloned()).collect()
+    }
+
     /// Refuses the options that a check would ignore, before any work is done.
     pub(super) fn validate(&self) -> Result<(), Error> {
         let lacks = |feature, job: &str| Err(Error::MissingFeature { feature, job: job.into() });
@@ -65,9 +73,7 @@ impl CheckOptions {
         if !self.mounts.is_empty() && self.site.server.is_disk() {
             return Err(OptionsError::MountOnDisk.into());
         }
-        let is_empty =
-            |it: &Ignore| it.rule.is_none() && it.source.is_none() && it.target.is_none();
-        if self.ignore.iter().any(is_empty) {
+        if self.ignores().iter().any(ElementIgnore::is_empty) {
             return Err(OptionsError::EmptyIgnore.into());
         }
         self.browser.as_ref().map_or(Ok(()), BrowserOptions::validate)

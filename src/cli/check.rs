@@ -83,7 +83,8 @@ impl CheckArgs {
             move_to_server: self.moves.server(&self.site),
             // One set of options often serves runs with and without a move.
             keep_metadata: self.moves.keep_metadata && is_move,
-            ignore: self.gate.ignore.iter().map(|ignore| ignore.0.clone()).collect(),
+            ignore: Vec::new(),
+            ignore_elements: self.gate.ignore.iter().map(|ignore| ignore.0.clone()).collect(),
             levels: self.gate.levels(flags)?,
             deny_warnings: self.gate.deny_warnings,
             orphans: self.gate.orphans,

@@ -5,11 +5,12 @@ use std::iter::successors;
 use std::ops::Range;
 
 use super::document::{Document, Integrity, Malformed, Wanted};
+use super::dropped::{self, Dropped};
 use super::entities::Entities;
 use super::link::{Holder, Link, Purpose, Span};
 use super::syntax::{Layer, Syntax};
 use super::unescape::{Escaped, Piece};
-use crate::limits::{BASE_BYTES, LINK_BYTES, LINKS, Limit};
+use crate::limits::{BASE_BYTES, FINDINGS, LINK_BYTES, LINKS, Limit};
 
 /// What a file has used of the limits that it shares with the documents embedded in it.
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -80,6 +81,7 @@ impl<'a> Collector<'a> {
                 next_start = link.span.start;
             }
         }
+        dropped::settle(&mut self.document.dropped, &self.document.map_names);
         self.document.scripts.sort_by_key(|span| span.start);
         self.document.malformed.sort_by_key(|malformed| malformed.offset);
         self.document
@@ -135,7 +137,7 @@ impl<'a> Collector<'a> {
             Cow::Owned(text) => Cow::Owned(text[start..end].to_owned()),
         };
         let syntax = Syntax::of(origin.layer);
-        Link { text, span: origin.span, purpose, base: None, holder, syntax }
+        Link { text, span: origin.span, purpose, base: None, holder, syntax, needs_cors: false }
     }
 
     /// Enough of a link that is over the limit for it to be refused, so that the rest is not read.
@@ -173,6 +175,14 @@ impl<'a> Collector<'a> {
         links.push(link);
     }
 
+    /// More than a file may have findings would only use up memory.
+    pub fn push_dropped(&mut self, dropped: Dropped) {
+        if self.document.dropped.len() > FINDINGS {
+            return self.refuse(Limit::FindingCount);
+        }
+        self.document.dropped.push(dropped);
+    }
+
     /// Lets `reader` collect from what the pieces say, and adds all but the anchors that it finds.
     pub fn embedded(&mut self, pieces: &[Piece], reader: impl FnOnce(&mut Collector<'_>)) {
         if self.is_refused() {
@@ -203,12 +213,13 @@ impl<'a> Collector<'a> {
         };
 
         let mut origin_of = lifter();
-        for Link { text, span, purpose, base, holder, syntax } in inner.links {
+        for link in inner.links {
+            let Link { text, span, base, syntax, .. } = link;
             let origin = origin_of(span);
             let raw = &self.text[origin.span.range()];
             let text = if raw == text { raw.into() } else { text.into_owned().into() };
             let (base, syntax) = (base.map(|base| first + base), syntax.within(origin.layer));
-            self.push(Link { text, span: origin.span, purpose, base, holder, syntax });
+            self.push(Link { text, span: origin.span, base, syntax, ..link });
         }
 
         let document = &mut self.document;
@@ -219,6 +230,11 @@ impl<'a> Collector<'a> {
         }));
         let mut origin_of = lifter();
         document.scripts.extend(inner.scripts.iter().map(|&span| origin_of(span).span));
+        let mut origin_of = lifter();
+        for dropped in inner.dropped {
+            let span = origin_of(dropped.span).span;
+            document.dropped.push(Dropped { span, ..dropped });
+        }
         let mut origin_of = lifter();
         document.malformed.extend(inner.malformed.into_iter().map(
             |Malformed { offset, cause }| Malformed {
@@ -243,6 +259,7 @@ impl<'a> Collector<'a> {
             base: None,
             holder: &Holder { element: None, attribute: None },
             syntax: Syntax::of(Layer::Unwritable),
+            needs_cors: false,
         });
         // This keeps it from being counted or reported.
         self.document.opted_out.push(index);

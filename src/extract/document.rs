@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use super::attribute_names::{is_lazy_attribute, may_be_probable};
 use super::code::{ChunkTable, Code};
+use super::dropped::Dropped;
 use super::link::{Holder, Link, Purpose, Span};
 use super::link_attribute::LinkAttribute;
 use super::syntax::{Layer, Syntax};
@@ -18,7 +19,7 @@ pub(crate) struct Document<'a> {
     /// Fragments that the page's own script serves: mdBook's redirect map, without the `#`.
     pub scripted_anchors: Vec<Cow<'a, str>>,
     /// The indices of the links whose element has `data-linkshift-ignore` or
-    /// `data-proofer-ignore`, in rising order.
+    /// `data-proofer-ignore`, in rising order. See also [`Wanted::all_opt_outs`].
     pub opted_out: Vec<u32>,
     /// The hashes are in source order.
     pub integrity: Vec<Integrity>,
@@ -31,6 +32,10 @@ pub(crate) struct Document<'a> {
     pub upgrades_insecure_requests: bool,
     /// How the refresh among the `links` takes effect, if there is one.
     pub refresh: Option<Refresh>,
+    /// What is meant as a link and is none to a browser, in source order.
+    pub dropped: Vec<Dropped>,
+    /// The names by which a `usemap` can find a `map`.
+    pub map_names: Vec<Cow<'a, str>>,
     /// The parts that a browser could not read either, so that links in them may be missed.
     pub malformed: Vec<Malformed>,
 }
@@ -57,6 +62,7 @@ impl<'a> Document<'a> {
             base,
             holder: &const { Holder::element("chunk") },
             syntax: Syntax::of(Layer::Unwritable),
+            needs_cors: false,
         };
         for (base, ChunkTable { chunks, .. }) in tables {
             let start = chunks.iter().map(|(span, _)| span.start).min().unwrap_or(0);
@@ -71,8 +77,8 @@ impl<'a> Document<'a> {
 
     /// The URL of the meta refresh that takes effect.
     pub fn refresh_link(&self) -> Option<&Link<'a>> {
-        self.refresh?;
-        self.links.iter().find(|link| link.purpose.is_refresh())
+        let offset = self.refresh?.offset;
+        self.links.iter().find(|link| link.span.start == offset && link.purpose.is_refresh())
     }
 
     /// Whether the page only sends its readers on, given where [`Self::refresh_link`] leads.
@@ -108,9 +114,17 @@ impl<'a> Document<'a> {
             integrity,
             upgrades_insecure_requests: _,
             refresh: _,
+            dropped,
+            map_names,
             malformed,
         } = self;
-        scripted_anchors.len() + opted_out.len() + integrity.len() + malformed.len() + code.len()
+        scripted_anchors.len()
+            + opted_out.len()
+            + integrity.len()
+            + malformed.len()
+            + dropped.len()
+            + map_names.len()
+            + code.len()
     }
 
     /// Puts the links in source order, and keeps all that refers to them by index in step.
@@ -142,6 +156,8 @@ impl<'a> Document<'a> {
 /// The conditions of a page's meta refresh.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
 pub(crate) struct Refresh {
+    /// Where its URL starts.
+    pub(super) offset: u32,
     pub(super) delay_seconds: u32,
     pub(super) is_in_noscript: bool,
 }
@@ -174,6 +190,8 @@ pub(crate) struct Malformed {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(crate) struct Wanted {
     pub scripts: bool,
+    /// The opt-outs that come from a class or from an ancestor. They take the tree builder.
+    pub all_opt_outs: bool,
     /// The values that may be probable links.
     pub probable: bool,
     pub link_attributes: &'static [LinkAttribute],

@@ -36,6 +36,8 @@ pub(crate) struct Link<'a> {
     pub base: Option<u32>,
     pub holder: &'static Holder,
     pub syntax: Syntax,
+    /// Whether its element asks for a CORS request, as a module script or by `crossorigin`.
+    pub needs_cors: bool,
 }
 
 /// Where a link is held, as `list` names it.
@@ -97,8 +99,10 @@ pub(crate) enum Purpose {
     ImpliedBase,
     /// A URL that needs no file but moves with the tree: an import map's keys and prefixes.
     Prefix,
-    /// Meant to exist, but not loaded: `cite`, `rel=next`.
+    /// Not loaded with the page, but followed by feed readers or crawlers: `rel=alternate`, `rel=next`.
     Metadata,
+    /// Meant to exist, but nothing asks for it: `cite`, `rel=shortlink`.
+    Informative,
     /// `rel=canonical`.
     Canonical,
     /// `og:url`.
@@ -136,7 +140,7 @@ impl Purpose {
             }
             Frame | Stylesheet | Manifest | Media | Variable | Font | Resource => Role::Resource,
             Probable | ProbableMetadata | Version | ImpliedBase | Base | Prefix | Metadata
-            | Canonical | OpenGraphUrl | SitemapEntry | Published => Role::Metadata,
+            | Informative | Canonical | OpenGraphUrl | SitemapEntry | Published => Role::Metadata,
         }
     }
 

@@ -13,6 +13,7 @@ mod code;
 mod collector;
 mod css;
 mod document;
+mod dropped;
 mod edit;
 mod entities;
 mod escape;
@@ -27,6 +28,7 @@ mod json_feed;
 mod link;
 mod link_attribute;
 mod markup;
+mod opt_out;
 mod robots;
 mod script;
 pub(crate) mod sniff;
@@ -42,6 +44,7 @@ mod xml;
 pub(crate) use self::code::{ChunkTable, Literal, Usage};
 use self::collector::Collector;
 pub(crate) use self::document::{Document, Malformed, RefreshTarget, Wanted};
+pub(crate) use self::dropped::{Dropped, Flaw};
 pub(crate) use self::format::Format;
 pub(crate) use self::html::{Labels, Outline, PreviousPage};
 pub(crate) use self::indexes::Index;
@@ -95,6 +98,21 @@ pub(crate) fn extract_after<'a>(
     let mut out = Collector::new(&source.text, wanted);
     html::read_after(&mut out, previous);
     out.finish()
+}
+
+/// Where the links start, dropped ones included, that opt out of a check in any way. The offsets rise.
+pub(crate) fn opt_outs(source: &Source<'_>, link_attributes: &'static [LinkAttribute]) -> Vec<u32> {
+    if !source.format.is_markup() || !opt_out::has_marker(&source.text) {
+        return Vec::new();
+    }
+    let wanted = Wanted { scripts: false, all_opt_outs: true, probable: true, link_attributes };
+    // Past a limit of the tree builder, no finding is hidden.
+    let document = extract(source, wanted).unwrap_or_default();
+    let links = document.opted_out.iter().map(|&index| document.links[index as usize].span);
+    let dropped = document.dropped.iter().filter(|it| it.is_opted_out).map(|it| it.span);
+    let mut offsets: Vec<_> = links.chain(dropped).map(|span| span.start).collect();
+    offsets.sort_unstable();
+    offsets
 }
 
 /// The inline code of a page, as a Content Security Policy hashes it.

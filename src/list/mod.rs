@@ -19,7 +19,8 @@ use crate::site::scripts::add_chunk_links;
 use crate::site::{Site, SiteOptions};
 use crate::tree::{FileId, Reader, Tree};
 
-pub(crate) const WANTED: Wanted = Wanted { scripts: false, probable: true, link_attributes: &[] };
+pub(crate) const WANTED: Wanted =
+    Wanted { scripts: false, all_opt_outs: false, probable: true, link_attributes: &[] };
 
 /// Lists the links of the site under `dir`, each with whether a check finds that it works.
 ///

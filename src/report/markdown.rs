@@ -10,7 +10,8 @@ use super::escape::truncated;
 use super::groups::Group;
 use super::locations::{Location, Locations};
 use super::messages::{
-    after_the_move, and_more, frequency, link_of, notices, to_write, totals, verdict,
+    advice, after_the_move, and_more, frequency, holder_of, link_of, notices, to_write, totals,
+    verdict,
 };
 use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
@@ -93,7 +94,7 @@ impl Markdown<'_> {
     fn group(&self, group: &Group<'_>, out: &mut impl Write) -> io::Result<()> {
         let (first, count) = (group.first(), group.findings.len());
         let moved = after_the_move(first, self.report, code);
-        write!(out, "\n**{}**{moved}: {}", first.rule(), code(first.message()))?;
+        write!(out, "\n**{}**{moved}: {}", first.rule(), code(&group.message()))?;
         if let Some(frequency) = frequency(group) {
             write!(out, " {frequency}")?;
         }
@@ -109,8 +110,11 @@ impl Markdown<'_> {
         if let Some(link) = link_of(finding) {
             write!(out, " has {}", code(&link))?;
         }
+        if let Some(holder) = holder_of(finding) {
+            write!(out, " in {}", code(&holder))?;
+        }
         if let Some(suggestion) = to_write(finding) {
-            write!(out, "; write {}", code(&suggestion))?;
+            write!(out, "{}", advice(finding, &code(&suggestion)))?;
         }
         if finding.source().is_some() {
             write!(out, " (built as {})", place(self.locations.built(finding)))?;

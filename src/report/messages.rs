@@ -36,12 +36,29 @@ pub(super) fn describe(finding: &Finding, locations: &Locations) -> String {
     }
     line.push_str(&truncated(message));
     if let Some(suggestion) = to_write(finding) {
-        line.extend(["; write ", &truncated(&suggestion)]);
+        line.push_str(&advice(finding, &truncated(&suggestion)));
     }
     if finding.source().is_some() {
         line.extend([" (built as ", &locations.built(finding).to_string(), ")"]);
     }
     line
+}
+
+/// Returns the clause that offers a finding's suggestion.
+pub(super) fn advice(finding: &Finding, suggestion: &str) -> String {
+    if finding.is_guess() {
+        format!("; did you mean {suggestion}?")
+    } else {
+        format!("; write {suggestion}")
+    }
+}
+
+/// Returns what holds the link, as in `<a href>` or `@import`.
+pub(super) fn holder_of(finding: &Finding) -> Option<String> {
+    match (finding.element(), finding.attribute()) {
+        (Some(element), Some(attribute)) => Some(format!("<{element} {attribute}>")),
+        (element, attribute) => element.or(attribute).map(String::from),
+    }
 }
 
 /// Drops the external URL from the start of a message, if `link` already spells it out.
@@ -68,9 +85,14 @@ pub(super) fn after_the_move(
 /// Says how often a cause occurs, if it does more than once.
 pub(super) fn frequency(group: &Group<'_>) -> Option<String> {
     let count = group.findings.len();
-    (count > 1).then(|| {
-        format!("({} times in {})", number(count), pluralize(group.by_file().count(), "file"))
-    })
+    if count == 1 {
+        return None;
+    }
+    let mut places = pluralize(group.by_file().count(), "file");
+    if let versions @ 2.. = group.versions() {
+        places += &format!(", across {}", pluralize(versions, "version folder"));
+    }
+    Some(format!("({} times in {places})", number(count)))
 }
 
 /// Returns the last line of a list that is cut short.

@@ -108,6 +108,9 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::NeedsCors => Some(
             "Copy each target into the site, or have the old host send Access-Control-Allow-Origin.",
         ),
+        Note::BlockedOnDisk => Some(
+            "Serve the site over HTTP, or build it with classic scripts, inline SVG, and no crossorigin or integrity.",
+        ),
         Note::MixedContent => Some("Load them over https:, or copy each target into the site."),
         Note::CoveredByNewAddress => Some("Add each target to the site, or change the link."),
         Note::StaleHash => Some("Update each hash by hand, or build the site again."),
@@ -138,6 +141,7 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::NeedsCors => {
             "Now on another origin than their page, where browsers need CORS for them"
         }
+        Note::BlockedOnDisk => "Blocked by browsers in a page that is opened from disk",
         Note::MixedContent => "Loaded over http:, which browsers block once the page is on https:",
         Note::CoveredByNewAddress => {
             "Left the site before, but lead into it at the new address, and break there"

@@ -8,8 +8,8 @@ use anstyle::{AnsiColor, Style};
 use super::escape::{printable, truncated};
 use super::groups::Group;
 use super::messages::{
-    after_the_move, and_more, clause, exclusions, extent, frequency, link_of, severity_counts,
-    to_write,
+    after_the_move, and_more, clause, exclusions, extent, frequency, holder_of, link_of,
+    severity_counts, to_write,
 };
 use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
@@ -111,7 +111,7 @@ impl<W: Write> Text<'_, W> {
             (self.palette.of(first.severity()), first.severity(), first.rule());
         let moved = after_the_move(first, self.report, str::to_owned);
         write!(self.out, "\n{style}{severity}[{rule}]{style:#}{moved}")?;
-        write!(self.out, ": {strong}{}{strong:#}", truncated(first.message()))?;
+        write!(self.out, ": {strong}{}{strong:#}", truncated(&group.message()))?;
         if let Some(frequency) = frequency(group) {
             write!(self.out, " {faint}{frequency}{faint:#}")?;
         }
@@ -133,8 +133,15 @@ impl<W: Write> Text<'_, W> {
             finding.line(),
             finding.column()
         )?;
-        let Some(link) = link_of(finding) else { return writeln!(self.out) };
-        writeln!(self.out, "  {}", truncated(&link))?;
+        let link = link_of(finding);
+        if let Some(link) = &link {
+            write!(self.out, "  {}", truncated(link))?;
+        }
+        if let Some(holder) = holder_of(finding) {
+            write!(self.out, "  {faint}in {holder}{faint:#}")?;
+        }
+        writeln!(self.out)?;
+        let Some(link) = link else { return Ok(()) };
         let source = finding
             .source()
             .map(|line| format!("{}:{}:{}", line.file, line.line, line.column).into());
@@ -147,7 +154,7 @@ impl<W: Write> Text<'_, W> {
                 Style::new(),
             ),
             ("after", after, Style::new()),
-            ("write", to_write(finding), good),
+            (if finding.is_guess() { "did you mean" } else { "write" }, to_write(finding), good),
         ];
         for (label, value, style) in details {
             if let Some(value) = value {

@@ -3,13 +3,13 @@
 use hashbrown::HashSet;
 use url::Url;
 
-use super::blocking::CrossOrigin;
 use super::decision::{Decision, Input, LinkRewriter, PageFlags, Replacement};
 use super::edits::{Edits, edit_for};
 use super::leftovers::Leftovers;
 use super::scripts;
 use super::summary::Note;
 use crate::extract::{Format, Link, Purpose, Source, Span, Wanted};
+use crate::fetch::{CrossOrigin, is_blocked_on_disk};
 use crate::resolve::{Form, find_placeholder, join, split_fragment};
 use crate::site::scripts::PinnedSearch;
 use crate::site::{BaseKeys, Bases, BoundedCache, base_url, is_probable_link};
@@ -112,8 +112,15 @@ impl<'a> DocumentRewriter<'a> {
             link_spans.push(link.span);
             let mut decision =
                 self.decision(link, purpose_of(index as u32, link), bases, keys, *flags);
+            let has_integrity = || with_integrity.contains(&(index as u32));
+            if self.link_rewriter.goes_to_disk()
+                && is_blocked_on_disk(link, has_integrity())
+                && self.is_other_file_of_site(link, bases, flags)
+            {
+                decision.note = Some(Note::BlockedOnDisk);
+            }
             if decision.loses_origin {
-                match CrossOrigin::of(link, with_integrity.contains(&(index as u32))) {
+                match CrossOrigin::of(link, has_integrity()) {
                     CrossOrigin::Allowed => {}
                     CrossOrigin::NeedsCors => decision.note = Some(Note::NeedsCors),
                     CrossOrigin::Blocked => decision = Note::NeedsSameOrigin.into(),
@@ -140,6 +147,13 @@ impl<'a> DocumentRewriter<'a> {
                 &fault.cause,
             );
         }
+    }
+
+    fn is_other_file_of_site(&self, link: &Link<'_>, bases: &[Url; 2], flags: &PageFlags) -> bool {
+        let old = self.link_rewriter.old;
+        let file =
+            join(&bases[0], &link.text, flags.encoding).ok().and_then(|url| old.file_at(&url));
+        file.is_some() && file != old.file_at(&bases[0])
     }
 
     /// The bases that some `#x` leads to. Such a link stays as it is, so the new server must have

@@ -3,7 +3,6 @@
 //! Each link is proved twice before it is written. Its new text is resolved against the new base,
 //! and the document's new bytes are read again to see that they hold that text and no other change.
 
-mod blocking;
 #[cfg(feature = "browser")]
 mod browser;
 mod compressed;

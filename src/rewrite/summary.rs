@@ -66,6 +66,8 @@ pub enum Note {
     NeedsSameOrigin,
     /// The link's target stays behind on an origin that must now allow it by CORS. The run fails.
     NeedsCors,
+    /// Browsers do not load the link's target into a page that is opened from disk. The run fails.
+    BlockedOnDisk,
     /// The link loads over `http:` into a page that moves to `https:`. The run fails.
     MixedContent,
     /// The link left the site, but leads into it at the new address, and breaks there. The run

@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use super::hashes::{Hash, InlineHashes, find_hashes};
+use super::hashes::InlineHashes;
 use super::plan::{Job, Plan};
 use super::summary::{Note, RewriteSummary};
 use super::worker::{Revision, Worker};
 use crate::error::Error;
 use crate::extract::{Format, Source};
+use crate::fetch::{Hash, find_hashes};
 use crate::site::Site;
 use crate::tree::{FileId, Reader};
 

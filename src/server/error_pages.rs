@@ -17,7 +17,7 @@ pub(super) fn is_listed(path: &[u8], error_pages: &[String]) -> bool {
 
 /// Whether `path` has a name that people give to error pages, such as `fr/404.html`, `50x.html`,
 /// `404/index.html` or `error.html`.
-pub(super) fn has_customary_name(path: &[u8]) -> bool {
+pub(crate) fn has_customary_name(path: &[u8]) -> bool {
     let endings = ["/index.html", ".html", ".htm", ".shtml"];
     let Some(page) = endings.iter().find_map(|ending| path.strip_suffix(ending.as_bytes())) else {
         return false;

@@ -21,6 +21,7 @@ mod unpublished;
 
 pub(crate) use self::answer::{Answer, Miss, MissReason, Outcome};
 pub(crate) use self::downloads::expects_page;
+pub(crate) use self::error_pages::has_customary_name as has_error_page_name;
 pub(crate) use self::model::Server;
 pub use self::profile::Profile;
 pub(crate) use self::redirect_syntax::RedirectSyntax;

@@ -12,6 +12,7 @@ mod options;
 mod probable;
 mod runs;
 pub(crate) mod scripts;
+mod versions;
 
 use std::path::Path;
 
@@ -28,6 +29,7 @@ pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::probable::is_probable_link;
 pub(crate) use self::runs::in_runs;
+pub(crate) use self::versions::version_folder;
 use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{
     Document, Format, LinkAttribute, PreviousPage, Source, Wanted, extract, extract_after,
@@ -49,7 +51,7 @@ pub(crate) struct Site<'t> {
     formats: Vec<Option<Format>>,
     excludes: GlobSet<'t>,
     only: GlobSet<'t>,
-    link_attributes: &'static [LinkAttribute],
+    pub link_attributes: &'static [LinkAttribute],
 }
 
 impl<'t> Site<'t> {

@@ -30,10 +30,10 @@ pub(in crate::check) fn ask_hosts(
     }
     output.counts.external -= urls.len() - private;
     let findings = links.into_iter().zip(answers.statuses).filter_map(|(link, status)| {
-        let ExternalLink { file, offset, position, text, url } = link;
+        let ExternalLink { file, place, position, text, url } = link;
         let problem = problem(&url, status)?;
         let problem = Arc::new(Problem { link: text, url: Some(url), ..problem });
-        policy.filter(Finding { position, ..Finding::new(&file, offset, problem, "") })
+        policy.filter(Finding { position, ..Finding::at(&file, place, problem, "") })
     });
     Ok(findings.collect())
 }

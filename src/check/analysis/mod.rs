@@ -13,3 +13,4 @@ pub(super) mod removed;
 pub(super) mod scripts;
 #[cfg(feature = "sources")]
 pub(super) mod sources;
+pub(super) mod unrequested;

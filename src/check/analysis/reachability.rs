@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bstr::ByteSlice;
 
-use crate::check::model::{FileRef, Finding, Policy, Problem, Rule, Severity};
+use crate::check::model::{FileRef, Finding, Policy, Problem, Rule};
 use crate::error::Error;
 use crate::extract::Format;
 use crate::server::Outcome;
@@ -26,12 +26,8 @@ pub(in crate::check) fn soften_unloaded_stylesheets(
     let loaded = reached(site, loads.into_iter().map(|(_, to)| to).collect(), imports);
     for finding in findings {
         let is_unloaded = finding.file.id.is_some_and(|file| is_css(file) && !loaded[file.index()]);
-        if is_unloaded
-            && finding.severity == Severity::Error
-            && policy.level(finding.rule()).is_none()
-        {
-            finding.severity = Severity::Warning;
-            Arc::make_mut(&mut finding.problem).message += "; no page loads this style sheet";
+        if is_unloaded {
+            policy.soften(finding, "no page loads this style sheet");
         }
     }
 }

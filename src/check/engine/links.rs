@@ -7,15 +7,15 @@ use std::sync::Arc;
 use super::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect};
 use super::cache::{LinkCache, Lookup};
 use super::findings::PageFindings;
+use super::hashes::FileHashes;
 use super::output::Output;
 use super::page::{KeyedBase, Page, PageBases};
 use super::pending::PendingLink;
 use super::shared::{Goal, Shared};
-use crate::check::model::Problem;
+use crate::check::model::{Place, Problem};
 use crate::check::rules::{self, Context, Destination, Evaluation, Reference, Target};
-use crate::extract::{
-    Document, Format, Layer, Link, Purpose, RefreshTarget, Role, Span, is_url_like,
-};
+use crate::extract::{Document, Format, Layer, Link, Purpose, RefreshTarget, Role, is_url_like};
+use crate::fetch::Integrity;
 use crate::resolve::{split_fragment, split_path_end};
 use crate::shortcuts::Shortcut;
 use crate::site::fragment::without_directive;
@@ -30,6 +30,7 @@ pub(super) struct LinkChecker<'a> {
     /// A file of redirect rules has a context of its own, with only the servers that read it.
     context: &'a Context<'a>,
     cache: LinkCache<'a>,
+    hashes: FileHashes,
     /// The pages that many fragments wait for.
     pub read_next: VecDeque<FileId>,
     /// The scripts that the last page loads.
@@ -53,6 +54,7 @@ impl<'a> LinkChecker<'a> {
             shared,
             context,
             cache: LinkCache::new(context),
+            hashes: FileHashes::default(),
             read_next: VecDeque::new(),
             scripts: Vec::new(),
             output: Output::default(),
@@ -83,6 +85,14 @@ impl<'a> LinkChecker<'a> {
                     let at = Occurrence::new(page, document, link, bases.of(link, &document.links));
                     self.check_link(&at, if is_checked { findings.as_mut() } else { None })
                 });
+                if link.purpose != Purpose::Hyperlink
+                    && rules::markup::may_apply(link, !document.integrity.is_empty())
+                    && is_checked
+                    && let Some(findings) = &mut findings
+                {
+                    let at = Occurrence::new(page, document, link, bases.of(link, &document.links));
+                    self.check_markup(&at, index, target, findings);
+                }
                 targets.extend(self.tally(link, target, is_checked));
             }
         }
@@ -98,8 +108,10 @@ impl<'a> LinkChecker<'a> {
             for (offset, problem) in
                 rules::file::problems(self.context, searches, page.name, page.source, document)
             {
-                findings.push(offset, problem, "");
+                findings.push_at_offset(offset, problem);
             }
+            document.dropped.iter().for_each(|dropped| findings.push_dropped(dropped));
+            findings.review(self.context, document);
             findings.finish(self.context.site.tree, &mut self.output);
         }
         self.output.pending.review_if_due(&self.shared.index);
@@ -144,7 +156,9 @@ impl<'a> LinkChecker<'a> {
     /// Reports problems of a page that its links do not show, each at its offset.
     pub fn report_problems(&mut self, page: &Page<'_>, problems: &[(u32, Problem)]) {
         let Some(mut findings) = self.findings_of(page) else { return };
-        problems.iter().for_each(|(offset, problem)| findings.push(*offset, problem.clone(), ""));
+        problems
+            .iter()
+            .for_each(|(offset, problem)| findings.push_at_offset(*offset, problem.clone()));
         findings.finish(self.context.site.tree, &mut self.output);
     }
 
@@ -166,22 +180,72 @@ impl<'a> LinkChecker<'a> {
         if let Lookup::Evaluated(evaluation) = &lookup {
             self.note(at, evaluation);
         }
+        let is_error_page = self.note_error_page(at, target);
         let Some(findings) = findings else { return target };
         let is_looping = target.file().is_some_and(|file| self.shared.looping.contains(&file));
         match &lookup {
             Lookup::Clean(_) => {
                 let has_fragment =
                     |file| self.find_fragment(at, &Destination::current(file), findings);
-                if target.file().is_none_or(has_fragment) && !is_looping {
+                if target.file().is_none_or(has_fragment) && !is_looping && !is_error_page {
                     self.cache.note_working(at.link, at.base, target);
                 }
             }
             Lookup::Evaluated(evaluation) => self.report(at, evaluation, findings),
         }
         if is_looping && let Some(problem) = rules::fragment::refresh_loop(at.reference) {
-            findings.push(at.link.span.start, problem, at.fragment);
+            findings.push(at.link, problem, at.fragment);
         }
         target
+    }
+
+    /// Applies the rules that need the element of the link, which is the page's `index`th.
+    #[inline(never)]
+    fn check_markup(
+        &mut self,
+        at: &Occurrence<'_>,
+        index: u32,
+        target: Target,
+        out: &mut PageFindings<'_>,
+    ) {
+        let context = self.context;
+        let Occurrence { link, reference, fragment, .. } = *at;
+        if link.purpose.role() != Role::Resource {
+            if let Some(problem) =
+                rules::markup::relative_metadata(context, reference, link, target)
+            {
+                out.push(link, problem, fragment);
+            }
+            return;
+        }
+        if target.file().is_some() && target.file() == at.page.file {
+            return;
+        }
+        let hashed = &at.document.integrity;
+        let integrity = hashed
+            .binary_search_by_key(&index, |it| it.link)
+            .ok()
+            .and_then(|found| Integrity::parse(&at.page.source.text[hashed[found].span.range()]));
+        for problem in rules::markup::blocked(context, reference, link, target, integrity.is_some())
+        {
+            out.push(link, problem, fragment);
+        }
+        // Browsers do not verify icons and manifests.
+        if let (Some(Integrity { algorithm, hashes }), Target::File(file)) = (integrity, target)
+            && !matches!(link.purpose, Purpose::Media | Purpose::Manifest)
+        {
+            match self.hashes.of(context.site.tree, file, algorithm) {
+                Ok(hash) if hashes.contains(hash) => {}
+                Ok(hash) => {
+                    out.push(
+                        link,
+                        rules::markup::stale_integrity(context, reference, file, hash),
+                        fragment,
+                    );
+                }
+                Err(error) => self.output.errors.push(error),
+            }
+        }
     }
 
     /// Of a link that does not decode, only a path that does can be checked.
@@ -193,7 +257,7 @@ impl<'a> LinkChecker<'a> {
     ) -> Target {
         let problem = rules::file::undecodable_link(at.page.source, at.link);
         if let Some(findings) = &mut findings {
-            findings.push(at.link.span.start, problem, "");
+            findings.push(at.link, problem, "");
         }
         if split_path_end(&at.link.text).0.contains(char::REPLACEMENT_CHARACTER) {
             return Target::Nothing;
@@ -221,13 +285,31 @@ impl<'a> LinkChecker<'a> {
         }
     }
 
+    /// Whether the target is named like an error page. A link that opens one shows that it is an
+    /// ordinary page, unless the link stands in another, as that of a language menu does.
+    fn note_error_page(&mut self, at: &Occurrence<'_>, target: Target) -> bool {
+        let pages = &self.shared.named_like_error_pages;
+        let Some(file) = target.file().filter(|file| pages.contains(file)) else { return false };
+        let purpose = at.link.purpose;
+        let opens = purpose.role() == Role::Navigation || purpose == Purpose::Frame;
+        if opens && !at.page.file.is_some_and(|from| pages.contains(&from)) {
+            self.output.linked_error_pages.insert(file);
+        }
+        true
+    }
+
     fn report(&mut self, at: &Occurrence<'_>, evaluation: &Evaluation, out: &mut PageFindings<'_>) {
         for problem in &evaluation.problems {
             match at.link.base {
                 Some(index) if problem.blames_base => {
-                    out.push_at_base(problem, &at.document.links[index as usize], &at.base.base);
+                    out.push_at_base(
+                        at.link,
+                        problem,
+                        &at.document.links[index as usize],
+                        &at.base.base,
+                    );
                 }
-                _ => out.push(at.link.span.start, fit_suggestion(problem, at.link), at.fragment),
+                _ => out.push(at.link, fit_suggestion(problem, at.link), at.fragment),
             }
         }
         for destination in &evaluation.destinations {
@@ -237,7 +319,7 @@ impl<'a> LinkChecker<'a> {
             && let Some(problem) =
                 rules::mounted::missing_anchor(self.context, at.reference, file, at.fragment)
         {
-            out.push(at.link.span.start, problem, at.fragment);
+            out.push(at.link, problem, at.fragment);
         }
         if evaluation.needs_request
             && let Some(url) = &evaluation.url
@@ -261,12 +343,12 @@ impl<'a> LinkChecker<'a> {
                 let at_hand = (at.page.file == Some(lacking)).then_some(&*at.document.anchors);
                 let problem =
                     self.missing_anchor(&at.link.text, at.base, destination, lacking, at_hand);
-                findings.push(at.link.span.start, problem, at.fragment);
+                findings.push(at.link, problem, at.fragment);
             }
             AnchorLookup::Unread(unread) => {
                 if let Some(from) = at.page.file {
                     let link =
-                        PendingLink { from, span: at.span(destination), to: destination.file };
+                        PendingLink { from, place: at.place(destination), to: destination.file };
                     self.output.pending.push(link, fragment);
                 }
                 self.read_next.extend(self.shared.queue.wait_for(unread));
@@ -276,18 +358,18 @@ impl<'a> LinkChecker<'a> {
     }
 
     /// Reports the links of a page whose fragments were pending, each with the file that it reaches.
-    pub fn report_pending(&mut self, page: &Page<'_>, links: &[(Span, FileId)]) {
+    pub fn report_pending(&mut self, page: &Page<'_>, links: &[(Place, FileId)]) {
         let mut bases = self.cache.bases(page);
         let Some(mut findings) = self.findings_of(page) else { return };
-        for &(span, to) in links {
+        for &(place, to) in links {
             // The file may have changed since it was first read.
-            let Some(text) = page.source.text.get(span.range()) else { continue };
+            let Some(text) = page.source.text.get(place.span.range()) else { continue };
             let (_, fragment) = split_fragment(text);
             if let AnchorLookup::MissingFrom(lacking) = self.shared.index.find(to, fragment) {
                 let destination = &Destination::current(to);
                 let problem =
                     self.missing_anchor(text, bases.of_text(text), destination, lacking, None);
-                findings.push(span.start, problem, fragment);
+                findings.push(place, problem, fragment);
             }
         }
         findings.finish(self.context.site.tree, &mut self.output);
@@ -323,7 +405,7 @@ impl<'a> LinkChecker<'a> {
         'a: 'p,
     {
         let policy = self.shared.policy()?;
-        page.is_checked.then(|| PageFindings::new(page, policy))
+        page.is_checked.then(|| PageFindings::new(page, policy, self.context.site.link_attributes))
     }
 
     /// Records what links to this page need to know of it, if that has not been done.
@@ -390,13 +472,13 @@ impl<'o> Occurrence<'o> {
         Self { page, document, link, base, reference, fragment }
     }
 
-    /// The link's span, if it reads as it is written there and leads straight to `destination`.
+    /// The link's place, if it reads as it is written there and leads straight to `destination`.
     #[inline(always)]
-    fn span(&self, destination: &Destination) -> Option<Span> {
+    fn place(&self, destination: &Destination) -> Option<Place> {
         let Link { text, span, base, .. } = self.link;
         let stands_alone = matches!(text, Cow::Borrowed(text) if text.len() == span.range().len())
             && base.is_none()
             && *destination == Destination::current(destination.file);
-        (stands_alone && Shortcut::PendingSpans.is_on()).then_some(*span)
+        (stands_alone && Shortcut::PendingSpans.is_on()).then(|| self.link.into())
     }
 }

@@ -9,6 +9,7 @@
 mod anchors;
 mod cache;
 mod findings;
+mod hashes;
 mod imports;
 mod links;
 mod output;
@@ -110,7 +111,8 @@ impl<'a> Engine<'a> {
             self.shared.looping = index.looping_pages();
         }
         let again = if self.shared.looping.is_empty() {
-            missing.par_sort_unstable_by_key(|link| (link.from, link.span.map(|span| span.start)));
+            missing
+                .par_sort_unstable_by_key(|link| (link.from, link.place.map(|it| it.span.start)));
             let by_file: Vec<_> = missing.chunk_by(|a, b| a.from == b.from).collect();
             self.in_parallel(&by_file, |worker, links| worker.report_pending(links))
         } else {

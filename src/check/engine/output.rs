@@ -7,7 +7,7 @@ use url::Url;
 
 use super::imports::Load;
 use super::pending::PendingFragments;
-use crate::check::model::{FileRef, Finding, sort_and_dedup};
+use crate::check::model::{FileRef, Finding, Place, sort_and_dedup};
 use crate::check::rules::AlternateUrl;
 use crate::error::Error;
 use crate::position::Position;
@@ -28,6 +28,8 @@ pub(in crate::check) struct Output {
     pub external_links: Vec<ExternalLink>,
     /// Which file links to which: all of them for orphans, and otherwise only to style sheets.
     pub edges: Vec<(FileId, FileId)>,
+    /// The pages that are named like error pages, and that a link in another kind of page opens.
+    pub linked_error_pages: HashSet<FileId>,
     pub counts: Counts,
     /// They are counted only for a site whose origin is not known.
     pub absolute_links: AbsoluteLinks,
@@ -38,7 +40,7 @@ pub(in crate::check) struct Output {
 #[cfg_attr(not(feature = "external"), expect(dead_code))]
 pub(in crate::check) struct ExternalLink {
     pub file: Arc<FileRef>,
-    pub offset: u32,
+    pub place: Place,
     pub position: Position,
     pub text: String,
     pub url: Url,
@@ -63,6 +65,7 @@ impl Output {
     pub(super) fn merge(&mut self, mut other: Self) {
         self.external_links.append(&mut other.external_links);
         self.edges.append(&mut other.edges);
+        self.linked_error_pages.extend(other.linked_error_pages.drain());
         self.counts.pages += other.counts.pages;
         self.counts.links += other.counts.links;
         self.counts.external += other.counts.external;

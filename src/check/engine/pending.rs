@@ -7,7 +7,7 @@
 use std::mem;
 
 use super::anchors::{AnchorLookup, PageIndex};
-use crate::extract::Span;
+use crate::check::model::Place;
 use crate::tree::FileId;
 
 /// Fewer pending fragments than this are not worth going through.
@@ -28,7 +28,7 @@ pub(super) struct PendingFragments {
 pub(super) struct PendingLink {
     pub from: FileId,
     /// Where the link stands, if its text there and `to` are all that a finding needs.
-    pub span: Option<Span>,
+    pub place: Option<Place>,
     pub to: FileId,
 }
 

@@ -6,6 +6,7 @@ use super::anchors::PageIndex;
 use super::queue::WorkQueue;
 use crate::check::model::Policy;
 use crate::check::rules::Context;
+use crate::server::has_error_page_name;
 use crate::site::scripts::PinnedSearch;
 use crate::tree::FileId;
 
@@ -32,6 +33,8 @@ pub(super) struct Shared<'a> {
     pub searches: Vec<PinnedSearch<'a>>,
     /// The documents that are known to be served in other directories than their own.
     pub with_alternate_urls: HashSet<FileId>,
+    /// The pages with names such as `404.html`, whether or not the host sends them.
+    pub named_like_error_pages: HashSet<FileId>,
     /// The redirect pages that lead into a loop. They are known after the first round.
     pub looping: HashSet<FileId>,
 }
@@ -50,6 +53,10 @@ impl<'a> Shared<'a> {
             with_alternate_urls: context
                 .servers()
                 .flat_map(|it| it.files_sent_at_any_depth())
+                .collect(),
+            named_like_error_pages: (context.site.documents())
+                .map(|(file, _)| file)
+                .filter(|&file| has_error_page_name(context.site.tree.path(file)))
                 .collect(),
             looping: HashSet::new(),
         }

@@ -94,15 +94,16 @@ impl<'a> Worker<'a> {
     pub fn report_pending(&mut self, links: &[PendingLink]) {
         let site = self.shared.context.site;
         let file = links[0].from;
-        let spans: Option<Vec<_>> = links.iter().map(|link| Some((link.span?, link.to))).collect();
-        if let (Some(spans), Some(format)) = (spans, site.format(file))
+        let places: Option<Vec<_>> =
+            links.iter().map(|link| Some((link.place?, link.to))).collect();
+        if let (Some(places), Some(format)) = (places, site.format(file))
             && let Ok(bytes) = self.reader.read_unpacked(file)
         {
             Shortcut::PendingSpans.fire();
             let source = Source::decode(bytes, format);
             let name = site.tree.name(file);
             let page = page(self.shared, file, &name, &source, Location::Own(file));
-            return self.checker.report_pending(&page, &spans);
+            return self.checker.report_pending(&page, &places);
         }
         self.check(file, Location::Own(file));
     }

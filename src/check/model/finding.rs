@@ -8,6 +8,7 @@ use url::Url;
 
 use super::problem::Problem;
 use super::rule::{Rule, Severity};
+use crate::extract::{Holder, Link, Purpose, Role, Span};
 use crate::position::{Position, SourceLine};
 use crate::resolve::{Address, Form, parsed_fragment};
 use crate::site::fragment::anchor_name;
@@ -29,6 +30,20 @@ impl FileRef {
     }
 }
 
+/// Where a link stands in its file, and what it is for.
+#[derive(Clone, Copy, Debug)]
+pub(in crate::check) struct Place {
+    pub span: Span,
+    pub holder: &'static Holder,
+    pub purpose: Purpose,
+}
+
+impl From<&Link<'_>> for Place {
+    fn from(&Link { span, holder, purpose, .. }: &Link<'_>) -> Self {
+        Self { span, holder, purpose }
+    }
+}
+
 /// One occurrence of a link that is broken, will break, or is fragile.
 #[derive(Clone, Debug)]
 pub struct Finding {
@@ -36,6 +51,11 @@ pub struct Finding {
     /// Where the link starts in the file's decoded text.
     pub(in crate::check) offset: u32,
     pub(in crate::check) position: Position,
+    /// A finding about a whole file has no holder and no purpose.
+    pub(in crate::check) holder: Option<&'static Holder>,
+    pub(in crate::check) purpose: Option<Purpose>,
+    /// Whether no browser asks for the link, or for the file that it stands in.
+    pub(in crate::check) is_unrequested: bool,
     pub(in crate::check) severity: Severity,
     pub(in crate::check) problem: Arc<Problem>,
     /// What follows the `#` that the problem's reference ends in.
@@ -57,11 +77,28 @@ impl Finding {
             file: Arc::clone(file),
             offset,
             position: Position { line: 1, column: 1 },
+            holder: None,
+            purpose: None,
+            is_unrequested: false,
             severity: problem.severity,
             problem,
             fragment: fragment.into(),
             source: None,
             message: OnceLock::new(),
+        }
+    }
+
+    /// A finding about the link at `place`.
+    pub(in crate::check) fn at(
+        file: &Arc<FileRef>,
+        place: Place,
+        problem: Arc<Problem>,
+        fragment: &str,
+    ) -> Self {
+        Self {
+            holder: Some(place.holder),
+            purpose: Some(place.purpose),
+            ..Self::new(file, place.span.start, problem, fragment)
         }
     }
 
@@ -94,6 +131,26 @@ impl Finding {
     /// The column of the link's first character, in characters, from 1.
     pub fn column(&self) -> u32 {
         self.position.column
+    }
+
+    /// The element that holds the link. Outside markup it is the nearest thing, such as `@import`.
+    pub fn element(&self) -> Option<&'static str> {
+        self.holder?.element
+    }
+
+    /// The attribute that holds the link.
+    pub fn attribute(&self) -> Option<&'static str> {
+        self.holder?.attribute
+    }
+
+    /// Whether readers follow or load the link, as they do not with metadata.
+    pub(crate) fn is_met_by_readers(&self) -> bool {
+        // Other links resolve against a base or a prefix, and readers choose a version from a menu.
+        let is_metadata = self.purpose.is_some_and(|purpose| {
+            purpose.role() == Role::Metadata
+                && !matches!(purpose, Purpose::Base | Purpose::Prefix | Purpose::Version)
+        });
+        !is_metadata && !self.is_unrequested
     }
 
     /// The reference as written, with character references and escapes decoded.
@@ -133,6 +190,14 @@ impl Finding {
         buffer
     }
 
+    /// The cause that the finding has in common with findings of other messages, if it has one,
+    /// and how many different messages it takes to show.
+    pub(crate) fn shared_cause(&self) -> Option<(String, usize)> {
+        let cause = self.problem.shared_cause.as_ref()?;
+        let added = self.problem.message.get(cause.replaces..)?;
+        Some(([&cause.text, added].concat(), cause.fewest))
+    }
+
     /// What to write instead, where one candidate is clearly best.
     pub fn suggestion(&self) -> Option<Cow<'_, str>> {
         let kept = if self.rule() == Rule::MissingAnchor { "" } else { &self.fragment };
@@ -142,6 +207,16 @@ impl Finding {
     /// For `pinned-in-script`, the framework whose compiled base path is the evidence.
     pub fn framework(&self) -> Option<&'static str> {
         self.problem.framework.map(|framework| framework.name)
+    }
+
+    /// Whether the suggestion is only a guess at what the author meant.
+    pub fn is_guess(&self) -> bool {
+        self.problem.suggestion.is_some()
+            && match self.rule() {
+                Rule::MissingAnchor | Rule::MalformedLink => true,
+                Rule::MissingTarget => self.move_to().is_none(),
+                _ => false,
+            }
     }
 
     /// Whether the suggestion is certain, so that [`fix`](crate::fix) applies it.

@@ -10,9 +10,9 @@ mod rule;
 
 pub use self::baseline::Baseline;
 pub use self::finding::Finding;
-pub(super) use self::finding::{FileRef, sort_and_dedup};
+pub(super) use self::finding::{FileRef, Place, sort_and_dedup};
 pub(super) use self::policy::Policy;
-pub use self::policy::{Ignore, Level};
+pub use self::policy::{ElementIgnore, Ignore, Level};
 pub(super) use self::problem::{Move, Problem};
 pub use self::report::{Report, Summary};
 pub use self::rule::{Explanation, Rule, Severity};

@@ -2,12 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use url::Url;
 
 use super::finding::Finding;
 use super::rule::{Rule, Severity};
+use crate::extract::Holder;
 use crate::site::{Glob, GlobSet, Site};
 use crate::tree::FileId;
 
@@ -34,6 +36,12 @@ pub struct Ignore {
     pub target: Option<Glob>,
 }
 
+impl Ignore {
+    fn is_empty(&self) -> bool {
+        self.rule.is_none() && self.source.is_none() && self.target.is_none()
+    }
+}
+
 impl fmt::Display for Ignore {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let parts = [
@@ -45,15 +53,59 @@ impl fmt::Display for Ignore {
     }
 }
 
+/// An [`Ignore`] for only the links in some element or attribute. Names match in any letter case.
+#[derive(Clone, Debug, Default)]
+pub struct ElementIgnore {
+    /// The [element](Finding::element), such as `img`.
+    pub element: Option<String>,
+    /// The [attribute](Finding::attribute), such as `srcset`.
+    pub attribute: Option<String>,
+    /// What else a finding must match.
+    pub ignore: Ignore,
+}
+
+impl ElementIgnore {
+    /// Whether no part is set, so that it would match every finding.
+    pub fn is_empty(&self) -> bool {
+        self.element.is_none() && self.attribute.is_none() && self.ignore.is_empty()
+    }
+
+    fn matches_holder(&self, holder: Option<&Holder>) -> bool {
+        let matches = |wanted: &Option<String>, name: Option<&str>| match wanted {
+            Some(wanted) => name.is_some_and(|name| name.eq_ignore_ascii_case(wanted)),
+            None => true,
+        };
+        matches(&self.element, holder.and_then(|it| it.element))
+            && matches(&self.attribute, holder.and_then(|it| it.attribute))
+    }
+}
+
+impl From<Ignore> for ElementIgnore {
+    fn from(ignore: Ignore) -> Self {
+        Self { ignore, ..Self::default() }
+    }
+}
+
+impl fmt::Display for ElementIgnore {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let parts = [
+            (!self.ignore.is_empty()).then(|| self.ignore.to_string()),
+            self.element.as_ref().map(|name| format!("element `{name}`")),
+            self.attribute.as_ref().map(|name| format!("attribute `{name}`")),
+        ];
+        f.write_str(&parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    }
+}
+
 /// Applies the user's severities and ignores, and remembers which ignores were of use.
 pub(in crate::check) struct Policy<'a> {
     levels: &'a BTreeMap<Rule, Level>,
     /// Each ignore, and whether it has matched.
-    ignores: Vec<(&'a Ignore, AtomicBool)>,
+    ignores: Vec<(&'a ElementIgnore, AtomicBool)>,
     by_target: Index<'a>,
     /// The ignores that have a source and no target.
     by_source: Index<'a>,
-    /// The positions of the ignores that have only a rule.
+    /// The positions of the ignores that have neither.
     by_rule: Vec<usize>,
     has_external_links: AtomicBool,
     site: &'a Site<'a>,
@@ -66,8 +118,8 @@ struct Index<'a> {
 }
 
 impl<'a> Index<'a> {
-    fn new(ignores: &'a [Ignore], glob: impl Fn(&'a Ignore) -> Option<&'a Glob>) -> Self {
-        let globs = ignores.iter().enumerate().filter_map(|(at, ignore)| Some((at, glob(ignore)?)));
+    fn new(ignores: &'a [ElementIgnore], glob: impl Fn(&'a Ignore) -> Option<&'a Glob>) -> Self {
+        let globs = ignores.iter().enumerate().filter_map(|(at, it)| Some((at, glob(&it.ignore)?)));
         let (positions, globs): (Vec<_>, Vec<_>) = globs.unzip();
         Self { globs: GlobSet::new(globs), positions }
     }
@@ -77,6 +129,7 @@ impl<'a> Index<'a> {
 struct Subject<'s> {
     rule: Rule,
     file: &'s str,
+    holder: Option<&'s Holder>,
     link: &'s str,
     url: Option<&'s Url>,
     target: Option<FileId>,
@@ -85,11 +138,12 @@ struct Subject<'s> {
 impl<'a> Policy<'a> {
     pub fn new(
         levels: &'a BTreeMap<Rule, Level>,
-        ignores: &'a [Ignore],
+        ignores: &'a [ElementIgnore],
         site: &'a Site<'a>,
     ) -> Self {
-        let has_no_pattern =
-            |&at: &usize| ignores[at].source.is_none() && ignores[at].target.is_none();
+        let has_no_pattern = |&at: &usize| {
+            ignores[at].ignore.source.is_none() && ignores[at].ignore.target.is_none()
+        };
         Self {
             levels,
             ignores: ignores.iter().map(|ignore| (ignore, AtomicBool::new(false))).collect(),
@@ -115,6 +169,7 @@ impl<'a> Policy<'a> {
             && self.ignores(&Subject {
                 rule: finding.rule(),
                 file: finding.file(),
+                holder: finding.holder,
                 link: &finding.link(),
                 url: finding.url().as_deref(),
                 target: finding.problem.target,
@@ -122,11 +177,29 @@ impl<'a> Policy<'a> {
         (!is_ignored).then_some(finding)
     }
 
+    /// Marks a finding that no reader meets. An error becomes a warning that gives the reason, unless
+    /// the user has set its rule's severity.
+    pub fn soften(&self, finding: &mut Finding, reason: &str) {
+        finding.is_unrequested = true;
+        if finding.severity == Severity::Error && self.level(finding.rule()).is_none() {
+            finding.severity = Severity::Warning;
+            Arc::make_mut(&mut finding.problem).message.extend(["; ", reason]);
+        }
+    }
+
     /// Whether the host of an external link in `file` should be asked about it.
-    pub fn wants_request(&self, file: &str, link: &str, url: &Url) -> bool {
+    pub fn wants_request(&self, file: &str, holder: &Holder, link: &str, url: &Url) -> bool {
+        let holder = Some(holder);
         let is_wanted = |rule| {
             self.level(rule) != Some(Level::Allow)
-                && !self.ignores(&Subject { rule, file, link, url: Some(url), target: None })
+                && !self.ignores(&Subject {
+                    rule,
+                    file,
+                    holder,
+                    link,
+                    url: Some(url),
+                    target: None,
+                })
         };
         is_wanted(Rule::DeadExternal)
             || is_wanted(Rule::MovedExternal)
@@ -134,7 +207,7 @@ impl<'a> Policy<'a> {
     }
 
     fn ignores(&self, subject: &Subject<'_>) -> bool {
-        let Subject { rule, file, link, url, target } = *subject;
+        let Subject { rule, file, holder, link, url, target } = *subject;
         let Self { by_target, by_source, .. } = self;
         let reached = target.map(|target| self.site.tree.name(target));
         let by_file = reached
@@ -145,8 +218,10 @@ impl<'a> Policy<'a> {
             .chain(by_source.globs.matching_source(file).map(|number| by_source.positions[number]))
             .chain(self.by_rule.iter().copied());
         let mut is_ignored = false;
-        for (ignore, has_matched) in candidates.map(|position| &self.ignores[position]) {
+        for (candidate, has_matched) in candidates.map(|position| &self.ignores[position]) {
+            let ignore = &candidate.ignore;
             if ignore.rule.is_none_or(|wanted| wanted == rule)
+                && candidate.matches_holder(holder)
                 && ignore.source.as_ref().is_none_or(|glob| glob.matches_source(file))
             {
                 has_matched.store(true, Relaxed);
@@ -174,20 +249,22 @@ impl<'a> Policy<'a> {
         }
         self.has_external_links.store(true, Relaxed);
         for number in self.by_target.globs.matching_link(written, Some(url), self.site.address()) {
-            let (ignore, has_matched) = &self.ignores[self.by_target.positions[number]];
+            let (ElementIgnore { ignore, .. }, has_matched) =
+                &self.ignores[self.by_target.positions[number]];
             if ignore.rule.is_none_or(|rule| rule == Rule::DeadExternal) {
                 has_matched.store(true, Relaxed);
             }
         }
     }
 
-    pub fn unmatched_ignores(&self) -> impl Iterator<Item = &Ignore> {
-        let unmatched = self.ignores.iter().filter(|(ignore, has_matched)| {
-            let is_for_all_external =
-                ignore.rule == Some(Rule::DeadExternal) && ignore.target.is_none();
-            let has_use = is_for_all_external && self.has_external_links.load(Relaxed);
-            !has_use && !has_matched.load(Relaxed)
-        });
+    pub fn unmatched_ignores(&self) -> impl Iterator<Item = &ElementIgnore> {
+        let unmatched =
+            self.ignores.iter().filter(|(ElementIgnore { ignore, .. }, has_matched)| {
+                let is_for_all_external =
+                    ignore.rule == Some(Rule::DeadExternal) && ignore.target.is_none();
+                let has_use = is_for_all_external && self.has_external_links.load(Relaxed);
+                !has_use && !has_matched.load(Relaxed)
+            });
         unmatched.map(|&(ignore, _)| ignore)
     }
 }

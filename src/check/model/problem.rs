@@ -20,6 +20,7 @@ pub(in crate::check) struct Problem {
     pub message: String,
     /// The place in the message where each finding names its own anchor, if it does.
     pub anchor_at: Option<usize>,
+    pub shared_cause: Option<SharedCause>,
     /// The reference. It and its URLs lack the finding's fragment, and so does a suggestion that
     /// is not for another anchor.
     pub link: String,
@@ -34,6 +35,17 @@ pub(in crate::check) struct Problem {
     pub is_rooted: bool,
     /// The framework whose compiled base is the evidence. A run in a browser can overrule that.
     pub framework: Option<&'static Framework>,
+}
+
+/// A cause that a problem has in common with others that have other messages, such as a folder
+/// that does not exist.
+#[derive(Clone, Debug)]
+pub(in crate::check) struct SharedCause {
+    pub text: String,
+    /// How many bytes of the message it stands for. What is added later holds for the cause too.
+    pub replaces: usize,
+    /// How many different messages must have the cause before a report shows them as one.
+    pub fewest: usize,
 }
 
 /// One of the moves that a check tries.
@@ -52,6 +64,7 @@ impl Problem {
             moved: None,
             message: message.into(),
             anchor_at: None,
+            shared_cause: None,
             link: String::new(),
             url: None,
             url_after_move: None,
@@ -73,6 +86,16 @@ impl Problem {
 
     pub fn suggest(self, suggestion: Option<String>) -> Self {
         Self { suggestion, ..self }
+    }
+
+    /// Lets reports show the problem together with all others that have this cause.
+    pub fn share_cause(&mut self, text: String) {
+        self.share_cause_among(2, text);
+    }
+
+    /// The same, for a cause that only shows once there are `fewest` different problems.
+    pub fn share_cause_among(&mut self, fewest: usize, text: String) {
+        self.shared_cause = Some(SharedCause { text, replaces: self.message.len(), fewest });
     }
 
     /// The place among the deployments of the one under which the problem arises.

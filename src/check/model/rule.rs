@@ -81,7 +81,8 @@ macro_rules! rules {
 rules! {
     MissingTarget "missing-target" {
         summary: "The server has nothing at the link's URL.",
-        severity: "Error. A warning for the action of a GET form, which is often an endpoint.",
+        severity: "Error. A warning for the action of a GET form, which is often an endpoint, and \
+                   where no browser asks for the link.",
         why: "There is no file, a symbolic link leads nowhere, a directory has no index page, or \
               the host does not publish the file. An image or script that a catch-all rule answers \
               with an HTML page is missing too.",
@@ -112,12 +113,15 @@ rules! {
         remedy: "Correct it, or make it plain text if it is only an illustration.",
     }
     MalformedLink "malformed-link" {
-        summary: "The link has bytes that are not valid in its file's encoding.",
-        severity: "Warning.",
-        why: "A file that declares no encoding is read as UTF-8. Browsers may guess another one, \
-              so the link works for some readers and not for others.",
-        example: "<img src=\"grüße.png\"> in a file saved as Windows-1252, with no <meta charset>",
-        remedy: "Save the file as UTF-8, or declare its encoding.",
+        summary: "The link is written so that browsers drop it or misread it.",
+        severity: "Error for a mistyped or repeated scheme, and for two slashes before a file of the \
+                   site. Otherwise a warning.",
+        why: "The warnings are for a mailto: or tel: with no valid address or number, a srcset \
+              candidate with a bad size, an empty src, a usemap with no map, a refresh with no \
+              delay, and bytes that are not valid in the file's encoding. Unknown schemes that may \
+              open an app, such as slack:, pass.",
+        example: "<link rel=stylesheet href=\"//css/site.css\">, which asks a host named css",
+        remedy: "Correct the link. For invalid bytes, save the file as UTF-8 or declare its encoding.",
     }
     RedirectLoop "redirect-loop" {
         summary: "Redirects or meta refreshes never reach a page.",
@@ -142,7 +146,7 @@ rules! {
     }
     LocalUrl "local-url" {
         summary: "The link points at the author's own machine.",
-        severity: "Error. A warning for navigation or metadata to a loopback host, as tutorials have.",
+        severity: "Error. A warning for navigation to a loopback host, as tutorials have.",
         why: "A file: URL, a drive letter or localhost means nothing on a reader's machine.",
         example: "<script src=\"http://localhost:1313/livereload.js\">",
         remedy: "Build for production, or link to a copy of the file in the tree.",
@@ -182,6 +186,22 @@ rules! {
         why: "It is root-relative, or climbs past the top of the tree with `..`.",
         example: "<a href=\"/v1/guide.html\">, when the tree moves from /v1/ to /v2/",
         remedy: "Use `linkshift rewrite` with --style relative or --move-to, or build for the new path.",
+    }
+    BlockedResource "blocked-resource" {
+        summary: "Browsers refuse to load a resource, even if it exists.",
+        severity: "Error. A warning for another origin if the site's own is not known.",
+        why: "They block a file that does not match its integrity hash, and an SVG sprite or an XSLT \
+              style sheet on another origin. A page that is opened from disk cannot load sprites, \
+              subtitles, module scripts, or anything with crossorigin or integrity.",
+        example: "<use href=\"https://cdn.example.net/icons.svg#cup\"/>",
+        remedy: "Update the hash, copy the file into the site, or serve the site over HTTP.",
+    }
+    RelativeMetadata "relative-metadata" {
+        summary: "An Open Graph, Twitter or sitemap URL is not absolute.",
+        severity: "Warning.",
+        why: "These formats require absolute URLs, so link previews and search engines may skip it.",
+        example: "<meta property=\"og:image\" content=\"/cover.png\">",
+        remedy: "Write the whole URL. Most generators do once they are given the site's base URL.",
     }
     PinnedMetadata "pinned-metadata" {
         summary: "Metadata that must be absolute names the old address.",

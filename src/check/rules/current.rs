@@ -5,6 +5,7 @@ use url::Position;
 use super::base::BaseKind;
 use super::evaluation::Target;
 use super::input::Input;
+use super::malformed::malformed_link;
 use super::pinned;
 use super::request::{Response, request};
 use crate::check::model::{Problem, Rule, Severity};
@@ -17,6 +18,10 @@ pub(super) fn check(input: &Input<'_>, is_mounted: bool, problems: &mut Vec<Prob
     if let Some(problem) = local_url(input) {
         problems.push(problem);
         return if is_loopback(url) { Response::external() } else { Response::default() };
+    }
+    if let Some(problem) = malformed_link(input) {
+        problems.push(problem);
+        return Response::default();
     }
     if url.cannot_be_a_base() {
         return Response::default();
@@ -50,8 +55,9 @@ fn local_url(input: &Input<'_>) -> Option<Problem> {
     if !url.is_special() || !is_loopback(url) || input.server(0).address().shares_host(url) {
         return None;
     }
-    let breaks_page = input.purpose.role() == Role::Resource || input.purpose == Purpose::Base;
-    let severity = if breaks_page { Severity::Error } else { Severity::Warning };
+    // A tutorial may send its readers to a server that they have started.
+    let may_be_meant = input.purpose.role() == Role::Navigation || input.purpose == Purpose::Prefix;
+    let severity = if may_be_meant { Severity::Warning } else { Severity::Error };
     let host = &url[Position::BeforeHost..Position::AfterPort];
     Some(Problem::new(Rule::LocalUrl, severity, format!("{host} is each reader's own machine")))
 }

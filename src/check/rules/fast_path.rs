@@ -20,7 +20,10 @@ pub(in crate::check) fn clean_file(
     let Reference { text, purpose, base } = reference;
     // A new purpose takes the rules until it is named here.
     let is_ordinary = purpose.is_refresh()
-        || matches!(purpose, Hyperlink | Frame | Stylesheet | Media | Resource | Metadata);
+        || matches!(
+            purpose,
+            Hyperlink | Frame | Stylesheet | Media | Resource | Metadata | Informative
+        );
     if !is_ordinary || base.flags.page.is_error_page {
         return None;
     }

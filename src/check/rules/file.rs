@@ -3,7 +3,8 @@
 use super::context::Context;
 use super::scripts::pinned_in_script;
 use crate::check::model::{Problem, Rule};
-use crate::extract::{Document, Format, Link, Source};
+use crate::extract::{Document, Dropped, Flaw, Format, Link, Source};
+use crate::resolve::find_placeholder;
 use crate::site::scripts::PinnedSearch;
 
 /// The problems of the file `name`, each with its offset. There is one of `searches` for each move.
@@ -41,4 +42,25 @@ pub(in crate::check) fn undecodable_link(source: &Source<'_>, link: &Link<'_>) -
         source.encoding.name()
     );
     Problem { link: link.text.to_string(), ..Problem::warning(Rule::MalformedLink, message) }
+}
+
+/// A value with a placeholder may well be sound once that is filled in.
+pub(in crate::check) fn dropped(dropped: &Dropped) -> Option<Problem> {
+    if find_placeholder(&dropped.text).is_some() {
+        return None;
+    }
+    let message = match dropped.flaw {
+        Flaw::BadDescriptor => {
+            "browsers drop this srcset candidate, since what follows its URL is not a size such as 480w or 2x; a space in a URL must be %20"
+        }
+        Flaw::EmptySource => "the src is empty, so the element loads nothing",
+        Flaw::NoSuchMap if dropped.text.contains('#') => {
+            "the page has no <map> of this name, so the image has no links"
+        }
+        Flaw::NoSuchMap => "the usemap lacks its #, so the image has no links",
+        Flaw::BadRefresh => {
+            "browsers ignore this refresh; it must start with a delay, as in 0; url=page.html"
+        }
+    };
+    Some(Problem { link: dropped.text.clone(), ..Problem::warning(Rule::MalformedLink, message) })
 }

@@ -10,8 +10,11 @@ mod current;
 mod evaluation;
 mod fast_path;
 pub(super) mod file;
+pub(super) mod font;
 pub(super) mod fragment;
 mod input;
+mod malformed;
+pub(super) mod markup;
 mod mixed_content;
 pub(super) mod mounted;
 mod moved;
@@ -20,6 +23,7 @@ mod probable;
 mod request;
 mod scripts;
 mod suggest;
+mod without_base;
 
 use std::sync::Arc;
 
@@ -33,6 +37,7 @@ pub(super) use self::input::Reference;
 use self::mixed_content::mixed_content;
 use self::request::Response;
 pub(super) use self::suggest::Suggester;
+pub(super) use self::without_base::WithoutBase;
 use crate::check::model::{Problem, Rule, Severity};
 use crate::extract::{Link, Purpose};
 use crate::resolve::{Address, Form};

@@ -6,8 +6,9 @@ use url::Url;
 
 use super::evaluation::Target;
 use super::input::Input;
+use super::malformed::forgotten_scheme;
 use crate::check::model::{Problem, Rule, Severity};
-use crate::extract::Purpose;
+use crate::extract::{Purpose, Role};
 use crate::resolve::Form;
 use crate::server::{Miss, MissReason, Outcome, expects_page};
 use crate::tree::FileId;
@@ -110,6 +111,9 @@ fn missing(input: &Input<'_>, deployment: usize, miss: &Miss, was_redirected: bo
     if was_redirected && !is_the_links_own {
         return Problem::error(rule, format!("{path} {cause}; a redirect leads there"));
     }
+    if let Some(problem) = forgotten_scheme(input).filter(|_| rule == Rule::MissingTarget) {
+        return problem;
+    }
     let instead = match &miss.reason {
         MissReason::OtherCase(real) if input.context.site.tree.has_case_variant(real) => None,
         MissReason::OtherCase(real) => Some(server.address().url_of(real)),
@@ -122,6 +126,23 @@ fn missing(input: &Input<'_>, deployment: usize, miss: &Miss, was_redirected: bo
     let needs_root =
         input.form == Form::PathRelative && input.has_several_bases() && rule != Rule::CaseMismatch;
     let form = if needs_root { Form::RootRelative } else { input.form };
-    Problem::error(rule, format!("{path} {cause}"))
-        .suggest(instead.and_then(|url| input.rewritten(&url, form, deployment)))
+    let mut problem = Problem::error(rule, format!("{path} {cause}"));
+    if matches!(miss.reason, MissReason::NoFile) {
+        blame_folder(&mut problem, input, &miss.path);
+    }
+    problem.suggest(instead.and_then(|url| input.rewritten(&url, form, deployment)))
+}
+
+/// Files tend to go missing by the folder, as when a build or an export leaves one out.
+fn blame_folder(problem: &mut Problem, input: &Input<'_>, path: &[u8]) {
+    const MANY: usize = 10;
+    let folders = || path.find_iter("/").map(|end| path[..end].as_bstr());
+    if let Some(absent) = folders().find(|folder| input.context.site.tree.get(folder).is_none()) {
+        problem.share_cause(format!("the folder {absent}/ does not exist"));
+    } else if input.purpose.role() == Role::Resource
+        && let Some(folder) = folders().last()
+    {
+        problem
+            .share_cause_among(MANY, format!("many files are missing from the folder {folder}/"));
+    }
 }

@@ -250,7 +250,7 @@ fn only<T: PartialEq>(candidates: impl IntoIterator<Item = T>) -> Option<T> {
 
 /// Whether one letter is wrong, missing, added or swapped with the next. Numbers tell things
 /// apart (`week3`, `week4`), and so does any letter of a very short name.
-fn is_typo(a: &[u8], b: &[u8]) -> bool {
+pub(super) fn is_typo(a: &[u8], b: &[u8]) -> bool {
     const SHORTEST: usize = 4;
     let stem_length = |name: &[u8]| name.rfind_byte(b'.').unwrap_or(name.len());
     if a.len().abs_diff(b.len()) > 1 {

@@ -18,6 +18,10 @@ const ELEMENTS: &[&str] = &[
     r#"<a class="menu" href="{}">text</a>"#,
     r#"<a href="{}" data-linkshift-ignore></a>"#,
     r#"<img src="{}">"#,
+    r#"<div class="data-proofer-ignore"><a href="{}"></a></div>"#,
+    r##"<img srcset="{} big" usemap="#x">"##,
+    r#"<script type="module" src="{}" integrity="sha256-AAAA"></script>"#,
+    r#"<link rel="shortlink" href="{}">"#,
     r#"<script src="{}"></script>"#,
     r#"<link rel="stylesheet" href="{}">"#,
     r#"<link rel="canonical" href="{}">"#,
@@ -92,6 +96,9 @@ const STARTS: &[&str] = &[
     "http://other.example/",
     "http://localhost:8000/",
     "http://[",
+    "//a/",
+    "\\\\b/",
+    "www.example.org/",
 ];
 const NAMES: &[&str] = &[
     "",

@@ -3,15 +3,25 @@
 use std::fmt;
 use std::str::FromStr;
 
-use linkshift::{Error, Ignore};
+use linkshift::{ElementIgnore, Error, Glob, Ignore, Rule};
 use serde::de::value::MapAccessDeserializer;
 use serde::de::{self, Deserialize, Deserializer};
 
 use crate::cli::config::Value;
 
-/// A glob for targets. In the file it may also be a table of `rule`, `source` and `target`.
+/// A glob for targets. In the file it may also be a table of several parts.
 #[derive(Clone)]
-pub struct IgnoreArg(pub Ignore);
+pub struct IgnoreArg(pub ElementIgnore);
+
+#[derive(serde::Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Table {
+    rule: Option<Rule>,
+    source: Option<Glob>,
+    target: Option<Glob>,
+    element: Option<String>,
+    attribute: Option<String>,
+}
 
 impl Value for IgnoreArg {}
 
@@ -19,7 +29,7 @@ impl FromStr for IgnoreArg {
     type Err = Error;
 
     fn from_str(glob: &str) -> Result<Self, Error> {
-        Ok(Self(Ignore { target: Some(glob.parse()?), ..Ignore::default() }))
+        Ok(Self(Ignore { target: Some(glob.parse()?), ..Ignore::default() }.into()))
     }
 }
 
@@ -44,11 +54,14 @@ impl<'de> de::Visitor<'de> for GlobOrTable {
     }
 
     fn visit_map<A: de::MapAccess<'de>>(self, table: A) -> Result<IgnoreArg, A::Error> {
-        match Ignore::deserialize(MapAccessDeserializer::new(table))? {
-            Ignore { rule: None, source: None, target: None } => Err(de::Error::custom(
-                "an ignore with no rule, source or target would hide every finding",
-            )),
-            ignore => Ok(IgnoreArg(ignore)),
+        let Table { rule, source, target, element, attribute } =
+            Table::deserialize(MapAccessDeserializer::new(table))?;
+        let ignore = ElementIgnore { element, attribute, ignore: Ignore { rule, source, target } };
+        if ignore.is_empty() {
+            return Err(de::Error::custom(
+                "an ignore with no rule, source, target, element or attribute would hide every finding",
+            ));
         }
+        Ok(IgnoreArg(ignore))
     }
 }

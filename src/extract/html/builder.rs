@@ -105,7 +105,7 @@ impl Builder<'_, '_> {
             self.attributes.clear();
             let token;
             (token, at) = tokenizer::token(bytes, start, is_foreign, |attr, name, value| {
-                self.attributes.add(attr, name, value);
+                self.attributes.add_or_opt_out(attr, name, value, self.out);
             });
             match token {
                 Token::Start(token) => {

@@ -32,7 +32,7 @@ use super::markup::{DocumentKind, Extractor};
 use crate::shortcuts::Shortcut;
 
 pub(super) fn read(out: &mut Collector<'_>, kind: DocumentKind) {
-    if Shortcut::Scanner.is_on() && scan(out, kind).is_ok() {
+    if Shortcut::Scanner.is_on() && !out.wanted.all_opt_outs && scan(out, kind).is_ok() {
         Shortcut::Scanner.fire();
     } else {
         fall_back(out, kind);

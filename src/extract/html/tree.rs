@@ -21,6 +21,7 @@ pub(super) fn read(mut extractor: Extractor<'_, '_>) {
     let mut attributes = Attributes::new(extractor.out.wanted);
     // A misnested formatting element is cloned, stamp and all, but is one link in the source.
     let mut seen = HashSet::default();
+    let mut opted_out = HashSet::default();
     let children = |node: &Handle, ancestry| {
         node.children.take().into_iter().rev().map(move |child| (child, ancestry))
     };
@@ -30,20 +31,28 @@ pub(super) fn read(mut extractor: Extractor<'_, '_>) {
         let NodeData::Element { name, attrs, template_contents, .. } = &node.data else { continue };
         let (namespace, mut tag) = identify(name);
         attributes.clear();
+        let mut is_opted_out = ancestry.is_opted_out;
         for start in builder::stamps(&attrs.borrow()) {
             let may_repeat = tag.is_formatting() || matches!(tag, Tag::Html | Tag::Body);
             if !may_repeat || seen.insert(start) {
                 let (token, _) = tokenizer::token(bytes, start, false, |attr, name, value| {
-                    attributes.add(attr, name, value);
+                    attributes.add_or_opt_out(attr, name, value, extractor.out);
                 });
                 // The tree may have the element under another name, which stands in for its own.
                 if let (Tag::Other, Token::Start(written)) = (tag, token) {
                     tag = written.tag;
                 }
             }
+            if attributes.opts_out() {
+                opted_out.insert(start);
+            }
+            is_opted_out |= extractor.out.wanted.all_opt_outs && opted_out.contains(&start);
         }
-        let ancestry =
-            Ancestry { is_in_noscript: builder::is_in_noscript(&attrs.borrow()), ..ancestry };
+        let ancestry = Ancestry {
+            is_in_noscript: builder::is_in_noscript(&attrs.borrow()),
+            is_opted_out,
+            ..ancestry
+        };
         let element = Element { namespace, tag, attributes: &attributes, ancestry };
         if let Some(text) = extractor.element(&element)
             && let Some((_, pieces)) = texts.get(&Rc::as_ptr(&node))

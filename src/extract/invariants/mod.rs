@@ -21,18 +21,22 @@ pub(crate) fn html_agrees_with_html5ever(bytes: &[u8]) {
     let mut built = Collector::new(text, Wanted::default());
     html::build(&mut built, DocumentKind::File);
     let Ok(built) = built.finish() else { return };
-    let expected = oracle::walk(text, Summary::of);
-    assert_eq!(Summary::of(&built), expected, "the tree builder's path differs on {text:?}");
+    // A tree does not show what stood between the tags of a `noscript`, which bears on refreshes.
+    let has_noscript = text.to_ascii_lowercase().contains("<noscript");
+    let summary = |document: &Document<'_>| Summary::of(document, !has_noscript);
+    let expected = oracle::walk(text, summary);
+    assert_eq!(summary(&built), expected, "the tree builder's path differs on {text:?}");
 
     let mut scanned = Collector::new(text, Wanted::default());
     if html::scan(&mut scanned, DocumentKind::File).is_ok() {
         let scanned = scanned.finish().expect("the tree builder's path was within the limits");
-        assert_eq!(Summary::of(&scanned), expected, "the scanner differs on {text:?}");
+        assert_eq!(summary(&scanned), expected, "the scanner differs on {text:?}");
         let places = |document: &Document| -> Vec<_> {
             document.links.iter().map(|link| (link.span, link.syntax)).collect()
         };
         assert_eq!(places(&scanned), places(&built), "the places differ on {text:?}");
         assert_eq!(scanned.refresh, built.refresh, "the refresh differs on {text:?}");
+        assert_eq!(scanned.dropped, built.dropped, "what is dropped differs on {text:?}");
     }
 }
 
@@ -71,8 +75,10 @@ struct Summary {
 }
 
 impl Summary {
-    fn of(document: &Document<'_>) -> Self {
-        let links = (0..).zip(&document.links).map(|(index, link)| {
+    fn of(document: &Document<'_>, with_refreshes: bool) -> Self {
+        let links = (0..).zip(&document.links);
+        let links = links.filter(|(_, link)| with_refreshes || !link.purpose.is_refresh());
+        let links = links.map(|(index, link)| {
             let Link { text, purpose, holder, .. } = link;
             // An element and its clone can stand on both sides of the `base`.
             let may_be_cloned = holder.attribute == Some("style")

@@ -7,6 +7,7 @@ use super::names::{Attr, AttrSet, Tag};
 use crate::extract::collector::Collector;
 use crate::extract::document::Wanted;
 use crate::extract::link::Span;
+use crate::extract::opt_out::MARKERS;
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::Piece;
 use crate::shortcuts::Shortcut;
@@ -57,11 +58,19 @@ pub(in crate::extract) struct Ancestry {
     pub method: Method,
     /// Whether it stands between `<noscript>` and `</noscript>`, which is text where scripts run.
     pub is_in_noscript: bool,
+    /// Whether one of them opts out of a check. This is followed only for [`Wanted::all_opt_outs`].
+    pub is_opted_out: bool,
 }
 
 impl Ancestry {
     pub const fn top_of(scope: TreeScope) -> Self {
-        Self { scope, parent: Parent::Other, method: Method::Get, is_in_noscript: false }
+        Self {
+            scope,
+            parent: Parent::Other,
+            method: Method::Get,
+            is_in_noscript: false,
+            is_opted_out: false,
+        }
     }
 }
 
@@ -151,6 +160,15 @@ impl Attributes {
         self.others.push((Span::new(start..self.other_names.len()), value));
     }
 
+    /// Like [`Self::add`], but a marker among the classes counts as that attribute, if that is wanted.
+    #[inline(always)]
+    pub fn add_or_opt_out(&mut self, attr: Attr, name: &[u8], value: Value, out: &Collector<'_>) {
+        let is_marked = self.wanted.all_opt_outs
+            && name.eq_ignore_ascii_case(b"class")
+            && value.read(out).split_ascii_whitespace().any(|class| MARKERS.contains(&class));
+        self.add(if is_marked { Attr::DataLinkshiftIgnore } else { attr }, name, value);
+    }
+
     #[inline(always)]
     pub fn has(&self, attr: Attr) -> bool {
         self.present.contains(attr)
@@ -212,6 +230,10 @@ impl Element<'_> {
         self.read(attr, out).is_some_and(|value| is_one_of(&value, keywords))
     }
 
+    pub fn opts_out(&self) -> bool {
+        self.ancestry.is_opted_out || self.attributes.opts_out()
+    }
+
     pub fn as_parent(&self) -> Parent {
         match (self.namespace, self.tag) {
             (Namespace::Html, Tag::Picture) => Parent::Picture,
@@ -239,7 +261,8 @@ impl Element<'_> {
         } else if self.is_html(Tag::Form) {
             method = self.method(Attr::Method, out).unwrap_or(Method::Get);
         }
-        Ancestry { scope, parent: self.as_parent(), method, ..self.ancestry }
+        let is_opted_out = out.wanted.all_opt_outs && self.opts_out();
+        Ancestry { scope, parent: self.as_parent(), method, is_opted_out, ..self.ancestry }
     }
 }
 

@@ -8,10 +8,11 @@ use std::ops::Range;
 use super::element::{Ancestry, Attributes, Element, Namespace, TreeScope, Value, is_one_of};
 use super::names::{Attr, AttrSet, Tag};
 use super::table::{self, Grammar, Row};
-use super::{refresh, srcset, unlisted};
+use super::{dropped, refresh, srcset, unlisted};
 use crate::extract::collector::{Collector, starts_with_ignoring_case};
 use crate::extract::document::{Integrity, Refresh};
-use crate::extract::link::{Holder, Link, Purpose};
+use crate::extract::dropped::{Dropped, Flaw};
+use crate::extract::link::{Holder, Link, Purpose, Role, Span};
 use crate::extract::syntax::{Layer, Syntax};
 use crate::extract::unescape::Piece;
 use crate::extract::{css, json, script};
@@ -56,6 +57,8 @@ pub(in crate::extract) struct Extractor<'c, 'a> {
     /// The links so far that a `base` further on will not affect.
     settled: Vec<Range<usize>>,
     has_refresh: bool,
+    /// Such a refresh does nothing where scripts run, so it does not hide a later one.
+    has_noscript_refresh: bool,
 }
 
 /// What the elements so far mean to those that follow.
@@ -63,6 +66,7 @@ pub(in crate::extract) struct Extractor<'c, 'a> {
 pub(in crate::extract) struct ExtractorState {
     pub base: Option<u32>,
     has_refresh: bool,
+    has_noscript_refresh: bool,
     upgrades_insecure_requests: bool,
 }
 
@@ -72,14 +76,31 @@ impl<'c, 'a> Extractor<'c, 'a> {
         kind: DocumentKind,
         read_html: fn(&mut Collector<'_>),
     ) -> Self {
-        Self { out, kind, read_html, base: None, settled: Vec::new(), has_refresh: false }
+        Self {
+            out,
+            kind,
+            read_html,
+            base: None,
+            settled: Vec::new(),
+            has_refresh: false,
+            has_noscript_refresh: false,
+        }
     }
 
     pub fn state(&self) -> ExtractorState {
-        let Self { base, has_refresh, ref out, kind: _, read_html: _, settled: _ } = *self;
+        let Self {
+            base,
+            has_refresh,
+            has_noscript_refresh,
+            ref out,
+            kind: _,
+            read_html: _,
+            settled: _,
+        } = *self;
         ExtractorState {
             base,
             has_refresh,
+            has_noscript_refresh,
             upgrades_insecure_requests: out.document.upgrades_insecure_requests,
         }
     }
@@ -135,6 +156,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
             return self.inert_element(element);
         }
         let first = self.out.next_link();
+        let first_dropped = self.out.document.dropped.len();
         if element.ancestry.scope == TreeScope::Document {
             let name = if element.is_html(Tag::A) { attributes.get(Attr::Name) } else { None };
             attributes.get(Attr::Id).into_iter().chain(name).for_each(|name| self.anchor(name));
@@ -158,13 +180,19 @@ impl<'c, 'a> Extractor<'c, 'a> {
         if attributes.others().len() > 0 || wanted.probable || !wanted.link_attributes.is_empty() {
             self.unlisted_attributes(element, first);
         }
-        if attributes.opts_out() {
+        if attributes.has_any(&[Attr::Src, Attr::Usemap]) || element.tag == Tag::Map {
+            let has_link = self.out.next_link() > first;
+            dropped::note(self.out, element, has_link);
+        }
+        if element.opts_out() {
             self.opt_out(first);
+            let dropped = &mut self.out.document.dropped[first_dropped..];
+            dropped.iter_mut().for_each(|it| it.is_opted_out = true);
         }
         if element.is_html(Tag::Meta) {
             self.policy(element);
         }
-        Some(Text { language: self.language(element)?, opts_out: attributes.opts_out() })
+        Some(Text { language: self.language(element)?, opts_out: element.opts_out() })
     }
 
     /// The table has given the element's links from `first` on.
@@ -196,7 +224,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
             }
         }
         self.out.set_base(first..self.out.next_link(), self.base);
-        let opts_out = element.attributes.opts_out();
+        let opts_out = element.opts_out();
         if opts_out {
             self.opt_out(first);
         }
@@ -263,7 +291,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
             Purpose::Base => return self.set_base(value, holder),
             // These speak for the page, which a frame or a shadow root cannot.
             Purpose::Redirect if !is_top_level => Purpose::Frame,
-            Purpose::Canonical | Purpose::OpenGraphUrl if !is_top_level => Purpose::Metadata,
+            Purpose::Canonical | Purpose::OpenGraphUrl if !is_top_level => Purpose::Informative,
             purpose => purpose,
         };
         match row.grammar {
@@ -286,13 +314,26 @@ impl<'c, 'a> Extractor<'c, 'a> {
                 }
             }),
             Grammar::Srcset => self.out.embedded(&[value.piece()], |out| {
-                for url in srcset::urls(out.text) {
-                    out.url(&[Piece::new(out.range_of(url), Layer::Srcset)], purpose, holder);
+                for candidate in srcset::candidates(out.text) {
+                    match candidate {
+                        Ok(url) => out.url(
+                            &[Piece::new(out.range_of(url), Layer::Srcset)],
+                            purpose,
+                            holder,
+                        ),
+                        Err(text) => {
+                            let span = Span::new(out.range_of(text));
+                            out.push_dropped(Dropped::new(Flaw::BadDescriptor, text, span, holder));
+                        }
+                    }
                 }
             }),
             Grammar::Refresh => self.refresh(value, element.ancestry, purpose, holder),
             Grammar::Css => return self.css(value, holder),
             Grammar::Html => self.frame(value),
+        }
+        if purpose.role() == Role::Resource && table::needs_cors(element, row.attr, self.out) {
+            self.out.document.links[first..].iter_mut().for_each(|link| link.needs_cors = true);
         }
         let is_read_when_parsed = row.grammar == Grammar::Refresh
             || element.tag == Tag::Script
@@ -310,7 +351,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
             return self.out.link(&[value.piece()], purpose, holder);
         }
         let (text, syntax) = (value.read(self.out), Syntax::of(value.layer));
-        Link { text, span: value.span, purpose, base: None, holder, syntax }
+        Link { text, span: value.span, purpose, base: None, holder, syntax, needs_cors: false }
     }
 
     /// Adds a link to the tree that holds it, if that tree is the one at the document's URL.
@@ -369,27 +410,40 @@ impl<'c, 'a> Extractor<'c, 'a> {
         purpose: Purpose,
         holder: &'static Holder,
     ) {
-        if self.has_refresh {
+        let is_in_noscript = ancestry.is_in_noscript;
+        if self.has_refresh || is_in_noscript && self.has_noscript_refresh {
             return;
         }
+        let first = self.out.next_link();
         let mut delay = None;
         self.out.embedded(&[content.piece()], |out| {
-            let Some(refresh) = refresh::parse(out.text) else { return };
+            let Some(refresh) = refresh::parse(out.text) else {
+                let span = Span::new(0..out.text.len());
+                return out.push_dropped(Dropped::new(Flaw::BadRefresh, out.text, span, holder));
+            };
             let is_delayed = refresh.delay_seconds > 0 && purpose == Purpose::Redirect;
             let purpose = if is_delayed { Purpose::DelayedRedirect } else { purpose };
             let url = Piece::new(out.range_of(refresh.url), refresh.layer);
             let link = out.link(&[url], purpose, holder);
-            self.has_refresh = !starts_with_ignoring_case(&link.text, "javascript:");
-            if self.has_refresh && !link.text.is_empty() {
+            if starts_with_ignoring_case(&link.text, "javascript:") {
+                return;
+            }
+            delay = Some(refresh.delay_seconds);
+            if !link.text.is_empty() {
                 out.push(link);
-                delay = Some(refresh.delay_seconds);
             }
         });
-        if let Some(delay_seconds) = delay
-            && purpose == Purpose::Redirect
-        {
-            let is_in_noscript = ancestry.is_in_noscript;
-            self.out.document.refresh = Some(Refresh { delay_seconds, is_in_noscript });
+        let Some(delay_seconds) = delay else { return };
+        if is_in_noscript {
+            self.has_noscript_refresh = true;
+        } else {
+            self.has_refresh = true;
+        }
+        if purpose == Purpose::Redirect {
+            let document = &mut self.out.document;
+            let offset = document.links.get(first).map(|link| link.span.start);
+            document.refresh =
+                offset.map(|offset| Refresh { offset, delay_seconds, is_in_noscript });
         }
     }
 

@@ -1,5 +1,6 @@
 //! What the elements of HTML and SVG link to, whichever parser found them.
 
+mod dropped;
 mod element;
 mod extractor;
 mod lazy;

@@ -84,7 +84,7 @@ names! { Tag:
     ForeignObject "foreignObject" Form "form" Frame "frame" Frameset "frameset" G "g" H1 "h1"
     H2 "h2" H3 "h3" H4 "h4" H5 "h5" H6 "h6" Head "head" Header "header" Hr "hr" Html "html" I "i"
     Iframe "iframe" Image "image" Img "img" Input "input" Ins "ins" Label "label" Li "li"
-    LinearGradient "linearGradient" Link "link" Listing "listing" Main "main" Marquee "marquee"
+    LinearGradient "linearGradient" Link "link" Listing "listing" Main "main" Map "map" Marquee "marquee"
     Math "math" Menu "menu" Meta "meta" Mi "mi" Mn "mn" Mo "mo" Mpath "mpath" Ms "ms" Mtext "mtext"
     Nav "nav" Nobr "nobr" Noembed "noembed" Noframes "noframes" Noscript "noscript" Object "object"
     Ol "ol" P "p" Path "path" Pattern "pattern" Picture "picture" Plaintext "plaintext" Pre "pre"
@@ -108,7 +108,7 @@ names! { Attr:
     MarkerMid "marker-mid" MarkerStart "marker-start" Mask "mask" Method "method" Name "name"
     Ping "ping" Poster "poster" Property "property" Rel "rel" Shadowrootmode "shadowrootmode"
     Size "size" Src "src" Srcdoc "srcdoc" Srcset "srcset" Stroke "stroke" Style "style" Type "type"
-    XlinkHref "xlink:href"
+    Usemap "usemap" XlinkHref "xlink:href"
 }
 
 /// The first eight bytes of a name in lower case, as a little-endian number.

@@ -2,21 +2,23 @@
 
 /// The URLs of the candidates that browsers keep, as slices of `srcset`.
 pub(in crate::extract) fn urls(srcset: &str) -> impl Iterator<Item = &str> {
+    candidates(srcset).filter_map(Result::ok)
+}
+
+/// For each candidate its URL or, if browsers drop it, all of its text.
+pub(super) fn candidates(srcset: &str) -> impl Iterator<Item = Result<&str, &str>> {
     let mut rest = srcset;
     std::iter::from_fn(move || {
-        loop {
-            rest = rest.trim_start_matches(|next: char| next.is_ascii_whitespace() || next == ',');
-            let url = rest.split_ascii_whitespace().next()?;
-            rest = &rest[url.len()..];
-            if url.ends_with(',') {
-                return Some(url.trim_end_matches(','));
-            }
-            let descriptors;
-            (descriptors, rest) = rest.split_at(descriptors_length(rest));
-            if are_valid(descriptors) {
-                return Some(url);
-            }
+        let start = rest.trim_start_matches(|next: char| next.is_ascii_whitespace() || next == ',');
+        let url = start.split_ascii_whitespace().next()?;
+        rest = &start[url.len()..];
+        if url.ends_with(',') {
+            return Some(Ok(url.trim_end_matches(',')));
         }
+        let descriptors;
+        (descriptors, rest) = rest.split_at(descriptors_length(rest));
+        let whole = start[..url.len() + descriptors.len()].trim_ascii_end();
+        Some(if are_valid(descriptors) { Ok(url) } else { Err(whole) })
     })
 }
 

@@ -69,7 +69,7 @@ const TABLE: &[(Namespace, Tag, &[Row])] = table! {
     Html Link => [Href Url (relation), Imagesrcset Srcset (preloaded_image)]
     Html Meta => [Content Refresh (refresh), Content Url (property)]
     Html Script => [Src Url (script)]
-    Html Img => [Src Url (image), Srcset Srcset Resource, Longdesc Url Metadata]
+    Html Img => [Src Url (image), Srcset Srcset Resource, Longdesc Url Informative]
     Html Source => [Src Url (player_source), Srcset Srcset (picture_source)]
     Html Audio => [Src Url (media)]
     Html Video => [Src Url (media), Poster Url Media]
@@ -77,11 +77,11 @@ const TABLE: &[(Namespace, Tag, &[Row])] = table! {
     Html Form => [Action UrlOrDocument (form)]
     Html Button => [Formaction UrlOrDocument (button)]
     Html Input => [Src Url (image_input), Formaction UrlOrDocument (input)]
-    Html Iframe => [Src Url (iframe), Srcdoc Html Frame, Longdesc Url Metadata]
-    Html Frame => [Src Url Frame, Longdesc Url Metadata]
+    Html Iframe => [Src Url (iframe), Srcdoc Html Frame, Longdesc Url Informative]
+    Html Frame => [Src Url Frame, Longdesc Url Informative]
     Html Embed => [Src Url Frame]
     Html Object => [Data Url Frame]
-    Html Blockquote | Q | Ins | Del => [Cite UrlOrBase Metadata]
+    Html Blockquote | Q | Ins | Del => [Cite UrlOrBase Informative]
     Html Body | Table | Thead | Tbody | Tfoot | Tr | Td | Th => [Background Url Media]
     Html VFill | VImagedata | VStroke => [Src Url (vml_image)]
     Html VImage => [Src Url (vml_image), Href Url (vml_hyperlink)]
@@ -186,11 +186,21 @@ fn relation(link: &Element<'_>, out: &Collector<'_>) -> Option<Purpose> {
             "pingback" | "webmention" | "hub" | "micropub" | "microsub" | "openid.server"
                 | "openid2.provider" | "authorization_endpoint" | "token_endpoint" => Some(Endpoint),
             "preconnect" | "dns-prefetch" | "profile" => None,
-            _ => (!starts_with_ignoring_case(keyword, "schema.")).then_some(Metadata),
+            "alternate" | "feed" | "search" | "next" | "prev" | "sitemap" | "amphtml" => Some(Metadata),
+            _ => (!starts_with_ignoring_case(keyword, "schema.")).then_some(Informative),
         }
     };
-    let weakest_first =
-        [Metadata, Endpoint, Published, Canonical, Media, Resource, Manifest, Stylesheet];
+    let weakest_first = [
+        Informative,
+        Metadata,
+        Endpoint,
+        Published,
+        Canonical,
+        Media,
+        Resource,
+        Manifest,
+        Stylesheet,
+    ];
     link.read(Attr::Rel, out)?
         .split_ascii_whitespace()
         .filter_map(of_keyword)
@@ -241,6 +251,19 @@ pub(super) fn script(script: &Element<'_>, out: &Collector<'_>) -> Option<Purpos
             }
     });
     is_run.then_some(Purpose::Resource)
+}
+
+/// Whether an element asks for a CORS request for the links in one of its attributes.
+pub(super) fn needs_cors(element: &Element<'_>, attr: Attr, out: &Collector<'_>) -> bool {
+    let is_marked = element.attributes.has(Attr::Crossorigin);
+    match element.tag {
+        _ if matches!(attr, Attr::Poster | Attr::Longdesc) => false,
+        Tag::Script => is_marked || element.is(Attr::Type, &["module"], out),
+        Tag::Link => is_marked || element.is(Attr::Rel, &["modulepreload"], out),
+        Tag::Img | Tag::Image | Tag::Audio | Tag::Video => is_marked,
+        Tag::Source => element.ancestry.parent == Parent::Player { is_cross_origin: true },
+        _ => false,
+    }
 }
 
 fn upgradeable_unless(is_blocked: bool) -> Purpose {

@@ -26,7 +26,7 @@ fn each_element_gives_its_links_their_purpose() {
         ("<area ping='p q' href=a>", &["p Endpoint", "q Endpoint", "a Hyperlink"]),
         (
             "<img src=a><image src=b crossorigin longdesc=c>",
-            &["a Media", "b Resource", "c Metadata"],
+            &["a Media", "b Resource", "c Informative"],
         ),
         ("<img srcset='a,b 1x, c 1y, d' src=e>", &["a,b Resource", "d Resource", "e Resource"]),
         ("<picture><source srcset=a src=no><img src=b></picture>", &["a Resource", "b Resource"]),
@@ -38,7 +38,7 @@ fn each_element_gives_its_links_their_purpose() {
         ("<video><p></p><source src=a></video>", &["a Media"]),
         ("<object data=a></object><embed src=b><iframe src=c>", &["a Frame", "b Frame", "c Frame"]),
         ("<frameset><frame src=a><a href=no>", &["a Frame"]),
-        ("<q cite=a><body background=b><td background=no>", &["a Metadata", "b Media"]),
+        ("<q cite=a><body background=b><td background=no>", &["a Informative", "b Media"]),
         ("<script src=a></script><script src=no type=text/plain></script>", &["a Resource"]),
         ("<input src=no><input type=IMAGE src=a>", &["a Media"]),
     ]);

@@ -22,7 +22,7 @@ const ELEMENTS: &[&str] = &[
     "math|mi|mtext|annotation-xml|mglyph|svg|a|p|b|title|style",
     "template|template|a|b|td|col|form|select|option|object|svg|base|script",
     "script|style|title|textarea|xmp|iframe|noembed|noframes|noscript|noscript|link|a",
-    "picture|video|audio|source|source|track|img|a|p|b|table|td",
+    "picture|map|video|audio|source|source|track|img|a|p|b|table|td",
     "html|head|body|base|meta|meta|link|noscript|frameset|frame|p|table|plaintext",
     "select|option|optgroup|input|button|form|hr|table|td|textarea|a|svg|object",
 ];
@@ -31,7 +31,7 @@ const ATTRIBUTES: &str = "id=$|id=\"$\"|ID = '$'|name=$|href=\"$\"|href=$|HREF='
     xlink:href=\"$\"|href=\"#$\"|srcset=\"$ 1x, $ 2x\"|srcset=$,,|style=\"a:url($)\"|style=a:url($),url($)|\
     style=\"color:red\"|background=$|action=$|action|formaction=$|method=post|formmethod=get|type=hidden|\
     type=submit|rel=stylesheet|http-equiv=refresh content=\"0;url=$\"|shadowrootmode=open|cite|ping=\"$ $\"|\
-    encoding=text/html|color=red|data-proofer-ignore|data-x=\"$\"|data-src=$.png|\
+    encoding=text/html|color=red|data-proofer-ignore|usemap=#m|name=m|src|srcset=\"$ a\"|data-x=\"$\"|data-src=$.png|\
     data-srcset=\"$.png 1x, /$ 2x\"|value=/$|data-x='[\"/$\"]'|srcdoc=\"<a href=&quot;$&quot;>\"|\
     class=\"c\"|class=\"c\"|class='c'|class='a\">'|class=\"a'>\"|class=\"a>b\"|class=\"<a href=$>\"|title='\">'|=|\"|/|fill=url($)";
 

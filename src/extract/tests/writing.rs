@@ -101,6 +101,7 @@ fn the_layers_of_rule_files_are_written_too() {
     ] {
         let (span, purpose, syntax) = (Span::new(0..4), Purpose::RuleTarget, Syntax::of(layer));
         let link = Link {
+            needs_cors: false,
             text: "/a?b".into(),
             span,
             purpose,

@@ -143,8 +143,12 @@ impl<'a> Walk<'_, 'a> {
         if !Shortcut::PlainXmlTags.is_on() {
             return None;
         }
-        let kept =
-            if self.is_in_markup() { Kept::Relevant(self.extractor.out.wanted) } else { Kept::All };
+        let wanted = self.extractor.out.wanted;
+        let kept = if self.is_in_markup() && !wanted.all_opt_outs {
+            Kept::Relevant(wanted)
+        } else {
+            Kept::All
+        };
         self.written.clear();
         let tag = plain::start_tag(simd, self.extractor.out.text, start, kept, &mut self.written)?;
         Shortcut::PlainXmlTags.fire();
@@ -310,7 +314,7 @@ impl<'a> Walk<'_, 'a> {
             Vocabulary::MathMl if is_markup => Namespace::MathMl,
             _ => Namespace::Other,
         };
-        tag.fill(&mut self.attributes, &self.namespaces);
+        tag.fill(&mut self.attributes, &self.namespaces, self.extractor.out);
         let (tag, attributes) = (Tag::from_xml(tag.local_name), &self.attributes);
         let element = Element { namespace, tag, attributes, ancestry };
         self.open.push(Open {

@@ -95,8 +95,12 @@ mod tests {
 
     use super::*;
 
-    const RELEVANT: Kept =
-        Kept::Relevant(Wanted { scripts: true, probable: false, link_attributes: &[] });
+    const RELEVANT: Kept = Kept::Relevant(Wanted {
+        scripts: true,
+        all_opt_outs: false,
+        probable: false,
+        link_attributes: &[],
+    });
 
     fn read<'a>(text: &'a str, kept: Kept, to: &mut Vec<(&'a str, Value)>) -> Option<PlainTag<'a>> {
         dispatch!(Level::new(), simd => start_tag(simd, text, 0, kept, to))

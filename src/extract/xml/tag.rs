@@ -38,7 +38,12 @@ impl<'a, 't> StartTag<'a, 't> {
     }
 
     /// Puts its attributes in the form that the link table reads.
-    pub fn fill(&self, attributes: &mut Attributes, namespaces: &Namespaces<'a>) {
+    pub fn fill(
+        &self,
+        attributes: &mut Attributes,
+        namespaces: &Namespaces<'a>,
+        out: &Collector<'_>,
+    ) {
         attributes.clear();
         for &(name, value) in self.attributes {
             let attr = if name.ends_with(":href") {
@@ -47,7 +52,7 @@ impl<'a, 't> StartTag<'a, 't> {
             } else {
                 Attr::from_xml(name)
             };
-            attributes.add(attr, name.as_bytes(), value);
+            attributes.add_or_opt_out(attr, name.as_bytes(), value, out);
         }
     }
 }

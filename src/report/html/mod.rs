@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use super::escape::{escaped, printable, truncated};
 use super::groups::Group;
 use super::locations::Locations;
-use super::messages::{NoticeKind, link_of, notices, to_write, totals, verdict};
+use super::messages::{NoticeKind, holder_of, link_of, notices, to_write, totals, verdict};
 use crate::check::{Finding, Report, Rule, Severity};
 
 const BODY: &str = include_str!("body.html");
@@ -81,14 +81,15 @@ struct Data<'a> {
 struct Cause<'a> {
     rule: Rule,
     severity: Severity,
-    message: Cow<'a, str>,
+    message: String,
     moved: Option<&'a str>,
     findings: Vec<Row>,
 }
 
 /// A finding's line and column come first. The other items are indices into [`Data::texts`], of the
-/// file, the link, its URL now and after the move, the suggestion and the source line.
-type Row = [u32; 8];
+/// file, the link, its URL now and after the move, the suggestion, the source line, what holds the
+/// link, and the suggestion if it is a guess.
+type Row = [u32; 10];
 
 impl<'a> Data<'a> {
     fn of(report: &'a Report) -> Self {
@@ -96,7 +97,7 @@ impl<'a> Data<'a> {
         let cause = |group: &Group<'a>| Cause {
             rule: group.rule,
             severity: group.severity,
-            message: truncated(group.first().message()),
+            message: truncated(&group.message()).into_owned(),
             moved: group.first().move_to(),
             findings: group.findings.iter().map(|finding| texts.row(finding, &locations)).collect(),
         };
@@ -131,6 +132,8 @@ struct Texts<'a> {
 
 impl<'a> Texts<'a> {
     fn row(&mut self, finding: &'a Finding, locations: &Locations) -> Row {
+        let (suggestion, guess) =
+            if finding.is_guess() { (None, to_write(finding)) } else { (to_write(finding), None) };
         [
             finding.line(),
             finding.column(),
@@ -138,8 +141,10 @@ impl<'a> Texts<'a> {
             self.number(link_of(finding)),
             self.number(finding.resolved()),
             self.number(finding.resolved_after_move()),
-            self.number(to_write(finding)),
+            self.number(suggestion),
             self.number(locations.source(finding).map(|place| place.to_string().into())),
+            self.number(holder_of(finding).map(Cow::from)),
+            self.number(guess),
         ]
     }
 

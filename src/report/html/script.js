@@ -5,8 +5,8 @@ const data = JSON.parse(byId("data").textContent);
 const texts = ["", ...data.texts];
 const findings = data.causes.flatMap((cause) =>
   cause.findings.map(([line, column, ...numbers]) => {
-    const [file, link, now, after, write, source] = numbers.map((number) => texts[number]);
-    return { cause, line, column, file, link, now, after, write, source };
+    const [file, link, now, after, write, source, holder, guess] = numbers.map((at) => texts[at]);
+    return { cause, line, column, file, link, now, after, write, source, holder, guess };
   }),
 );
 const NO_FILTER = { when: "", severity: "", rule: "", path: "", page: "", words: "" };
@@ -140,14 +140,17 @@ function causeLabel(cause) {
   return element("span", `label ${cause.severity}`, element("b", "", cause.severity), rest);
 }
 
-function drawFinding({ cause, file, line, column, link, now, after, write, source }, withCause) {
+function drawFinding(finding, withCause) {
+  const { cause, file, line, column, link, after, write, source, holder, guess } = finding;
   const place = element("span", "", element("code", "place", `${file}:${line}:${column}`));
   if (withCause) place.append(" ", causeLabel(cause));
   const row = element("div", "finding", place);
   const why = withCause && cause.message;
-  const details = { from: source, link, why, now: link && (now !== link || after) && now, after, write };
+  const now = link && (finding.now !== link || after) && finding.now;
+  const details = { from: source, link, in: holder, why, now, after, write, "did you mean": guess };
   for (const [label, value] of Object.entries(details)) {
-    if (value) row.append(element("span", "label", label), element("code", label, value));
+    const style = label === "did you mean" ? "write" : label;
+    if (value) row.append(element("span", "label", label), element("code", style, value));
   }
   return row;
 }
@@ -181,9 +184,9 @@ function drawGroup({ key, findings, error, warning }, isOpen) {
 
 // All that a finding's row and its cause show, in lower case.
 function searchText(finding) {
-  const { cause, file, line, column, source, link, now, after, write } = finding;
-  const parts = [`${file}:${line}:${column}`, source, link, now, after, write, cause.message];
-  finding.searchText ??= [...parts, causeText(cause)].join("\n").toLowerCase();
+  const { cause, file, line, column, source, link, now, after, write, holder, guess } = finding;
+  const parts = [`${file}:${line}:${column}`, source, link, now, after, write, holder, guess];
+  finding.searchText ??= [...parts, cause.message, causeText(cause)].join("\n").toLowerCase();
   return finding.searchText;
 }
 

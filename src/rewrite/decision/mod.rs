@@ -136,6 +136,10 @@ impl LinkRewriter<'_> {
         !self.old.finds_files_like(self.new)
     }
 
+    pub fn goes_to_disk(&self) -> bool {
+        self.is_for_disk() && !self.old.profile().is_disk()
+    }
+
     pub fn is_for_disk(&self) -> bool {
         self.new.profile().is_disk()
     }

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::hash::{Algorithm, Hash, WrittenHash};
 use crate::extract::{Format, Link, Purpose, Source, Span, Wanted, extract};
+use crate::fetch::{Algorithm, Hash, WrittenHash};
 use crate::resolve::join;
 use crate::rewrite::edits::Edits;
 use crate::rewrite::summary::Note;

@@ -4,16 +4,15 @@
 //! configuration. It is matched to what has that hash before the rewrite. No file can hold the
 //! hash of a file that holds its own, so the files can be put in order.
 
-mod hash;
 mod integrity;
 mod policy;
 
 use hashbrown::HashMap;
 
-pub(super) use self::hash::{Hash, find_hashes};
 use self::integrity::FileHashes;
 pub(super) use self::policy::{InlineHashes, update_own_policy};
 use super::edits::Edits;
+use crate::fetch::{Hash, find_hashes};
 use crate::server::Server;
 use crate::tree::FileId;
 

@@ -4,8 +4,8 @@ use std::collections::BTreeSet;
 
 use hashbrown::HashMap;
 
-use super::hash::{Algorithm, Hash, WrittenHash, find_hashes};
 use crate::extract::{Format, Source, inline_code};
+use crate::fetch::{Algorithm, Hash, WrittenHash, find_hashes};
 use crate::rewrite::edits::Edits;
 use crate::rewrite::summary::Note;
 

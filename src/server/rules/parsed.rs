@@ -87,7 +87,15 @@ impl<'a> ParsedRules<'a> {
             && !dialect.runs_programs_at(&text)
         {
             let purpose = Purpose::RuleTarget;
-            self.document.links.push(Link { text, span, purpose, base: None, holder, syntax });
+            self.document.links.push(Link {
+                needs_cors: false,
+                text,
+                span,
+                purpose,
+                base: None,
+                holder,
+                syntax,
+            });
         }
         self.rules.push(rule);
         self.offsets.push(span.start);

@@ -10,9 +10,9 @@ use url::Position;
 
 use super::hosts::is_on_github_domain;
 use super::paths::{published_url, splits, with_final_slash};
-use super::versions::is_version;
 use crate::extract::Format;
 use crate::resolve::{Address, split_path_end};
+use crate::site::versions::is_version;
 use crate::tree::Tree;
 
 /// About so many of a host's URLs are looked up in the site.

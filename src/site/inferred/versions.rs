@@ -5,21 +5,7 @@ use std::path::Path;
 use bstr::ByteSlice;
 
 use crate::resolve::Address;
-
-const NAMED_VERSIONS: [&str; 8] =
-    ["latest", "stable", "current", "dev", "devel", "nightly", "beta", "next"];
-
-/// Whether a folder is named like `latest`, `v2`, `3`, `1.0` or `2.x`.
-pub(super) fn is_version(name: &str) -> bool {
-    let number = name.strip_prefix(['v', 'V']).unwrap_or(name);
-    let rest = number.trim_start_matches(|it: char| it.is_ascii_digit());
-    // A long number alone is more likely a year, or the number of a build.
-    let is_number = match number.len() - rest.len() {
-        0 => false,
-        digits => rest.starts_with('.') || rest.is_empty() && digits <= 2,
-    };
-    is_number || NAMED_VERSIONS.contains(&name)
-}
+use crate::site::versions::is_version;
 
 /// Whether two paths in a site are the same but for a version, as `1.0/a.html` and `2.0/a.html` are.
 pub(super) fn differ_in_version(a: &[u8], b: &[u8]) -> bool {

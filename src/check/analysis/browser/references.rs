@@ -7,7 +7,7 @@ use url::{Position, Url};
 
 use super::written::Written;
 use crate::browser::{Request, ResourceType, Snapshot, Stage};
-use crate::extract::{Format, Purpose, Source, Wanted, extract};
+use crate::extract::{Format, Purpose, Source, Wanted, extract, opt_outs};
 use crate::resolve::{Address, split_fragment};
 use crate::site::fragment::is_served;
 
@@ -97,11 +97,12 @@ fn added_links<'s>(
     let base = &snapshot.base_url;
     let mut seen = BTreeSet::new();
     let mut added = Vec::new();
-    for (index, link) in (0..).zip(&document.links) {
+    let opted_out = opt_outs(&source, &[]);
+    for link in &document.links {
         // Whatever a script stands behind has been requested, if it matters.
         let is_judged = link.purpose.needs_file()
             && link.holder.element != Some("script")
-            && document.opted_out.binary_search(&index).is_err();
+            && opted_out.binary_search(&link.span.start).is_err();
         let is_written = written.contains(&*link.text)
             || base.join(&link.text).is_ok_and(|url| written.contains(url.as_str()));
         if !is_judged || is_written || !seen.insert(&*link.text) {

@@ -1,10 +1,10 @@
 //! The links that browsers treat differently once they lead to another origin than their page's.
 
-use crate::extract::{Link, Purpose};
+use crate::extract::{Link, Purpose, Role};
 
 /// What a browser does with a link to another origin.
-#[derive(Clone, Copy)]
-pub(super) enum CrossOrigin {
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CrossOrigin {
     Allowed,
     /// It loads the file only if the other host answers with a CORS header.
     NeedsCors,
@@ -34,9 +34,23 @@ impl CrossOrigin {
             // These are the modules of an import map.
             ("script", "") if link.purpose == Purpose::Resource => Self::NeedsCors,
             ("import", "") => Self::NeedsCors,
-            _ if has_integrity => Self::NeedsCors,
+            _ if has_integrity || link.needs_cors => Self::NeedsCors,
             _ if matches!(link.purpose, Purpose::Font | Purpose::Manifest) => Self::NeedsCors,
             _ => Self::Allowed,
         }
     }
+}
+
+/// Whether a page that is opened from disk fails to load another file there. Each file has an origin
+/// of its own, and no server to send a CORS header.
+pub(crate) fn is_blocked_on_disk(link: &Link<'_>, has_integrity: bool) -> bool {
+    // Browsers make an exception for fonts. A page works without its manifest and its preloads.
+    let is_needed = link.purpose.role() == Role::Resource
+        && !matches!(link.purpose, Purpose::Font | Purpose::Manifest)
+        && (link.holder.element != Some("link") || link.purpose == Purpose::Stylesheet);
+    is_needed
+        && matches!(
+            CrossOrigin::of(link, has_integrity),
+            CrossOrigin::NeedsCors | CrossOrigin::Blocked
+        )
 }

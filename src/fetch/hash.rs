@@ -1,5 +1,6 @@
 //! A hash as subresource integrity and Content Security Policy write it: `sha256-` and base 64.
 
+use std::fmt;
 use std::sync::LazyLock;
 
 use base64::Engine;
@@ -10,26 +11,55 @@ use sha2::{Digest, Sha256, Sha384, Sha512};
 use crate::extract::Span;
 
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub(in crate::rewrite) enum Algorithm {
+pub(crate) enum Algorithm {
     Sha256,
     Sha384,
     Sha512,
 }
 
 #[derive(Clone, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
-pub(in crate::rewrite) struct Hash {
+pub(crate) struct Hash {
     pub algorithm: Algorithm,
     /// In standard base 64, with no padding.
     pub digest: String,
 }
 
 /// A hash where it stands in a text.
-pub(in crate::rewrite) struct WrittenHash {
+pub(crate) struct WrittenHash {
     pub hash: Hash,
     /// The span of its digest, without the padding.
     pub span: Span,
     /// How the `'` before it is written, if it has one, as each hash of a policy does.
     pub quote: Option<&'static str>,
+}
+
+/// What an `integrity` attribute demands of a file.
+pub(crate) struct Integrity {
+    /// Browsers use only the strongest algorithm that is named.
+    pub algorithm: Algorithm,
+    /// The file must have one of these. A digest of the wrong length matches no file, and is not here.
+    pub hashes: Vec<Hash>,
+}
+
+impl Integrity {
+    /// Reads the attribute's value as it is written. Browsers ignore one that has no hash.
+    pub fn parse(value: &str) -> Option<Self> {
+        let is_named = |algorithm: &Algorithm| {
+            let digests =
+                value.split_ascii_whitespace().filter_map(|it| it.strip_prefix(algorithm.prefix()));
+            digests.filter_map(split_digit).next().is_some()
+        };
+        let algorithm = Algorithm::ALL.into_iter().rfind(is_named)?;
+        let hashes = find_hashes(value).into_iter().map(|written| written.hash);
+        Some(Self { algorithm, hashes: hashes.filter(|it| it.algorithm == algorithm).collect() })
+    }
+}
+
+impl fmt::Display for Hash {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (_, padding) = self.algorithm.digits_and_padding();
+        write!(f, "{}{}{padding}", self.algorithm.prefix(), self.digest)
+    }
 }
 
 const QUOTES: [&str; 6] = ["\\'", "'", "&#39;", "&#x27;", "&apos;", "\\u0027"];
@@ -71,7 +101,7 @@ impl Algorithm {
 }
 
 /// The hashes in a text of any format, in order.
-pub(in crate::rewrite) fn find_hashes(text: &str) -> Vec<WrittenHash> {
+pub(crate) fn find_hashes(text: &str) -> Vec<WrittenHash> {
     // The letters of a prefix may be in either case, so the search is for the rest.
     static NUMBERS: LazyLock<[Finder<'static>; 3]> =
         LazyLock::new(|| Algorithm::ALL.map(|it| Finder::new(&it.prefix()["sha".len()..])));

@@ -1,0 +1,7 @@
+//! What browsers refuse to load even though it exists, by its origin or by its hash.
+
+mod cross_origin;
+mod hash;
+
+pub(crate) use self::cross_origin::{CrossOrigin, is_blocked_on_disk};
+pub(crate) use self::hash::{Algorithm, Hash, Integrity, WrittenHash, find_hashes};
