@@ -122,13 +122,8 @@ impl<'p> PageFindings<'p> {
             .filter(|it| is_error(it))
             .map(|it| (it.offset, it.problem.deployment()))
             .collect();
-        let has_base = links.iter().any(|link| link.base.is_some());
         let mut without_base = None;
         for finding in self.findings.iter_mut().filter(|it| is_error(it)) {
-            let is_font = finding.purpose == Some(Purpose::Font);
-            if !is_font && !has_base {
-                continue;
-            }
             let Ok(index) = links.binary_search_by_key(&finding.offset, |it| it.span.start) else {
                 continue;
             };
@@ -139,7 +134,7 @@ impl<'p> PageFindings<'p> {
                 let base = &links[base as usize];
                 without_base.blame(context, &mut finding.problem, &links[index], base);
             }
-            if is_font {
+            if finding.purpose == Some(Purpose::Font) {
                 let deployments = [0, finding.problem.deployment()];
                 let works = |link: &Link<'_>| {
                     !deployments.iter().any(|&it| broken_fonts.contains(&(link.span.start, it)))
