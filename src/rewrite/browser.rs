@@ -2,15 +2,13 @@
 
 use std::path::PathBuf;
 
-use hashbrown::HashSet;
-
 use super::options::{Output, RewriteOptions};
 use super::summary::{Note, Remark, RewriteSummary};
 use crate::check::BrowserRun;
 use crate::error::{Error, OptionsError};
 use crate::server::Server;
 use crate::site::{Site, SiteOptions};
-use crate::tree::{FileId, Tree};
+use crate::tree::Tree;
 
 pub(super) struct Trial {
     run: BrowserRun,
@@ -54,25 +52,17 @@ impl Trial {
             return Err(error);
         }
         let comparison = self.run.after_rewrite(&written, &server, self.keeps_metadata)?;
-        if comparison.is_clean() {
-            clear_frameworks(summary, old, &self.run.seen_files(old));
-        }
+        // The text of such a remark names its framework.
+        let is_framework = |remark: &Remark| remark.note == Note::FrameworkBase;
+        let evidence = summary.remarks.iter().filter(|it| is_framework(it));
+        let builds = comparison.proof.builds(evidence.map(|it| (&*it.link, &*it.file)));
+        summary.revise_remarks(|remark| {
+            let is_cleared = is_framework(remark) && builds.contains(&remark.link, &remark.file);
+            (!is_cleared).then_some(remark.note)
+        });
         summary.browser_findings = comparison.into_findings();
         summary.browser = Some(self.run.summary());
         summary.advice.extend(self.run.note());
         Ok(())
     }
-}
-
-/// A framework whose script ran after the move, and did no harm, has disproved the evidence. The
-/// text of such a remark names its framework.
-fn clear_frameworks(summary: &mut RewriteSummary, old: &Site<'_>, seen: &HashSet<FileId>) {
-    let is_framework = |remark: &Remark| remark.note == Note::FrameworkBase;
-    let has_run = |remark: &Remark| {
-        old.tree.file(remark.file.as_bytes()).is_some_and(|it| seen.contains(&it))
-    };
-    let proved = summary.remarks.iter().filter(|it| is_framework(it) && has_run(it));
-    let proved: HashSet<_> = proved.map(|remark| remark.link.clone()).collect();
-    summary
-        .revise_remarks(|it| (!is_framework(it) || !proved.contains(&it.link)).then_some(it.note));
 }

@@ -98,6 +98,21 @@ fn many_links_to_absent_anchors_of_their_own_page_are_routes() {
 
 #[test]
 #[ignore = "needs a browser"]
+#[cfg(feature = "scripts")]
+fn a_missing_import_is_reported_once_whether_or_not_a_check_can_see_it() {
+    let site = Scratch::with(&[
+        ("index.html", "<script type=module src=app.js></script>"),
+        ("app.js", "import('./gone.js'); import(['./la', 'zy.js'].join(''))"),
+        ("lazy.js", "import './lost.js'"),
+    ]);
+    assert_eq!(
+        site.findings("--browser"),
+        ["error missing-target app.js ./gone.js", "error missing-target index.html /lost.js"]
+    );
+}
+
+#[test]
+#[ignore = "needs a browser"]
 fn a_written_link_is_reported_once_whatever_scripts_do_with_it() {
     let page = "<a href=gone.html></a><img src=gone.png>
         <script>document.querySelector('a').href += ''; new Image().src = document.images[0].src</script>";

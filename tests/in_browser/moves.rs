@@ -159,3 +159,26 @@ fn a_frameworks_build_is_cleared_if_it_proves_to_work() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs a browser"]
+#[cfg(feature = "scripts")]
+fn nothing_is_cleared_that_the_browser_has_not_seen_to_work() {
+    let build = r#"const rel = "modulepreload", url = (path) => "/" + path;"#;
+    let page = "<script src=app.js></script>";
+    let later = format!(r#"{build} onkeydown = () => fetch("/data.json")"#);
+    let site = Scratch::with(&[
+        ("index.html", page),
+        ("app.js", &later),
+        ("data.json", "{}"),
+        ("other/index.html", page),
+        ("other/app.js", build),
+    ]);
+    assert_eq!(
+        site.findings("--move-to /v2/ --browser --browser-pages index.html"),
+        [
+            "moved error pinned-in-script app.js /data.json",
+            "moved error pinned-in-script other/app.js /"
+        ]
+    );
+}

@@ -15,17 +15,20 @@ mod differences;
 
 mod review;
 
+mod proof;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use hashbrown::{HashMap, HashSet};
 use url::Url;
 
+use self::proof::Proof;
 use self::review::{Known, Review, without_query};
 use self::selection::MOST_PAGES;
 use self::written::served_file;
-use crate::browser::{Browser, Follow, Host, Load, Visit};
+use crate::browser::{Browser, Follow, Host, Load, ResourceType, Visit};
 use crate::browser_options::{BrowserOptions, BrowserSummary};
-use crate::check::model::{Finding, Policy, Severity};
+use crate::check::model::{Finding, Policy, Rule, Severity};
 use crate::check::rules::{Context, Suggester};
 use crate::error::Error;
 use crate::extract::Format;
@@ -50,15 +53,10 @@ pub(crate) struct BrowserRun {
 pub(crate) struct Comparison {
     findings: Vec<Finding>,
     of_written_links: Vec<Finding>,
+    pub proof: Proof,
 }
 
 impl Comparison {
-    /// Whether the pages work as well as they did before.
-    pub fn is_clean(&self) -> bool {
-        let mut all = self.findings.iter().chain(&self.of_written_links);
-        all.all(|finding| finding.severity != Severity::Error)
-    }
-
     pub fn into_findings(mut self) -> Vec<Finding> {
         self.findings.append(&mut self.of_written_links);
         sort(&mut self.findings);
@@ -85,17 +83,6 @@ impl BrowserRun {
         let suggester = Suggester::new(site);
         let context = Context::new(site, [&site.server, new], &suggester);
         self.compare(&Context { keeps_metadata, ..context }, 1)
-    }
-
-    /// The pages that were loaded, and the files that they asked for.
-    pub fn seen_files(&self, site: &Site<'_>) -> HashSet<FileId> {
-        let host = Host { site, server: &site.server };
-        let mut files = HashSet::new();
-        for (page, load) in in_site(&self.loads, site) {
-            let requests = load.stages().flat_map(|stage| stage.requests.keys());
-            files.extend(requests.filter_map(|url| served_file(host, url)).chain([page]));
-        }
-        files
     }
 
     pub fn summary(&self) -> BrowserSummary {
@@ -181,11 +168,28 @@ impl BrowserRun {
         let loads = self.load(host, &visits)?;
 
         let mut review = Review::new(context, deployment);
+        let mut ran = Vec::new();
+        let mut is_complete = true;
         for ((page, before), after) in in_site(&self.loads, host.site).zip(&loads) {
             review.moved(page, before, after, &self.known);
+            is_complete &= before.timeout.is_none()
+                && after.timeout.is_none()
+                && before.followed.is_some() == after.followed.is_some();
+            let requests = after.stages().flat_map(|stage| &stage.requests);
+            let scripts = requests.filter(|(_, it)| it.resource_type == ResourceType::Script);
+            ran.extend(scripts.filter_map(|(url, _)| host.server.file_at(url)).chain([page]));
         }
         let Review { findings, of_written_links, .. } = review;
-        Ok(Comparison { findings, of_written_links })
+        // What is only a warning for lack of an external resource proves nothing either.
+        let is_failure = |finding: &Finding| {
+            finding.severity == Severity::Error
+                || matches!(finding.rule(), Rule::UncaughtError | Rule::LostText)
+        };
+        let mut proof = Proof::default();
+        if is_complete && !findings.iter().chain(&of_written_links).any(is_failure) {
+            proof.ran.extend(ran.into_iter().map(|file| host.site.tree.name(file).into_owned()));
+        }
+        Ok(Comparison { findings, of_written_links, proof })
     }
 }
 
@@ -238,13 +242,10 @@ pub(in crate::check) fn check(
         seen => Some((lacking_as_written(file, fragment)?, seen.is_some())),
     };
 
-    let seen_files = run.seen_files(site);
     let mut found = run.review(context, &lacking);
     for deployment in 1..context.deployments.len() {
         let comparison = run.compare(context, deployment)?;
-        if comparison.is_clean() {
-            clear_frameworks(findings, deployment, &seen_files);
-        }
+        comparison.proof.clear(context, policy, deployment, findings);
         found.extend(comparison.findings);
     }
     // Scripts name files in ways that a check reads too, such as in a table of chunks.
@@ -266,20 +267,6 @@ pub(in crate::check) fn check(
     let mut found: Vec<_> = found.into_iter().filter_map(|it| policy.filter(it)).collect();
     sort(&mut found);
     Ok(Additions { findings: found, edges, summary: run.summary(), note: run.note() })
-}
-
-/// A compiled base is only evidence. A framework whose script ran after the move, and did no harm,
-/// has disproved it.
-fn clear_frameworks(findings: &mut Vec<Finding>, deployment: usize, seen: &HashSet<FileId>) {
-    let of_move = |finding: &Finding| finding.problem.deployment() == deployment;
-    let has_run = |finding: &&Finding| finding.file.id.is_some_and(|file| seen.contains(&file));
-    let proved: HashSet<_> = findings
-        .iter()
-        .filter(|it| of_move(it))
-        .filter(has_run)
-        .filter_map(Finding::framework)
-        .collect();
-    findings.retain(|it| !of_move(it) || it.framework().is_none_or(|name| !proved.contains(name)));
 }
 
 fn in_site<'a>(

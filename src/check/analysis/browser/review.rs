@@ -11,6 +11,7 @@ use super::written::{Written, served_file};
 use crate::browser::{Host, Load, Location, Stage};
 use crate::check::model::{FileRef, Finding, Problem, Rule, Severity};
 use crate::check::rules::{self, Base, Context, Evaluation, PageFlags, Reference};
+use crate::extract::Format;
 use crate::position::Position;
 use crate::resolve::Address;
 use crate::tree::FileId;
@@ -275,7 +276,11 @@ impl<'a> Review<'a> {
         let Some(url) = &reference.url else { return false };
         // A router shows another page's content without loading that page's file.
         let routed = scene.stage.snapshot.as_ref().map(|snapshot| &snapshot.url);
-        let mut files = [&scene.url].into_iter().chain(routed).chain(initiator.map(|it| &it.url));
+        // A check follows the imports only of those scripts that it knows to be loaded.
+        let format = |url| self.host.site.format(served_file(self.host, url)?);
+        let holder =
+            initiator.map(|it| &it.url).filter(|url| format(url) != Some(Format::JavaScript));
+        let mut files = [&scene.url].into_iter().chain(routed).chain(holder);
         files.any(|file| self.written.at(file).urls.contains_key(url))
     }
 
