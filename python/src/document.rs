@@ -43,7 +43,7 @@ impl<'a> Input<'a> {
         }
     }
 
-    fn place<'d, T>(
+    fn place<'d, T: AsRef<[u8]>>(
         &self,
         document: StandaloneDocument<'d, T>,
     ) -> Result<StandaloneDocument<'d, T>, Error> {

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::document_type::{DocumentType, detected_format};
 use crate::error::Error;
-use crate::extract::{Document, Format, Source, Wanted};
+use crate::extract::{Document, Edit, Format, Source, Wanted};
 use crate::limits::{FILE_BYTES, Limit};
 use crate::list::{self, ListedLink, Listing, list_standalone};
 use crate::resolve::DocumentUrl;
@@ -33,7 +33,7 @@ use crate::site::extract_standalone;
 #[must_use]
 pub struct StandaloneDocument<'a, T = String> {
     content: Content<'a>,
-    to_output: fn(Vec<u8>) -> T,
+    splice: fn(&Source<'_>, &[Edit]) -> T,
     name: Option<&'a Path>,
     url: Option<DocumentUrl>,
     document_type: Option<DocumentType>,
@@ -49,22 +49,20 @@ enum Content<'a> {
 impl<'a> StandaloneDocument<'a, String> {
     /// A document that is decoded already, so that any encoding that it declares is passed over.
     pub fn from_text(text: &'a str) -> Self {
-        Self::new(Content::Text(text), |bytes| {
-            String::from_utf8(bytes).expect("edits to a text are texts, at the edges of characters")
-        })
+        Self::new(Content::Text(text), |source, edits| source.spliced_text(edits))
     }
 }
 
 impl<'a> StandaloneDocument<'a, Vec<u8>> {
     /// A document in the encoding that it declares, or else in UTF-8. A rewrite keeps the encoding.
     pub fn from_bytes(bytes: &'a [u8]) -> Self {
-        Self::new(Content::Bytes(bytes), |bytes| bytes)
+        Self::new(Content::Bytes(bytes), |source, edits| source.spliced_bytes(edits))
     }
 }
 
-impl<'a, T> StandaloneDocument<'a, T> {
-    fn new(content: Content<'a>, to_output: fn(Vec<u8>) -> T) -> Self {
-        Self { content, to_output, name: None, url: None, document_type: None, fragments: false }
+impl<'a, T: AsRef<[u8]>> StandaloneDocument<'a, T> {
+    fn new(content: Content<'a>, splice: fn(&Source<'_>, &[Edit]) -> T) -> Self {
+        Self { content, splice, name: None, url: None, document_type: None, fragments: false }
     }
 
     /// Sets its own URL. With none it is at the root of an unnamed origin.
@@ -97,7 +95,9 @@ impl<'a, T> StandaloneDocument<'a, T> {
         let style = Some(Style::Absolute);
         let options = RewriteOptions { style, fragments: self.fragments, ..Default::default() };
         let source = self.source()?;
-        self.whole(&source, rewrite_standalone(self.name(), &source, &self.url(), None, &options)?)
+        let rewritten =
+            rewrite_standalone(self.splice, self.name(), &source, &self.url(), None, &options)?;
+        self.whole(&source, rewritten)
     }
 
     /// Does what [`links`](crate::links) does. Ranges are in the text or the bytes as they were given.
@@ -126,7 +126,10 @@ impl<'a, T> StandaloneDocument<'a, T> {
         let links = self.all_links(&source, &document)?;
         debug_assert_eq!(links.len(), document.links.len());
         let replacements = links.iter().enumerate().filter_map(|(at, link)| Some((at, map(link)?)));
-        self.whole(&source, replace_links(self.name(), &source, &document, replacements)?)
+        self.whole(
+            &source,
+            replace_links(self.splice, self.name(), &source, &document, replacements)?,
+        )
     }
 
     /// Does what [`list_document`](crate::list_document) does.
@@ -150,9 +153,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
         move_to: Option<&DocumentUrl>,
         options: &RewriteOptions,
     ) -> Result<(T, RewriteSummary), Error> {
-        let (bytes, summary) =
-            rewrite_standalone(self.name(), &self.source()?, &self.url(), move_to, options)?;
-        Ok(((self.to_output)(bytes), summary))
+        rewrite_standalone(self.splice, self.name(), &self.source()?, &self.url(), move_to, options)
     }
 
     fn name(&self) -> &'a Path {
@@ -198,7 +199,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
     fn whole(
         &self,
         source: &Source<'_>,
-        (bytes, summary): (Vec<u8>, RewriteSummary),
+        (content, summary): (T, RewriteSummary),
     ) -> Result<T, Error> {
         for remark in summary.remarks {
             let (path, line) = (self.name().to_owned(), remark.line);
@@ -211,7 +212,7 @@ impl<'a, T> StandaloneDocument<'a, T> {
                 return Err(Error::LinkNotWritten { path, line, column, is_undecodable });
             }
         }
-        Ok((self.to_output)(bytes))
+        Ok(content)
     }
 }
 

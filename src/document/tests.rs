@@ -130,16 +130,13 @@ fn html5ever_finds_the_same_urls_in_fragments_and_mails_and_all_are_absolute() {
     let mut changed = 0;
     for round in 0..2000 {
         let (html, base) = (generated(&mut random, &MAIL_PLACES), BASES[round % 3]);
-        // This names the page itself, like `#f`.
-        if html.contains("https:#") {
-            continue;
-        }
         let (old, old_rest) = parsed(&html);
         let (new, new_rest) = parsed(&absolutize(&html, base).expect(&html));
         assert_eq!((old.len(), old_rest), (new.len(), new_rest), "{html}");
         let base = Url::parse(base).unwrap();
         for (old, new) in old.iter().zip(&new) {
-            let is_left = old.starts_with('#') || old.contains("{{");
+            let is_left = old.trim_start_matches("https:").trim_start().starts_with('#')
+                || old.contains("{{");
             if let (Ok(url), false) =
                 (crate::resolve::join(&base, old, encoding_rs::UTF_8), is_left)
             {

@@ -105,11 +105,13 @@ impl Link<'_> {
         let old_name = replaced.as_bytes().rsplit(|&byte| byte == b'/').next().unwrap_or_default();
         let keeps_name =
             edit.text.as_bytes().strip_suffix(old_name).is_some_and(|rest| rest.ends_with(b"/"));
-        let only_adds_before_slash =
-            replaced.is_empty() && source.text[edit.span.end as usize..].starts_with('/');
+        let ends_before_name = source.text[edit.span.end as usize..].starts_with('/');
         self.syntax.layers().next().is_some_and(is_plain_layer)
-            && matches!(before.last(), Some(b'"' | b'\'' | b'=' | b'(' | b',' | b' ' | b'\n'))
-            && (keeps_name || only_adds_before_slash)
+            && matches!(
+                before.last(),
+                Some(b'"' | b'\'' | b'=' | b'(' | b',' | b';' | b' ' | b'\n')
+            )
+            && (keeps_name || ends_before_name)
             && (replaced.is_empty() || needs_no_escape(replaced))
             && needs_no_escape(&edit.text)
     }
@@ -144,8 +146,7 @@ fn offset_through(layers: &[Layer], raw: &str, tail: &str) -> Option<usize> {
 /// Whether the text can be written as it is in any layer, as most new texts can.
 fn needs_no_escape(text: &str) -> bool {
     // With no early exit, this compiles to vector instructions.
-    let needs_no_escape =
-        |byte: u8| matches!(byte, b'-'..=b':' | b'?'..=b'Z' | b'a'..=b'z' | b'_' | b'%' | b'#');
+    let needs_no_escape = |byte: u8| matches!(byte, b'-'..=b':' | b'?'..=b'Z' | b'a'..=b'z' | b'_' | b'%' | b'#' | b'~');
     text.bytes().fold(!text.is_empty(), |all, byte| all & needs_no_escape(byte))
 }
 

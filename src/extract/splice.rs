@@ -31,6 +31,28 @@ impl Source<'_> {
         }
     }
 
+    pub(crate) fn spliced_bytes(&self, edits: &[Edit]) -> Vec<u8> {
+        let mut bytes = Vec::new();
+        self.splice(edits, &mut bytes);
+        bytes
+    }
+
+    /// Like [`Self::spliced_bytes`], for a source that was given as text.
+    pub(crate) fn spliced_text(&self, edits: &[Edit]) -> String {
+        let added: usize = edits.iter().map(|edit| edit.text.len()).sum();
+        let mut out = String::with_capacity(self.bytes.len() + added);
+        if self.bytes.len() > self.text.len() {
+            out.push('\u{FEFF}');
+        }
+        let mut copied = 0;
+        for edit in edits {
+            out += &self.text[copied..edit.span.start as usize];
+            out += &edit.text;
+            copied = edit.span.end as usize;
+        }
+        out + &self.text[copied..]
+    }
+
     /// Appends the file's bytes, with the edits made. They must be in order and not overlap.
     pub(crate) fn splice(&self, edits: &[Edit], out: &mut Vec<u8>) {
         let bytes = self.bytes;

@@ -15,6 +15,9 @@ use crate::shortcuts::Shortcut;
 /// Reads links from a document's new text, in the way that they were read from the old.
 pub(super) type Extractor<'e> = dyn for<'s> Fn(&'s Source<'s>) -> Result<Document<'s>, Error> + 'e;
 
+/// Makes edits to a document, and gives its new text or bytes.
+pub(crate) type Splice<T> = fn(&Source<'_>, &[Edit]) -> T;
+
 pub(super) struct Edits<'d> {
     pub source: &'d Source<'d>,
     pub document: &'d Document<'d>,
@@ -43,8 +46,8 @@ impl<'d> Edits<'d> {
         Self {
             source,
             document,
-            changes: Vec::new(),
-            of_links: Vec::new(),
+            changes: Vec::with_capacity(document.links.len()),
+            of_links: Vec::with_capacity(document.links.len()),
             outside_links: Vec::new(),
             remarks: Vec::new(),
             counts: Vec::new(),
@@ -100,22 +103,33 @@ impl<'d> Edits<'d> {
     /// The bytes are read again, and must give the same links with just the changes meant. A change
     /// that does not read back is dropped; if that is not enough, the document is left as it is.
     pub fn finish(
-        mut self,
+        self,
         name: &str,
         extract: &Extractor<'_>,
         summary: &mut RewriteSummary,
     ) -> Result<Option<Vec<u8>>, Error> {
+        self.finish_with(|source, edits| source.spliced_bytes(edits), name, extract, summary)
+    }
+
+    /// Like [`Self::finish`], with the result in the form that `splice` gives it.
+    pub fn finish_with<T: AsRef<[u8]>>(
+        mut self,
+        splice: Splice<T>,
+        name: &str,
+        extract: &Extractor<'_>,
+        summary: &mut RewriteSummary,
+    ) -> Result<Option<T>, Error> {
         let mut is_first_try = true;
         let bytes = loop {
             if !self.has_edits() {
                 break None;
             }
-            let bytes = self.splice();
+            let bytes = splice(self.source, &self.in_order());
             if self.are_inert() && Shortcut::InertEdits.take() {
                 break Some(bytes);
             }
             let misread = {
-                let source = self.source.revised(&bytes);
+                let source = self.source.revised(bytes.as_ref());
                 self.misread_links(&source, &extract(&source)?)
             };
             match misread {
@@ -150,17 +164,18 @@ impl<'d> Edits<'d> {
 
     /// The document's bytes with the edits so far, which are not yet proved.
     pub fn splice(&self) -> Vec<u8> {
-        let mut bytes = Vec::new();
+        self.source.spliced_bytes(&self.in_order())
+    }
+
+    fn in_order(&self) -> Cow<'_, [Edit]> {
         if self.outside_links.is_empty() {
-            self.source.splice(&self.of_links, &mut bytes);
-        } else {
-            let outside_links = self.outside_links.iter().map(|(edit, _)| edit);
-            let mut edits: Vec<_> = self.of_links.iter().chain(outside_links).cloned().collect();
-            edits.sort_by_key(|edit| edit.span.start);
-            edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
-            self.source.splice(&edits, &mut bytes);
+            return Cow::Borrowed(&self.of_links);
         }
-        bytes
+        let outside_links = self.outside_links.iter().map(|(edit, _)| edit);
+        let mut edits: Vec<_> = self.of_links.iter().chain(outside_links).cloned().collect();
+        edits.sort_by_key(|edit| edit.span.start);
+        edits.dedup_by(|later, earlier| later.span.start < earlier.span.end);
+        Cow::Owned(edits)
     }
 
     /// The indices of the links that `new` does not have as they are meant, in order. Returns

@@ -28,7 +28,14 @@ fn promise_for(name: &str, bytes: &[u8], style: Option<Style>, to: &str) {
     let [now, after] = [HOME, to].map(|top| format!("{top}{name}").parse::<DocumentUrl>().unwrap());
     let options = RewriteOptions { style, ..RewriteOptions::default() };
     let rewrite = |bytes: &[u8], url| {
-        rewrite_standalone(name.as_ref(), &decode(name, bytes), url, Some(&after), &options)
+        rewrite_standalone(
+            |source, edits| source.spliced_bytes(edits),
+            name.as_ref(),
+            &decode(name, bytes),
+            url,
+            Some(&after),
+            &options,
+        )
     };
     // It fails only for a document that is past a limit.
     let Ok((rewritten, summary)) = rewrite(bytes, &now) else {

@@ -4,7 +4,7 @@ use std::path::Path;
 
 use super::decision::LinkRewriter;
 use super::document::DocumentRewriter;
-use super::edits::Edits;
+use super::edits::{Edits, Splice};
 use super::hashes::update_own_policy;
 use super::heading::begin_summary;
 use super::options::RewriteOptions;
@@ -18,14 +18,15 @@ use crate::shortcuts::Shortcut;
 use crate::site::{GlobSet, extract_standalone};
 use crate::tree::Tree;
 
-/// Gives the new bytes of the document that is at `now`, and that remarks call `name`.
-pub(crate) fn rewrite_standalone(
+/// Gives the new content of the document that is at `now`, and that remarks call `name`.
+pub(crate) fn rewrite_standalone<T: AsRef<[u8]>>(
+    splice: Splice<T>,
     name: &Path,
     source: &Source<'_>,
     now: &DocumentUrl,
     move_to: Option<&DocumentUrl>,
     options: &RewriteOptions,
-) -> Result<(Vec<u8>, RewriteSummary), Error> {
+) -> Result<(T, RewriteSummary), Error> {
     refuse_options_for_site(options)?;
     let tree = Tree::empty();
     let server_at = |address| Server::new(&tree, address, Profile::default(), &mut Vec::new());
@@ -49,18 +50,19 @@ pub(crate) fn rewrite_standalone(
     );
     name_stale_policy(&mut edits, old.address(), new.address());
     let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
-    let content = finish(name, edits, wanted, &mut summary)?;
+    let content = finish(splice, name, edits, wanted, &mut summary)?;
     summary.conclude(link_rewriter.is_move());
     Ok((content, summary))
 }
 
-/// Gives the document's bytes with new texts for some links, which come by rising index.
-pub(crate) fn replace_links(
+/// Gives the document's content with new texts for some links, which come by rising index.
+pub(crate) fn replace_links<T: AsRef<[u8]>>(
+    splice: Splice<T>,
     name: &Path,
     source: &Source<'_>,
     document: &Document<'_>,
     replacements: impl Iterator<Item = (usize, String)>,
-) -> Result<(Vec<u8>, RewriteSummary), Error> {
+) -> Result<(T, RewriteSummary), Error> {
     let mut edits = Edits::new(source, document);
     edits.has_arbitrary_texts = true;
     for (index, text) in replacements {
@@ -72,29 +74,31 @@ pub(crate) fn replace_links(
         }
     }
     let mut summary = RewriteSummary::default();
-    let content = finish(name, edits, Wanted::default(), &mut summary)?;
+    let content = finish(splice, name, edits, Wanted::default(), &mut summary)?;
     Ok((content, summary))
 }
 
-fn finish(
+fn finish<T: AsRef<[u8]>>(
+    splice: Splice<T>,
     name: &Path,
     mut edits: Edits<'_>,
     wanted: Wanted,
     summary: &mut RewriteSummary,
-) -> Result<Vec<u8>, Error> {
+) -> Result<T, Error> {
     let Document { links, scripts, .. } = edits.document;
     let keeps_code = scripts.is_empty() && !links.iter().any(Link::may_be_in_code);
     if !(keeps_code && Shortcut::UnchangedCode.take()) {
         update_own_policy(&mut edits);
     }
-    let old = edits.source.bytes;
-    let content = edits.finish(
+    let old = edits.source;
+    let content = edits.finish_with(
+        splice,
         &name.to_string_lossy(),
         &|source| extract_standalone(name, source, Wanted { scripts: false, ..wanted }),
         summary,
     )?;
     summary.files_changed = usize::from(content.is_some());
-    Ok(content.unwrap_or_else(|| old.to_vec()))
+    Ok(content.unwrap_or_else(|| splice(old, &[])))
 }
 
 fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError> {

@@ -38,16 +38,17 @@ impl LinkRewriter<'_> {
         let (from, mut form) = (self.old.address(), Form::of(input.written));
         let resolve = |base| join(base, input.written, input.flags.encoding).ok();
         let old_url = resolve(&input.bases[0]).ok_or(Note::Unparsable)?;
-        self.check_rewritable(input, form, &old_url)?;
         let is_made_absolute = self.options.style == Some(Style::Absolute);
         // Under a base of its own scheme, `https:a` is as relative as `a`.
-        let only_seems_absolute = || {
-            input.written.split_once(':').is_some_and(|(_, rest)| !rest.starts_with("//"))
-                && Url::parse(input.written).as_ref() != Ok(&old_url)
-        };
-        if is_made_absolute && form == Form::Absolute && only_seems_absolute() {
-            form = Form::PathRelative;
+        if is_made_absolute
+            && form == Form::Absolute
+            && let Some((_, rest)) = input.written.split_once(':')
+            && !rest.starts_with("//")
+            && Url::parse(input.written).as_ref() != Ok(&old_url)
+        {
+            form = if Form::of(rest).is_same_document() { Form::Empty } else { Form::PathRelative };
         }
+        self.check_rewritable(input, form, &old_url)?;
         let as_written = if input.bases[0] == input.bases[1] {
             Some(old_url.clone())
         } else {
