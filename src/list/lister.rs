@@ -24,7 +24,8 @@ pub(super) struct Location<'a> {
     pub url: Url,
 }
 
-/// Each thread has one, with its own cache.
+/// Each thread has one, with its own cache. Without that, listing an MkDocs site takes 23% more
+/// instructions.
 pub(super) struct Lister<'a> {
     tree: &'a Tree,
     server: &'a Server<'a>,

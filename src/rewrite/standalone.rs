@@ -85,6 +85,7 @@ fn finish<T: AsRef<[u8]>>(
     wanted: Wanted,
     summary: &mut RewriteSummary,
 ) -> Result<T, Error> {
+    // The search for hashes would add 5% to the instructions on a Jekyll site, and 53% on a Hugo site.
     let Document { links, scripts, .. } = edits.document;
     let keeps_code = scripts.is_empty() && !links.iter().any(Link::may_be_in_code);
     if !(keeps_code && Shortcut::UnchangedCode.take()) {
