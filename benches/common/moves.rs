@@ -59,9 +59,11 @@ pub fn score(tree: &Path, share: f64, seed: u64) -> Score {
                 1 => format!("{directory}renamed-{number}.html"),
                 _ => format!("moved-{}/renamed-{number}.html", random.u8(..20)),
             };
-            let text = String::from_utf8_lossy(&fs::read(&original).unwrap()).into_owned();
+            // With a character for each byte, a page keeps whatever encoding it has.
+            let text: String = fs::read(&original).unwrap().into_iter().map(char::from).collect();
+            let bytes: Vec<_> = edited(&text, &mut random).chars().map(|it| it as u8).collect();
             fs::create_dir_all(new.join(&moved).parent().unwrap()).unwrap();
-            fs::write(new.join(&moved), edited(&text, &mut random)).unwrap();
+            fs::write(new.join(&moved), bytes).unwrap();
             moves.insert(page, moved);
         } else if !(1.2..1.4).contains(&lot) {
             copy(&original, &new.join(&page));
