@@ -60,7 +60,7 @@ pub enum Error {
         is_undecodable: bool,
     },
     /// The directory holds no HTML page, so a pass would mean nothing.
-    #[error("{}: no HTML page found; name the directory that holds the built site", .0.display())]
+    #[error("{}: no HTML page found; build the site first, and name the folder that the build writes", .0.display())]
     NoPages(PathBuf),
     /// The earlier release lists nothing, so a pass would mean nothing.
     #[error("{}: this file lists no URL, so there is nothing to compare with", .0.display())]

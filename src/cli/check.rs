@@ -12,6 +12,7 @@ use linkshift::{
 };
 
 use super::config::{Flags, Key, option_group};
+use super::not_a_site;
 use super::options::browser::BrowserArgs;
 use super::options::external::ExternalArgs;
 use super::options::fix::FixArgs;
@@ -130,6 +131,11 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
     } else {
         (check(dir, &options)?, Status::Passed)
     };
+    if !report.passed()
+        && let Some(hint) = not_a_site::unbuilt_sources(dir)
+    {
+        report.hints.insert(0, hint);
+    }
     if let Some(path) = config_file {
         report.notes.push(format!("options were read from {}", path.display()));
     }

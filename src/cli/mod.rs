@@ -7,8 +7,10 @@ mod init;
 mod input;
 mod list;
 mod manual;
+mod not_a_site;
 mod options;
 mod output;
+mod peers;
 mod progress;
 mod redirects;
 mod remedy;
@@ -29,13 +31,29 @@ use self::options::general::GeneralArgs;
 pub use self::output::Status;
 
 pub fn run() -> Status {
-    dispatch(&args::command().get_matches()).unwrap_or_else(|error| {
-        match error.downcast_ref().and_then(remedy::for_error) {
-            Some(remedy) => output::inform(format_args!("{error:#}; {remedy}")),
-            None => output::inform(format_args!("{error:#}")),
-        }
-        Status::RunError
-    })
+    let message = match args::command().try_get_matches() {
+        Ok(matches) => match dispatch(&matches) {
+            Ok(status) => return status,
+            Err(error) => describe(&error, &matches),
+        },
+        Err(error) => peers::advice(&error).unwrap_or_else(|| error.exit()),
+    };
+    output::inform(message);
+    Status::RunError
+}
+
+/// Says what went wrong and, where that is known, what to do about it.
+fn describe(error: &anyhow::Error, matches: &ArgMatches) -> String {
+    let Some(cause) = error.downcast_ref() else { return format!("{error:#}") };
+    let site = matches.subcommand().and_then(|(_, matches)| {
+        ["dir", "input"].iter().find_map(|id| matches.try_get_one::<PathBuf>(id).ok()?)
+    });
+    not_a_site::explain(cause, site.map(PathBuf::as_path)).unwrap_or_else(
+        || match remedy::for_error(cause) {
+            Some(remedy) => format!("{error:#}; {remedy}"),
+            None => format!("{error:#}"),
+        },
+    )
 }
 
 fn dispatch(matches: &ArgMatches) -> Result<Status> {
