@@ -90,7 +90,7 @@ fn likely_causes(site: &Site<'_>, findings: &[Finding], counts: Counts) -> Hints
         return Hints { texts, explain_most: true };
     }
     let explain_most = !texts.is_empty();
-    texts.extend(hint_from_signs(site, misses));
+    texts.extend(hint_from_signs(site, findings));
     Hints { texts, explain_most }
 }
 
@@ -125,8 +125,9 @@ fn likeliest_prefix(site: &Site<'_>, sample: &[&Finding]) -> Option<(String, usi
 }
 
 /// A host that the site has a file for is worth a hint if it would clear a single error.
-fn hint_from_signs(site: &Site<'_>, mut misses: Vec<&Finding>) -> Option<String> {
-    misses.retain(|finding| finding.severity() == Severity::Error);
+fn hint_from_signs(site: &Site<'_>, findings: &[Finding]) -> Option<String> {
+    let is_error = |it: &&Finding| it.severity() == Severity::Error && it.move_to().is_none();
+    let misses: Vec<_> = findings.iter().filter(is_error).collect();
     let signs: Vec<_> = servers_with_signs(site.tree).collect();
     let (name, served) = best_server(site, signs.iter().map(|&(name, _)| name), &misses)?;
     let (_, file) = signs.iter().find(|&&(server, _)| server == name)?;
@@ -144,7 +145,8 @@ fn best_server(
     let mut names = names.filter(|&name| name != site.server.profile().name()).peekable();
     names.peek()?;
     let mut urls = HashMap::<&str, (&Url, usize)>::new();
-    let missing = misses.iter().filter(|finding| finding.rule() == Rule::MissingTarget);
+    let missing =
+        misses.iter().filter(|it| matches!(it.rule(), Rule::MissingTarget | Rule::CaseMismatch));
     for url in missing.filter_map(|finding| finding.problem.url.as_ref()) {
         urls.entry(&url[..Position::AfterQuery]).or_insert((url, 0)).1 += 1;
     }
