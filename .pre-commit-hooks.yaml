@@ -4,7 +4,7 @@
   entry: linkshift check
   # Unlike `rust`, this builds with the versions in Cargo.lock.
   language: python
-  # Deleting a file breaks links in files that did not change, so the whole tree is always checked.
+  # Deleting a file breaks links in files that did not change, so the whole site is always checked.
   pass_filenames: false
   always_run: true
   # With none named, it would also run for every commit message, checkout and merge.

@@ -11,7 +11,7 @@ inputs:
   base-url:
     description: Where the site is served, as a URL or a path alone
   move-to:
-    description: Also report what breaks at these addresses, one a line
+    description: Also report what breaks at these URLs, one a line
   config:
     description: A configuration file to read in place of linkshift.toml. It is trusted to write files.
   args:

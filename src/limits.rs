@@ -60,7 +60,7 @@ pub enum Limit {
     ScriptStack,
     /// The paths that symbolic links to directories add to a tree.
     #[error(
-        "symbolic links add more paths to the tree than the limit of {SYMLINKED_PATHS}, or of {} MiB in length",
+        "symbolic links add more paths to the site than the limit of {SYMLINKED_PATHS}, or of {} MiB in length",
         SYMLINKED_BYTES >> 20
     )]
     SymlinkedPaths,

@@ -44,7 +44,7 @@ pub enum Command {
     /// Print every link, with its place and its URL
     #[command(after_help = list::EXAMPLES)]
     List(Box<ListArgs>),
-    /// Rewrite links to another style or for another address
+    /// Rewrite links to another style or for another base URL
     #[command(after_help = rewrite::EXAMPLES)]
     Rewrite(Box<RewriteArgs>),
     /// Write redirects for the pages that have moved since an earlier release

@@ -55,8 +55,8 @@ fn for_options(error: &OptionsError) -> Option<String> {
         |path| format!("name it with --base-url, as in --base-url https://example.org{path}");
     Some(match error {
         OptionsError::NothingToDo => "give --style, --move-to or --move-to-server".into(),
-        OptionsError::MoveInPlace => "use --out in place of --in-place".into(),
-        OptionsError::BrowserWithDiff => "use --out in place of --diff, or drop --browser".into(),
+        OptionsError::MoveInPlace => "use --out instead of --in-place".into(),
+        OptionsError::BrowserWithDiff => "use --out instead of --diff, or drop --browser".into(),
         OptionsError::UrlOnDisk => "drop --move-to, or name another --move-to-server".into(),
         OptionsError::NoRuleFile => {
             "drop --write and include the output there, or add --redirect-pages".into()

@@ -49,7 +49,7 @@ pub(super) fn advice(finding: &Finding, suggestion: &str) -> String {
     if finding.is_guess() {
         format!("; did you mean {suggestion}?")
     } else {
-        format!("; write {suggestion}")
+        format!("; change it to {suggestion}")
     }
 }
 

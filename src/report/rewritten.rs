@@ -114,13 +114,13 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::MixedContent => Some("Load them over https:, or copy each target into the site."),
         Note::CoveredByNewAddress => Some("Add each target to the site, or change the link."),
         Note::StaleHash => Some("Update each hash by hand, or build the site again."),
-        Note::StalePolicy => Some("Add 'self' or the new address to each such directive."),
+        Note::StalePolicy => Some("Add 'self' or the new URL to each such directive."),
         Note::BrokenRule => Some("Update the rules. `linkshift check` of the result lists them."),
         Note::FrameworkBase => Some(
             "Build the site again, with the new path in that setting. --replace-in-scripts can move some such builds.",
         ),
         Note::PathInScript | Note::InScript => {
-            Some("Build the site again for the new address, or try --replace-in-scripts.")
+            Some("Build the site again for the new base URL, or try --replace-in-scripts.")
         }
         Note::Leftover => Some("Change each by hand if it is meant to follow the site."),
         Note::OtherProtocol => Some("`linkshift check --fix` makes them relative."),
@@ -144,7 +144,7 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::BlockedOnDisk => "Blocked by browsers in a page that is opened from disk",
         Note::MixedContent => "Loaded over http:, which browsers block once the page is on https:",
         Note::CoveredByNewAddress => {
-            "Left the site before, but lead into it at the new address, and break there"
+            "Left the site before, but lead into it at the new base URL, and break there"
         }
         Note::StaleHash => "Hashes of something that changed, which could not be updated",
         Note::RestsOnGuess => "Not fixed, since the fix would rest on a guess",
@@ -153,28 +153,30 @@ fn words(note: Note, count: usize) -> &'static str {
             "Not fixed, since a redirect rule means something else without the host"
         }
         Note::StalePolicy => {
-            "Have a Content Security Policy that allows the site's files only at the old address"
+            "Have a Content Security Policy that allows the site's files only at the old URL"
         }
         Note::BrokenRule => "Have redirect rules whose targets lead nowhere after the move",
         Note::RuleLeftBehind => {
-            "Go through a redirect rule that names the old address, and fail until you update it"
+            "Go through a redirect rule that names the old URL, and fail until you update it"
         }
         Note::Malformed => "Malformed, so later links in these files may have been missed",
         Note::OutsideTheTree => {
-            "Left as written, since they are symbolic links to files outside the tree"
+            "Left as written, since they are symbolic links to files outside the site"
         }
         Note::FrameworkBase => "Scripts that have the old base path compiled in, and will break",
         Note::PathInScript => {
             "Scripts that name a file by its path from the root, and will miss it"
         }
-        Note::InScript => "Scripts and data that name the old address, and may build links from it",
+        Note::InScript => "Scripts and data that name the old URL, and may build links from it",
         Note::UnparsedScript => "Scripts that are left as they are",
-        Note::Leftover => "Files that still hold the old address outside their links",
+        Note::Leftover => "Files that still hold the old URL outside their links",
         Note::MissingTarget => "Rewritten, though they lead to no file",
         Note::ServedAtSeveralDepths => {
             "Not made path-relative, since their page is served at several depths"
         }
-        Note::OtherProtocol => "Left absolute, since they reach the tree over the other protocol",
+        Note::OtherProtocol => {
+            "Left absolute, since they reach the site over the other of http: and https:"
+        }
         Note::Unparsable => "Left as written, since they are not URLs",
         Note::NotACopy => {
             "Left as they are, since they do not hold the file that they are named after"
@@ -189,6 +191,6 @@ fn words(note: Note, count: usize) -> &'static str {
         Note::HashUpdated => by_count("integrity hash", "integrity hashes"),
         Note::PolicyUpdated => by_count("policy hash", "policy hashes"),
         Note::CopyUpdated => by_count("precompressed copy", "precompressed copies"),
-        Note::ReplacedInScript => by_count("address in a script", "addresses in scripts"),
+        Note::ReplacedInScript => by_count("URL in a script", "URLs in scripts"),
     }
 }

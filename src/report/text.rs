@@ -146,21 +146,22 @@ impl<W: Write> Text<'_, W> {
             .source()
             .map(|line| format!("{}:{}:{}", line.file, line.line, line.column).into());
         let after = finding.resolved_after_move();
+        let resolved = finding.resolved().filter(|now| *now != link || after.is_some());
         let details = [
-            ("from ", source, place),
+            ("written in", source, place),
+            (if after.is_some() { "today" } else { "resolves to" }, resolved, Style::new()),
+            ("after move", after, Style::new()),
             (
-                "now  ",
-                finding.resolved().filter(|now| *now != link || after.is_some()),
-                Style::new(),
+                if finding.is_guess() { "did you mean" } else { "change to" },
+                to_write(finding),
+                good,
             ),
-            ("after", after, Style::new()),
-            (if finding.is_guess() { "did you mean" } else { "write" }, to_write(finding), good),
         ];
         for (label, value, style) in details {
             if let Some(value) = value {
                 writeln!(
                     self.out,
-                    "      {faint}{label}{faint:#}  {style}{}{style:#}",
+                    "      {faint}{label:12}{faint:#}  {style}{}{style:#}",
                     truncated(&value)
                 )?;
             }

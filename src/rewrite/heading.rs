@@ -32,7 +32,7 @@ pub(super) fn begin_summary(
         let left = if rules.file.is_some() {
             "the sources of its rules, and targets with a placeholder, are"
         } else {
-            "it lies outside the tree, and is"
+            "it lies outside the site, and is"
         };
         summary.advice.push(format!("{}: {left} left as written", rules.name));
     }

@@ -70,12 +70,12 @@ pub enum Note {
     BlockedOnDisk,
     /// The link loads over `http:` into a page that moves to `https:`. The run fails.
     MixedContent,
-    /// The link left the site, but leads into it at the new address, and breaks there. The run
+    /// The link left the site, but leads into it at the new base URL, and breaks there. The run
     /// fails.
     CoveredByNewAddress,
     /// A hash is of something that changes, and cannot be updated. The run fails.
     StaleHash,
-    /// A Content Security Policy allows the site's files only at the old address. The run fails.
+    /// A Content Security Policy allows the site's files only at the old URL. The run fails.
     StalePolicy,
     /// A file of redirect rules was not rewritten, and a target in it leads nowhere after the move.
     /// The run fails.

@@ -32,7 +32,7 @@ fn a_link_that_the_move_breaks_from_outside_is_named() {
         ("<script src=/a.js integrity=sha256-AAAA></script>", false, "CORS"),
         ("<script src=/a.js></script>", false, "once the page is on https:"),
         ("<script src=http://c.example/a.js></script>", true, "once the page is on https:"),
-        ("<a href=https://b.example/gone.html>", true, "lead into it at the new address"),
+        ("<a href=https://b.example/gone.html>", true, "lead into it at the new base URL"),
         ("<meta http-equiv=refresh content=0;url=https://b.example/>", true, "lead into it"),
     ] {
         let scratch = Scratch::with(&[("index.html", page)]);

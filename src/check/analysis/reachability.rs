@@ -53,8 +53,9 @@ pub(in crate::check) fn orphans(
         .filter(|&file| !is_redirect_page(file) && !is_found_by_name(site, file))
         .filter_map(|file| {
             let kind = if site.format(file).is_some_and(Format::is_page) { "page" } else { "file" };
-            let message =
-                format!("nothing that can be reached from the top page links to this {kind}");
+            let message = format!(
+                "readers cannot reach this {kind} by any chain of links from the home page"
+            );
             let holder = FileRef::new(Some(file), tree.name(file));
             let problem = Problem {
                 link: holder.name.clone(),

@@ -126,19 +126,19 @@ rules! {
     RedirectLoop "redirect-loop" {
         summary: "Redirects or meta refreshes never reach a page.",
         severity: "Error.",
-        why: "Browsers give up after 20 redirects, and follow a circle of refreshes for ever.",
+        why: "Browsers give up after 20 redirects, and follow a loop of refreshes for ever.",
         example: "a.html refreshes to b.html, which refreshes to a.html",
-        remedy: "Point one step of the circle at a real page.",
+        remedy: "Point one step of the loop at a real page.",
     }
     MissingPrefix "missing-prefix" {
-        summary: "A root-relative link lacks the path that the tree is served under.",
+        summary: "A root-relative link lacks the path that the site is served under.",
         severity: "Error.",
-        why: "The tree has the file, but the link asks for it at the root of the host.",
-        example: "<link rel=stylesheet href=\"/css/a.css\"> in a tree served at /docs/",
+        why: "The site has the file, but the link asks for it at the root of the host.",
+        example: "<link rel=stylesheet href=\"/css/a.css\"> in a site served at /docs/",
         remedy: "Build the site with its base path, or add the path with --fix.",
     }
     DeadExternal "dead-external" {
-        summary: "An outside link does not answer with a page. Only with --external.",
+        summary: "An external link does not answer with a page. Only with --external.",
         severity: "Error on 404, 410, no such host or a bad certificate. A warning on any answer that may pass.",
         why: "Pages on other hosts move and vanish.",
         example: "<a href=\"https://example.org/gone\">, which answers 404",
@@ -149,7 +149,7 @@ rules! {
         severity: "Error. A warning for navigation to a loopback host, as tutorials have.",
         why: "A file: URL, a drive letter or localhost means nothing on a reader's machine.",
         example: "<script src=\"http://localhost:1313/livereload.js\">",
-        remedy: "Build for production, or link to a copy of the file in the tree.",
+        remedy: "Build for production, or link to a copy of the file in the site.",
     }
     MixedContent "mixed-content" {
         summary: "An https: page loads a resource over http:.",
@@ -167,24 +167,24 @@ rules! {
         remedy: "Make the link root-relative, or give the page a <base href>.",
     }
     OutsideTree "outside-tree" {
-        summary: "A link with no host leaves the tree, and so relies on the rest of this host.",
+        summary: "A link with no host leaves the site, and so relies on the rest of this host.",
         severity: "Warning. An error under a move after which it reaches something else.",
-        why: "Its target cannot be checked offline, and does not move with the tree.",
-        example: "<a href=\"/about/\"> in a tree served at /docs/",
-        remedy: "Spell out the host; `linkshift rewrite --move-to` does.",
+        why: "Its target cannot be checked offline, and does not move with the site.",
+        example: "<a href=\"/about/\"> in a site served at /docs/",
+        remedy: "Write the full URL; `linkshift rewrite --move-to` does.",
     }
     PinnedOrigin "pinned-origin" {
-        summary: "A link into the tree spells out its scheme, host or port.",
+        summary: "A link into the site hard-codes its scheme, host or port.",
         severity: "Warning. An error under a move after which it misses the moved file.",
         why: "On a mirror, a preview or a new host, it still leads to the old copy.",
         example: "<a href=\"http://data.example.org:8080/comp348/week4.html\">",
         remedy: "Make it relative with --fix, or carry it along with `linkshift rewrite --move-to`.",
     }
     PinnedPrefix "pinned-prefix" {
-        summary: "A link works only under the path that the tree has today.",
+        summary: "A link works only under the path that the site has today.",
         severity: "Error, under a move.",
-        why: "It is root-relative, or climbs past the top of the tree with `..`.",
-        example: "<a href=\"/v1/guide.html\">, when the tree moves from /v1/ to /v2/",
+        why: "It is root-relative, or climbs past the top of the site with `..`.",
+        example: "<a href=\"/v1/guide.html\">, when the site moves from /v1/ to /v2/",
         remedy: "Use `linkshift rewrite` with --style relative or --move-to, or build for the new path.",
     }
     BlockedResource "blocked-resource" {
@@ -204,7 +204,7 @@ rules! {
         remedy: "Write the whole URL. Most generators do once they are given the site's base URL.",
     }
     PinnedMetadata "pinned-metadata" {
-        summary: "Metadata that must be absolute names the old address.",
+        summary: "Metadata that must be absolute names the old URL.",
         severity: "Warning, under a move.",
         why: "Canonical links, hreflang, Open Graph, sitemaps and feeds keep sending crawlers there.",
         example: "<link rel=canonical href=\"https://old.example.org/\">",
@@ -248,7 +248,7 @@ rules! {
         remedy: "Correct the script, or raise --browser-timeout if the page is only slow.",
     }
     MovedExternal "moved-external" {
-        summary: "An outside link works, by way of a permanent redirect. Only with --external.",
+        summary: "An external link works, by way of a permanent redirect. Only with --external.",
         severity: "Warning.",
         why: "Hosts drop their old redirects sooner or later.",
         example: "<a href=\"http://example.org/old\">, which answers 301",
@@ -284,7 +284,7 @@ rules! {
         remedy: "Keep the old id on the heading, or on an empty element before it.",
     }
     Orphan "orphan" {
-        summary: "Nothing that can be reached from the top page links to a file. Only with --orphans.",
+        summary: "Nothing that can be reached from the home page links to a file. Only with --orphans.",
         severity: "Warning.",
         why: "Readers cannot find it, or it is dead weight. Files that only scripts load show here too.",
         example: "old-logo.png, which no page or style sheet uses",

@@ -59,7 +59,11 @@ fn local_url(input: &Input<'_>) -> Option<Problem> {
     let may_be_meant = input.purpose.role() == Role::Navigation || input.purpose == Purpose::Prefix;
     let severity = if may_be_meant { Severity::Warning } else { Severity::Error };
     let host = &url[Position::BeforeHost..Position::AfterPort];
-    Some(Problem::new(Rule::LocalUrl, severity, format!("{host} is each reader's own machine")))
+    Some(Problem::new(
+        Rule::LocalUrl,
+        severity,
+        format!("the link leads to {host}, which is the reader's own computer"),
+    ))
 }
 
 fn missing_prefix(input: &Input<'_>) -> Option<Problem> {
@@ -80,7 +84,10 @@ fn missing_prefix(input: &Input<'_>) -> Option<Problem> {
     let (message, form) = if server.profile().is_disk() {
         ("on disk, / is the root of the file system".into(), Form::PathRelative)
     } else {
-        (format!("the tree has this file, but the link lacks {prefix}"), Form::RootRelative)
+        (
+            format!("the site has this file, but the link lacks the site's base path, {prefix}"),
+            Form::RootRelative,
+        )
     };
     Some(Problem::error(Rule::MissingPrefix, message).suggest(input.rewritten(&prefixed, form, 0)))
 }
@@ -90,8 +97,9 @@ fn outside_tree(input: &Input<'_>) -> Option<Problem> {
         return None;
     }
     let path = Address::show_path(&input.urls[0]);
-    let message =
-        format!("{path} is outside the tree, so the link relies on the rest of this host");
+    let message = format!(
+        "{path} is on this host but outside the site, so it cannot be checked and would not move with the site"
+    );
     Some(Problem::warning(Rule::OutsideTree, message).suggest(input.absolute()))
 }
 
@@ -103,7 +111,7 @@ fn error_page_relative(input: &Input<'_>) -> Option<Problem> {
     {
         return None;
     }
-    let message = "an error page is served at any depth, where a path-relative link misses";
+    let message = "this error page is shown at URLs of any depth, where a relative link breaks";
     let rooted = input.rewritten(&input.urls[0], Form::RootRelative, 0);
     Some(Problem::warning(Rule::ErrorPageRelative, message).suggest(rooted))
 }

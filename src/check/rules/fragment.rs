@@ -57,7 +57,7 @@ pub(in crate::check) fn missing_anchor(
 
 /// The link's target is a redirect page from which refreshes never reach another kind of page.
 pub(in crate::check) fn refresh_loop(reference: Reference<'_>) -> Option<Problem> {
-    let message = "the link enters a circle of refreshes, and never reaches a page";
+    let message = "the link leads into a loop of redirect pages, so readers never reach a page";
     reference.purpose.needs_file().then(|| Problem {
         link: reference.text.to_owned(),
         url: reference.resolve(0).ok(),

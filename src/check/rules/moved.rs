@@ -114,7 +114,9 @@ fn blame_server(
 
 fn outside_tree(input: &Input<'_>) -> Problem {
     let url = Address::show(&input.urls[0]).split(['?', '#']).next().unwrap_or_default();
-    let message = format!("{url} is outside the tree, and does not move with it");
+    let message = format!(
+        "{url} is outside the site and does not move with it, so the link leads somewhere else"
+    );
     let problem = Problem::error(Rule::OutsideTree, message).suggest(input.absolute());
     Problem { blames_base: input.is_led_out_by_base(), ..problem }
 }

@@ -14,7 +14,8 @@ pub(super) fn spells_origin(input: &Input<'_>) -> Option<Problem> {
         return None;
     }
     let origin = &input.urls[0][..Position::BeforePath];
-    let message = format!("the link spells out {origin}, so it would not follow a move");
+    let message =
+        format!("the link hard-codes {origin}, so a preview or a mirror would still lead there");
     Some(with_remedy(Problem::warning(Rule::PinnedOrigin, message), input, 0))
 }
 
@@ -33,7 +34,7 @@ pub(super) fn misses_moved_file(input: &Input<'_>, deployment: usize) -> Problem
         if input.purpose.must_be_absolute() {
             Problem::warning(Rule::PinnedMetadata, format!("the metadata still names {old}"))
         } else {
-            let message = format!("the link spells out {old}, so it stays behind");
+            let message = format!("the link hard-codes {old}, so it still leads to the old site");
             Problem::error(Rule::PinnedOrigin, message)
         }
     } else if input.kind() < BaseKind::RootRelative && directory(0) != directory(deployment) {
@@ -44,7 +45,7 @@ pub(super) fn misses_moved_file(input: &Input<'_>, deployment: usize) -> Problem
         Problem::error(Rule::MissingTarget, message)
     } else {
         let prefix = Address::show_path(home.url());
-        let message = format!("the link works only while the tree is at {prefix}");
+        let message = format!("the link works only while the site is served at {prefix}");
         Problem::error(Rule::PinnedPrefix, message)
     };
     with_remedy(problem, input, deployment)

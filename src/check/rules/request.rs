@@ -86,15 +86,18 @@ fn page_in_place_of_file(input: &Input<'_>, deployment: usize, page: FileId) -> 
 
 fn missing(input: &Input<'_>, deployment: usize, miss: &Miss, was_redirected: bool) -> Problem {
     let server = input.server(deployment);
-    let path =
-        if miss.path.is_empty() { "the top directory".into() } else { miss.path.to_str_lossy() };
+    let is_top = miss.path.is_empty();
+    let path = if is_top { "the home page".into() } else { miss.path.to_str_lossy() };
     let (rule, cause) = match &miss.reason {
         MissReason::NoFile => (Rule::MissingTarget, "does not exist".into()),
         MissReason::DanglingSymlink => {
             (Rule::MissingTarget, "is a symbolic link that leads nowhere".into())
         }
+        MissReason::NoIndex if is_top => {
+            (Rule::MissingTarget, "is missing: the site's top folder has no index page".into())
+        }
         MissReason::NoIndex => {
-            (Rule::MissingTarget, "is a directory, and no index page is served for it".into())
+            (Rule::MissingTarget, "is a folder, and the server sends no index page for it".into())
         }
         MissReason::Unpublished(why) => (Rule::MissingTarget, format!("is not published: {why}")),
         MissReason::OtherCase(real) => {

@@ -12,7 +12,7 @@ option_group! {
         #[config(Key::trusted_file("edits the site's files"))]
         pub fix: bool,
 
-        /// With --fix, print the changes in place of making them
+        /// With --fix, print the changes instead of making them
         #[arg(long)]
         #[config(Key::ANY_FILE)]
         pub diff: bool,

@@ -34,7 +34,7 @@ option_group! {
         #[config(Key::ANY_FILE)]
         pub redirect_pages: bool,
 
-        /// Add them to the site, in place of printing them
+        /// Add them to the site, instead of printing them
         #[arg(long)]
         #[config(Key::trusted_file("edits the site's files"))]
         pub write: bool,

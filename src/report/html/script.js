@@ -147,9 +147,17 @@ function drawFinding(finding, withCause) {
   const row = element("div", "finding", place);
   const why = withCause && cause.message;
   const now = link && (finding.now !== link || after) && finding.now;
-  const details = { from: source, link, in: holder, why, now, after, write, "did you mean": guess };
-  for (const [label, value] of Object.entries(details)) {
-    const style = label === "did you mean" ? "write" : label;
+  const details = [
+    ["written in", source, "from"],
+    ["link", link, "link"],
+    ["in", holder, "in"],
+    ["problem", why, "why"],
+    [after ? "today" : "resolves to", now, "now"],
+    ["after move", after, "after"],
+    ["change to", write, "write"],
+    ["did you mean", guess, "write"],
+  ];
+  for (const [label, value, style] of details) {
     if (value) row.append(element("span", "label", label), element("code", style, value));
   }
   return row;

@@ -35,7 +35,7 @@ pub(super) fn faults(rules: &Rules, lookup: Lookup<'_>) -> Vec<(usize, String)> 
             return loops.then(|| "this rule redirects in a loop".to_owned());
         }
         let directory = probe.absent_directory(rule).filter(|_| probe.budget > 0)?;
-        Some(format!("this rule leads nowhere: the tree has nothing under {directory}/"))
+        Some(format!("this rule leads nowhere: the site has nothing under {directory}/"))
     };
     rules
         .list
