@@ -39,7 +39,7 @@ fn what_cannot_be_checked_is_refused_with_its_cause() {
     let site = Scratch::with(&[("notes.txt", "")]);
     assert_refused(&site.run("check absent"), "absent: cannot read");
     assert_refused(&site.run("list absent"), "absent: cannot read");
-    assert_refused(&site.run("check site/notes.txt"), "site/notes.txt: cannot read");
+    assert_refused(&site.run("check site/notes.txt"), "site/notes.txt is a file");
     assert_refused(&site.run("check site"), "no HTML page found");
     let with_password = site.run("check site --base-url https://sam:secret@a.example/");
     assert_refused(&with_password, "--base-url");

@@ -20,7 +20,7 @@ fn links_to_an_alias_are_checked_listed_fixed_and_moved() {
         ]
     );
     let moved = scratch.run(&format!("check site {args} --move-to https://b.example/"));
-    assert!(moved.stdout.contains("spells out https://old.example/x/, so"), "{}", moved.stdout);
+    assert!(moved.stdout.contains("hard-codes https://old.example/x/, so"), "{}", moved.stdout);
 
     let listed = scratch.run(&format!("list site --format jsonl {args}")).stdout;
     assert_eq!(listed.matches(r#""scope":"internal""#).count(), 2);

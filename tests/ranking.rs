@@ -90,7 +90,7 @@ fn a_guess_is_a_question() {
     let text = Scratch::with(&[("index.html", page), ("about.html", "")]).run("check site").stdout;
     assert!(text.contains("abuot.html  in <a href>\n"), "{text}");
     assert_eq!(text.matches("did you mean  about.html").count(), 1, "{text}");
-    assert_eq!(text.matches("write  about.html").count(), 1, "{text}");
+    assert_eq!(text.matches("change to     about.html").count(), 1, "{text}");
 }
 
 #[test]

@@ -123,7 +123,7 @@ fn remedy(note: Note) -> Option<&'static str> {
             Some("Build the site again for the new base URL, or try --replace-in-scripts.")
         }
         Note::Leftover => Some("Change each by hand if it is meant to follow the site."),
-        Note::OtherProtocol => Some("`linkshift check --fix` makes them relative."),
+        Note::OtherProtocol => Some("Give each the site's own scheme, and run this again."),
         _ => None,
     }
 }

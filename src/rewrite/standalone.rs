@@ -108,6 +108,8 @@ fn refuse_options_for_site(options: &RewriteOptions) -> Result<(), OptionsError>
         ("site.base_url", site.base_url.is_some()),
         ("site.server", site.server != Profile::default()),
         ("site.exclude", !site.exclude.is_empty()),
+        ("site.only", !site.only.is_empty()),
+        ("site.aliases", !site.aliases.is_empty()),
         ("site.link_attributes", !site.link_attributes.is_empty()),
         ("move_to", options.move_to.is_some()),
         ("move_to_server", options.move_to_server.is_some()),

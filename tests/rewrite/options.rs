@@ -84,7 +84,7 @@ fn only_the_absolute_style_gives_another_host_the_scheme_of_the_page() {
 fn a_link_over_the_other_protocol_stays_absolute_until_the_tree_moves() {
     let link = "http://a.example/p/x.html";
     let run = expect_links(&format!("{HOME} --style relative"), &[(link, link)]);
-    assert!(run.stdout.contains("over the other protocol (1)"), "{}", run.stdout);
+    assert!(run.stdout.contains("over the other of http: and https: (1)"), "{}", run.stdout);
     expect_links(
         &format!("{HOME} --move-to https://b.example/"),
         &[(link, "https://b.example/x.html")],

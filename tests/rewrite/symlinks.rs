@@ -81,7 +81,7 @@ fn what_lies_outside_is_neither_written_nor_copied() {
     scratch.symlink("site/page.html", "../theme/page.html");
     scratch.symlink("site/big.bin", ".git/annex/key");
     let run = expect(1, &scratch, "rewrite site --move-to /v2/ --style relative --out deep/out");
-    assert!(run.stdout.contains("outside the tree (3):\n  site/page.html\n"), "{}", run.stdout);
+    assert!(run.stdout.contains("outside the site (3):\n  site/page.html\n"), "{}", run.stdout);
     assert_eq!(link_at(&scratch, "deep/out/theme").as_deref(), Some("../../theme"));
     assert_eq!(link_at(&scratch, "deep/out/page.html").as_deref(), Some("../../theme/page.html"));
     assert_eq!(scratch.read("deep/out/big.bin"), "annexed");

@@ -27,6 +27,8 @@ const ELEMENTS: &[&str] = &[
     r#"<link rel="canonical" href="{}">"#,
     r#"<meta property="og:image" content="{}">"#,
     r#"<iframe src="{}"></iframe>"#,
+    r#"<img data-src="{}">"#,
+    r#"<div hx-get="{}"></div>"#,
     r#"<form action="{}"></form>"#,
     r#"<form method="post" action="{}"></form>"#,
     r#"<p style="background:url('{}')">text</p>"#,
