@@ -286,7 +286,7 @@ pub enum UrlError {
 #[non_exhaustive]
 pub enum OptionsError {
     /// There is no style, no new URL and no new server.
-    #[error("nothing to do, since there is neither a style nor a move")]
+    #[error("nothing to do, since there is no style, move or map")]
     NothingToDo,
     /// A move to a new URL is to be written in place.
     #[error("a move cannot be made in place, since a second run would move the links twice")]
@@ -325,6 +325,9 @@ pub enum OptionsError {
     /// Redirects are to be written for a server whose rules are no part of the site.
     #[error("this server's rules are in its own configuration, and not in the site")]
     NoRuleFile,
+    /// A browser is to load a site whose links are mapped to places that only its owner can fill.
+    #[error("a browser cannot try a map, since the files are not yet where it leads")]
+    BrowserWithMap,
     /// An ignore has no part to match.
     #[error("an ignore with no rule, source or target would hide every finding")]
     EmptyIgnore,

@@ -50,7 +50,8 @@ pub use releases::{UrlList, published_urls};
 pub use report::{ListFormat, ReportFormat, ReportOptions, printable};
 pub use resolve::{Address, DocumentUrl, Form, Mailbox, Resolved, resolve};
 pub use rewrite::{
-    Note, Output, Remark, RewriteOptions, RewriteSummary, Style, fix, fix_except, rewrite,
+    Note, Output, PrefixMap, Remark, RewriteOptions, RewriteSummary, Style, fix, fix_except,
+    rewrite,
 };
 pub use server::Profile;
 pub use site::{AddressSource, Glob, Mount, Progress, ServerSource, SiteOptions};

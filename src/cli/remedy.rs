@@ -54,13 +54,14 @@ fn for_options(error: &OptionsError) -> Option<String> {
     let name_origin =
         |path| format!("name it with --base-url, as in --base-url https://example.org{path}");
     Some(match error {
-        OptionsError::NothingToDo => "give --style, --move-to or --move-to-server".into(),
+        OptionsError::NothingToDo => "give --style, --move-to, --move-to-server or --map".into(),
         OptionsError::MoveInPlace => "use --out instead of --in-place".into(),
         OptionsError::BrowserWithDiff => "use --out instead of --diff, or drop --browser".into(),
         OptionsError::UrlOnDisk => "drop --move-to, or name another --move-to-server".into(),
         OptionsError::NoRuleFile => {
             "drop --write and include the output there, or add --redirect-pages".into()
         }
+        OptionsError::BrowserWithMap => "drop --browser".into(),
         OptionsError::StyleOnDisk => "use --style relative".into(),
         OptionsError::StyleNeedsOrigin => name_origin("/"),
         OptionsError::MoveNeedsOrigin { path, .. } => name_origin(path),

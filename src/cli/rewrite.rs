@@ -12,6 +12,7 @@ use super::input;
 use super::options::browser::BrowserArgs;
 use super::options::changes::ChangeArgs;
 use super::options::document::DocumentArgs;
+use super::options::map::MapArgs;
 use super::options::moves::MoveArgs;
 use super::options::output::{OUTPUTS, OutputArgs};
 use super::options::site::SiteArgs;
@@ -25,6 +26,8 @@ Examples:
     linkshift rewrite site/ --style relative --in-place
     linkshift rewrite site/ --move-to /pr-17/ --keep-metadata --out preview/
     linkshift rewrite site/ --move-to-server file --out offline/
+  Images to a CDN:
+    linkshift rewrite site/ --map /img/=https://cdn.example/img/ --out moved/
   One page, for mail:
     linkshift rewrite a.html --style absolute --fragments --base-url https://example.org/a.html";
 
@@ -42,6 +45,8 @@ option_group! {
         #[command(flatten)]
         pub changes: ChangeArgs,
         #[command(flatten)]
+        pub maps: MapArgs,
+        #[command(flatten)]
         pub output: OutputArgs,
 
         /// Fail if a script may break, even on weak evidence
@@ -57,8 +62,11 @@ pub fn run(args: &RewriteArgs, flags: Flags<'_>, config_file: Option<&Path>) -> 
     if let Some(path) = config_file {
         inform(format_args!("options were read from {}", path.display()));
     }
-    let options =
-        RewriteOptions { keep_metadata: args.moves.keep_metadata, ..args.changes.options() };
+    let options = RewriteOptions {
+        map: args.maps.maps()?,
+        keep_metadata: args.moves.keep_metadata,
+        ..args.changes.options()
+    };
     if input::is_directory(&args.input) {
         DocumentArgs::refuse(flags)?;
         // The configuration file also serves runs that write nothing for a browser to load.

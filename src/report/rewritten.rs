@@ -106,7 +106,7 @@ fn remedy(note: Note) -> Option<&'static str> {
         ),
         Note::NeedsSameOrigin => Some("Copy each target into the site, and link to the copy."),
         Note::NeedsCors => Some(
-            "Copy each target into the site, or have the old host send Access-Control-Allow-Origin.",
+            "Copy each target into the site, or have its host send Access-Control-Allow-Origin.",
         ),
         Note::BlockedOnDisk => Some(
             "Serve the site over HTTP, or build it with classic scripts, inline SVG, and no crossorigin or integrity.",
@@ -136,7 +136,7 @@ fn words(note: Note, count: usize) -> &'static str {
             "Left as written, since their bytes are not valid in the file's encoding"
         }
         Note::NeedsSameOrigin => {
-            "Left as written, since their targets stay behind and browsers block them on another origin"
+            "Left as written, since browsers or their scripts block them on another origin"
         }
         Note::NeedsCors => {
             "Now on another origin than their page, where browsers need CORS for them"

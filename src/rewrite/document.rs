@@ -18,7 +18,8 @@ use crate::site::{BaseKeys, Bases, BoundedCache, base_url, is_probable_link};
 pub(super) struct DocumentRewriter<'a> {
     link_rewriter: &'a LinkRewriter<'a>,
     pinned: PinnedSearch<'a>,
-    leftovers: Option<Leftovers>,
+    /// There is a search for the move, and one for each map.
+    leftovers: Vec<Leftovers>,
     decisions: BoundedCache<Decision>,
     buffer: String,
 }
@@ -26,7 +27,9 @@ pub(super) struct DocumentRewriter<'a> {
 impl<'a> DocumentRewriter<'a> {
     pub fn new(link_rewriter: &'a LinkRewriter<'a>) -> Self {
         let pinned = PinnedSearch::new(link_rewriter.old, link_rewriter.new.address());
-        let leftovers = Leftovers::new(link_rewriter.old.address(), link_rewriter.new.address());
+        let maps = link_rewriter.maps.all().iter().map(|map| (&map.from, &map.to));
+        let moves = maps.chain([(link_rewriter.old.address(), link_rewriter.new.address())]);
+        let leftovers = moves.filter_map(|(from, to)| Leftovers::new(from, to)).collect();
         Self {
             link_rewriter,
             pinned,
@@ -44,19 +47,22 @@ impl<'a> DocumentRewriter<'a> {
     }
 
     pub fn names_leftovers(&self) -> bool {
-        self.leftovers.is_some()
+        !self.leftovers.is_empty()
     }
 
     /// Names the first place where the old address is left. The `links` begin at rising offsets, and
     /// are carried, kept on purpose or named already.
     pub fn name_leftover(&self, edits: &mut Edits<'_>, links: &[Span]) {
-        let Some(leftovers) = &self.leftovers else { return };
+        if self.leftovers.is_empty() {
+            return;
+        }
         let (source, has_dealt_with) = (edits.source, edits.has_dealt_with());
         let is_dealt_with = |offset| {
             links.binary_search_by_key(&offset, |link| link.start as usize).is_ok()
                 || has_dealt_with(offset)
         };
-        if let Some(range) = leftovers.first(&source.text, source.format, is_dealt_with) {
+        let first = |search: &Leftovers| search.first(&source.text, source.format, is_dealt_with);
+        if let Some(range) = self.leftovers.iter().filter_map(first).min_by_key(|it| it.start) {
             edits.note(Span::new(range.clone()), Note::Leftover, &source.text[range]);
         }
     }
@@ -73,6 +79,8 @@ impl<'a> DocumentRewriter<'a> {
             encoding: source.encoding,
             is_served_at_several_depths,
             has_placeholder_in_base: false,
+            is_mapped_page: source.format.is_page()
+                && self.link_rewriter.maps.carry(&urls[0]).is_some_and(|url| url == urls[1]),
             upgrades_insecure_requests: document.upgrades_insecure_requests,
         };
         let with_integrity: HashSet<_> = document.integrity.iter().map(|it| it.link).collect();
@@ -104,8 +112,12 @@ impl<'a> DocumentRewriter<'a> {
                 });
             if link.purpose.is_probable() {
                 let url = join(&bases[0], &link.text, source.encoding);
-                if !url.is_ok_and(|url| is_probable_link(self.link_rewriter.old, &link.text, &url))
-                {
+                let is_link = |url: Url| {
+                    is_probable_link(self.link_rewriter.old, &link.text, &url)
+                        || Form::of(&link.text).has_host()
+                            && self.link_rewriter.maps.carry(&url).is_some()
+                };
+                if !url.is_ok_and(is_link) {
                     continue;
                 }
             }

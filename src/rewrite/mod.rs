@@ -15,6 +15,7 @@ mod heading;
 #[cfg(any(test, fuzzing))]
 pub(crate) mod invariants;
 mod leftovers;
+mod maps;
 mod options;
 mod output;
 mod pass;
@@ -35,6 +36,8 @@ use hashbrown::HashSet;
 use self::decision::LinkRewriter;
 use self::fixes::Fixes;
 use self::heading::begin_summary;
+use self::maps::Maps;
+pub use self::maps::PrefixMap;
 pub use self::options::{Output, RewriteOptions, Style};
 use self::plan::Job;
 pub(crate) use self::standalone::{replace_links, rewrite_standalone};
@@ -76,6 +79,9 @@ pub fn rewrite(
     }
     if let Some(browser) = &options.browser {
         browser.validate()?;
+        if !options.map.is_empty() {
+            return Err(OptionsError::BrowserWithMap.into());
+        }
     }
     let tree = all_or_nothing(|errors| Tree::walk(dir.as_ref(), errors))?;
     let site = all_or_nothing(|errors| Site::open(&tree, &options.site, errors))?;
@@ -84,8 +90,12 @@ pub fn rewrite(
         site.moved(options.move_to.as_ref(), options.move_to_server.as_ref(), errors)
     })?;
     let keep = GlobSet::new(&options.keep);
+    let maps = Maps::new(&options.map, site.address(), new.address());
+    if matches!(output, Output::InPlace) && !maps.can_be_repeated() {
+        return Err(OptionsError::MoveInPlace.into());
+    }
     let link_rewriter =
-        LinkRewriter { old: &site.server, new: &new, options, keep, standalone: None }
+        LinkRewriter { old: &site.server, new: &new, options, keep, maps, standalone: None }
             .validated()?;
     if let (Output::InPlace, Some(guess)) = (&output, site.guess()) {
         return Err(Error::Guess(guess));

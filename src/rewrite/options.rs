@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::path::Path;
 
+use super::maps::PrefixMap;
 use crate::browser_options::BrowserOptions;
 use crate::resolve::Address;
 use crate::server::Profile;
@@ -20,6 +21,9 @@ pub struct RewriteOptions {
     pub move_to: Option<Address>,
     /// The server on which the result must work. Links are spelled so that it finds the same files.
     pub move_to_server: Option<Profile>,
+    /// URL prefixes whose links go elsewhere. The longest that matches a link applies. No file is
+    /// moved, but the links in a file under a prefix are written for its new place.
+    pub map: Vec<PrefixMap>,
     /// Whether `#x` navigation links take the style too, for feeds and mail.
     pub fragments: bool,
     /// The targets whose links are left as they are written.

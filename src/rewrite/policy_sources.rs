@@ -3,7 +3,9 @@
 use memchr::memmem;
 use url::Position;
 
+use super::decision::LinkRewriter;
 use super::edits::Edits;
+use super::maps::PrefixMap;
 use super::summary::Note;
 use crate::extract::Span;
 use crate::resolve::Address;
@@ -11,9 +13,12 @@ use crate::resolve::Address;
 /// How far from a policy's name the two ends of its `meta` tag are looked for.
 const TAG_BYTES: usize = 16 << 10;
 
-/// Names the first policy that would block the site at `to`, in a page or a file of headers.
-pub(super) fn name_stale_policy(edits: &mut Edits<'_>, from: &Address, to: &Address) {
-    if from == to || !from.has_origin() || to.is_disk() {
+/// Names the first policy that would block what has moved or is mapped, in a page or a file of headers.
+pub(super) fn name_stale_policy(edits: &mut Edits<'_>, link_rewriter: &LinkRewriter<'_>) {
+    let (from, to) = (link_rewriter.old.address(), link_rewriter.new.address());
+    let maps = link_rewriter.maps.all();
+    let has_moved = from != to && from.has_origin() && !to.is_disk();
+    if !has_moved && maps.is_empty() {
         return;
     }
     let text = &*edits.source.text;
@@ -36,7 +41,17 @@ pub(super) fn name_stale_policy(edits: &mut Edits<'_>, from: &Address, to: &Addr
         };
         read_up_to = span.end as usize;
         let policy = htmlize::unescape(&text[span.range()]);
-        if policy.split([';', '"', '\n']).any(|directive| is_stale(directive, from, to)) {
+        let directives = || policy.split([';', '"', '\n']).filter(|it| it.contains("-src"));
+        let blocks = |map: &PrefixMap| {
+            let allows_old = |directive| allows(directive, &map.from, from);
+            let allows_new = |directive| allows(directive, &map.to, to);
+            // What `'self'` is for does not show, so any directive may be the one for the map.
+            directives().any(|it| names(it, &map.from) && !allows_new(it))
+                || directives().any(allows_old) && !directives().any(allows_new)
+        };
+        if has_moved && directives().any(|it| names(it, from) && !allows(it, to, to))
+            || maps.iter().any(blocks)
+        {
             return edits.note(Span::new(at..at), Note::StalePolicy, "");
         }
     }
@@ -52,22 +67,26 @@ fn meta_tag_around(text: &str, at: usize) -> Option<Span> {
     (at < end).then(|| Span::new(start..end))
 }
 
-/// Whether a directive such as `img-src https://a.example` allows the site only at `from`.
-fn is_stale(directive: &str, from: &Address, to: &Address) -> bool {
-    let mut words = directive.split_ascii_whitespace().map(|word| word.trim_matches('\''));
-    if !words.any(|word| word.contains("-src")) {
-        return false;
-    }
-    let new_scheme = &to.url().as_str()[..=to.url().scheme().len()];
-    let names_old = |source| {
-        path_on_host(source, from)
-            .is_some_and(|path| path.starts_with(from.prefix()) || from.prefix().starts_with(path))
-    };
-    let allows_new = |source| {
-        ["self", "*", new_scheme].contains(&source)
-            || path_on_host(source, to).is_some_and(|path| to.prefix().starts_with(path))
-    };
-    words.clone().any(names_old) && !words.any(allows_new)
+/// The sources in a directive such as `img-src 'self' https://a.example`.
+fn sources(directive: &str) -> impl Iterator<Item = &str> {
+    let words = directive.split_ascii_whitespace().map(|word| word.trim_matches('\''));
+    words.skip_while(|word| !word.contains("-src")).skip(1)
+}
+
+/// Whether a directive spells out the host of `address`, for all of it or for a part.
+fn names(directive: &str, address: &Address) -> bool {
+    let mut paths = sources(directive).filter_map(|source| path_on_host(source, address));
+    paths.any(|path| path.starts_with(address.prefix()) || address.prefix().starts_with(path))
+}
+
+/// Whether a directive allows all under `address`, in a page of the site at `site`.
+fn allows(directive: &str, address: &Address, site: &Address) -> bool {
+    let scheme = &address.url().as_str()[..=address.url().scheme().len()];
+    sources(directive).any(|source| {
+        ["*", scheme].contains(&source)
+            || source == "self" && site.shares_host(address.url())
+            || path_on_host(source, address).is_some_and(|path| address.prefix().starts_with(path))
+    })
 }
 
 /// The path of a source such as `https://*.example.org/a/`, if its host is that of `address`.

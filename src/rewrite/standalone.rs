@@ -7,6 +7,7 @@ use super::document::DocumentRewriter;
 use super::edits::{Edits, Splice};
 use super::hashes::update_own_policy;
 use super::heading::begin_summary;
+use super::maps::Maps;
 use super::options::RewriteOptions;
 use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
@@ -37,7 +38,8 @@ pub(crate) fn rewrite_standalone<T: AsRef<[u8]>>(
     let urls = [now.url(), after.as_ref().unwrap_or(now).url()];
     let standalone = Some((now.url(), after.as_ref().map(DocumentUrl::url)));
     let keep = GlobSet::new(&options.keep);
-    let link_rewriter = LinkRewriter { old, new, options, keep, standalone }.validated()?;
+    let maps = Maps::new(&options.map, old.address(), new.address());
+    let link_rewriter = LinkRewriter { old, new, options, keep, maps, standalone }.validated()?;
     let mut document_rewriter = DocumentRewriter::new(&link_rewriter);
 
     let wanted = document_rewriter.wanted();
@@ -48,7 +50,7 @@ pub(crate) fn rewrite_standalone<T: AsRef<[u8]>>(
         urls.map(Clone::clone),
         new.may_be_error_page(urls[1].path().trim_start_matches('/').as_bytes()),
     );
-    name_stale_policy(&mut edits, old.address(), new.address());
+    name_stale_policy(&mut edits, &link_rewriter);
     let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
     let content = finish(splice, name, edits, wanted, &mut summary)?;
     summary.conclude(link_rewriter.is_move());

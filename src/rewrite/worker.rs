@@ -102,7 +102,7 @@ impl<'w> Worker<'w> {
         if let Job::Rewrite(link_rewriter, _) = &plan.job
             && (sets_headers || format.is_markup())
         {
-            name_stale_policy(&mut edits, site.address(), link_rewriter.new.address());
+            name_stale_policy(&mut edits, link_rewriter);
         }
         plan.hashes.update(&mut edits, &site.server, file);
         let content = edits.finish(
@@ -146,12 +146,11 @@ impl<'w> Worker<'w> {
         file: FileId,
         edits: &mut Edits<'_>,
     ) {
-        let site = plan.site;
         match (&plan.job, document_rewriter) {
             (Job::Rewrite(link_rewriter, at_several_depths), Some(document_rewriter)) => {
                 document_rewriter.add_edits(
                     edits,
-                    [&site.server, link_rewriter.new].map(|server| server.url_of(file)),
+                    link_rewriter.urls_of(file),
                     at_several_depths.contains(&file),
                 );
             }

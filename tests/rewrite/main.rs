@@ -12,6 +12,7 @@ mod faults;
 mod fixes;
 mod generated;
 #[cfg(unix)]
+mod maps;
 mod no_new_errors;
 mod options;
 mod origins;

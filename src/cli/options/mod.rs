@@ -13,6 +13,7 @@ pub mod fix;
 pub mod gate;
 pub mod general;
 pub mod ignore;
+pub mod map;
 pub mod mount;
 pub mod moves;
 pub mod output;

@@ -1,6 +1,7 @@
 //! Decides what one link becomes. `target` finds the URL that it must have, and `serialize` then
 //! finds a text that resolves to that URL.
 
+mod mapped;
 mod outside;
 mod placeholders;
 mod plain;
@@ -12,6 +13,7 @@ use std::rc::Rc;
 use encoding_rs::Encoding;
 use url::Url;
 
+use super::maps::Maps;
 use super::options::{RewriteOptions, Style};
 use super::summary::Note;
 use crate::error::{Error, OptionsError};
@@ -26,6 +28,7 @@ pub(super) struct LinkRewriter<'a> {
     pub options: &'a RewriteOptions,
     /// The patterns of `options.keep`.
     pub keep: GlobSet<'a>,
+    pub maps: Maps<'a>,
     /// For a document that stands alone, its URL and any that it moves to. No other file is known.
     pub standalone: Option<(&'a Url, Option<&'a Url>)>,
 }
@@ -52,6 +55,8 @@ pub(super) struct PageFlags {
     pub encoding: &'static Encoding,
     pub is_served_at_several_depths: bool,
     pub has_placeholder_in_base: bool,
+    /// Whether a map takes the page itself elsewhere.
+    pub is_mapped_page: bool,
     pub upgrades_insecure_requests: bool,
 }
 
@@ -82,6 +87,7 @@ impl LinkRewriter<'_> {
         let (options, to) = (self.options, self.new.address());
         let is_sent_somewhere = options.move_to.is_some()
             || options.move_to_server.is_some()
+            || !options.map.is_empty()
             || self.standalone.is_some_and(|(_, after)| after.is_some());
         let error = match options.style {
             None if !is_sent_somewhere => OptionsError::NothingToDo,
@@ -100,6 +106,9 @@ impl LinkRewriter<'_> {
             return decision;
         }
         match self.target_of(input) {
+            Ok(target) if target.is_mapped || input.flags.is_mapped_page => {
+                self.decide_mapped(input, &target)
+            }
             Ok(target) if self.breaks_redirect_rule(input, &target) => {
                 Decision { note: Some(Note::RuleLeftBehind), ..self.serialize(input, &target) }
             }
@@ -125,7 +134,9 @@ impl LinkRewriter<'_> {
     }
 
     pub fn is_move(&self) -> bool {
-        self.old.address() != self.new.address() || self.changes_server()
+        self.old.address() != self.new.address()
+            || self.changes_server()
+            || !self.options.map.is_empty()
     }
 
     pub fn leaves_root(&self) -> bool {

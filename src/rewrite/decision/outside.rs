@@ -62,14 +62,18 @@ impl LinkRewriter<'_> {
 
     /// Whether browsers block `url` once its page is served over `https:`.
     fn becomes_mixed_content(&self, input: &Input<'_>, url: &Url) -> bool {
-        let is_upgraded = input.flags.upgrades_insecure_requests
-            || matches!(input.purpose, Purpose::Media | Purpose::Variable)
-                && url.domain().is_some();
         self.new.address().is_secure()
             && !self.old.address().is_secure()
-            && url.scheme() == "http"
-            && input.purpose.role() == Role::Resource
-            && !is_upgraded
-            && !is_loopback(url)
+            && is_mixed_content(input, url)
     }
+}
+
+/// Whether browsers block `url` in a page that is served over `https:`.
+pub(super) fn is_mixed_content(input: &Input<'_>, url: &Url) -> bool {
+    let is_upgraded = input.flags.upgrades_insecure_requests
+        || matches!(input.purpose, Purpose::Media | Purpose::Variable) && url.domain().is_some();
+    url.scheme() == "http"
+        && input.purpose.role() == Role::Resource
+        && !is_upgraded
+        && !is_loopback(url)
 }

@@ -19,6 +19,7 @@ impl LinkRewriter<'_> {
         let Some((home, None)) = self.standalone else { return None };
         let applies = self.options.style == Some(Style::Absolute)
             && self.keep.is_empty()
+            && self.options.map.is_empty()
             && !input.flags.has_placeholder_in_base
             && takes_style(input.purpose)
             && Shortcut::PlainAbsolutes.is_on();

@@ -102,6 +102,13 @@ impl LinkRewriter<'_> {
     fn default_form(&self, input: &Input<'_>, target: &Target) -> Form {
         match target.is_inside {
             true if self.is_for_disk() => Form::PathRelative,
+            // A link that a map brings into the site should not pin the site's origin.
+            true if target.is_mapped
+                && target.form.has_host()
+                && !input.purpose.must_be_absolute() =>
+            {
+                Form::RootRelative
+            }
             true if !target.form.has_host() && input.flags.is_served_at_several_depths => {
                 Form::RootRelative
             }

@@ -20,6 +20,8 @@ pub(super) struct Target {
     pub is_reached: bool,
     /// Whether `url` is in the tree at its destination.
     pub is_inside: bool,
+    /// Whether a map gives `url`.
+    pub is_mapped: bool,
     pub suffix: Suffix,
 }
 
@@ -57,15 +59,18 @@ impl LinkRewriter<'_> {
 
         let names_its_base = matches!(form, Form::QueryOnly | Form::FragmentOnly);
         let stays_behind = self.stays_behind(input, &old_url);
+        let mapped = if stays_behind { None } else { self.maps.carry(&old_url) };
+        let is_mapped = mapped.is_some();
         let mut target = match &as_written {
             // A new server may give the page another URL, which `?q` follows by itself.
             Some(url) if names_its_base && from.contains(&old_url) && self.is_inside(url) => {
                 url.clone()
             }
             _ if stays_behind => old_url.clone(),
-            _ => self.carry(&old_url).unwrap_or_else(|| old_url.clone()),
+            _ => mapped.or_else(|| self.carry(&old_url)).unwrap_or_else(|| old_url.clone()),
         };
-        let is_external = !from.contains(&old_url)
+        let is_external = !is_mapped
+            && !from.contains(&old_url)
             && !self.is_inside(&target)
             && (form.has_host() || !from.shares_host(&old_url));
         // `//host` follows its page from one protocol to the other, but on disk it means no server.
@@ -88,6 +93,7 @@ impl LinkRewriter<'_> {
             && input.purpose.needs_file()
             && from.contains(&old_url)
             && !stays_behind
+            && !is_mapped
         {
             suffix = self.on_new_server(&old_url, &mut target).ok_or(Note::CannotBeKept)?;
             if input.purpose.is_refresh() && self.starts_to_loop(input, &old_url, &target) {
@@ -96,7 +102,7 @@ impl LinkRewriter<'_> {
         }
         let is_reached = as_written.as_ref() == Some(&target);
         let is_inside = self.is_inside(&target) && !stays_behind;
-        Ok(Target { form, old_url, url: target, is_reached, is_inside, suffix })
+        Ok(Target { form, old_url, url: target, is_reached, is_inside, is_mapped, suffix })
     }
 
     /// Whether the link works by a rule that the move breaks, in a part of it that is no link.
