@@ -114,7 +114,7 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::MixedContent => Some("Load them over https:, or copy each target into the site."),
         Note::CoveredByNewAddress => Some("Add each target to the site, or change the link."),
         Note::StaleHash => Some("Update each hash by hand, or build the site again."),
-        Note::StalePolicy => Some("Add 'self' or the new URL to each such directive."),
+        Note::StalePolicy => Some("Add the new URL to each such directive."),
         Note::BrokenRule => Some("Update the rules. `linkshift check` of the result lists them."),
         Note::FrameworkBase => Some(
             "Build the site again, with the new path in that setting. --replace-in-scripts can move some such builds.",
