@@ -7,6 +7,7 @@ mod engine;
 mod model;
 mod options;
 mod per_link;
+mod phases;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -17,14 +18,14 @@ use hashbrown::HashSet;
 
 #[cfg(feature = "browser")]
 pub(crate) use self::analysis::browser::BrowserRun;
-use self::analysis::{hints, notes, reachability, removed, unrequested};
 use self::engine::{Engine, Goal};
+use self::model::Policy;
 pub use self::model::{
     Baseline, ElementIgnore, Explanation, Finding, Ignore, Level, Report, Rule, Severity, Summary,
 };
-use self::model::{Policy, sort_and_dedup};
 pub use self::options::CheckOptions;
 pub(crate) use self::per_link::{LinkFinding, findings_by_file};
+use self::phases::Check;
 use self::rules::{Context, Suggester};
 use crate::error::Error;
 pub use crate::position::SourceLine;
@@ -81,107 +82,17 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
     let ignores = options.ignores();
     let policy = Policy::new(&options.levels, &ignores, &site);
 
-    // Follow every link.
-    let goal = Goal::Findings { policy: &policy, all_edges: options.orphans };
-    let mut engine = Engine::new(&context, goal);
-    let mut output = engine.run();
-    errors.append(&mut output.errors);
-    let mut findings = output.take_findings();
-
-    // Add what takes a browser, the whole site or the network to see.
-    let mut notes = Vec::new();
+    let mut check = Check::follow_links(options, &context, &policy, errors);
     #[cfg(feature = "browser")]
-    let (from_browser, browser) = match &options.browser {
-        Some(options) => {
-            let lacking = |file, fragment: &str| engine.page_lacking(file, fragment);
-            let seen =
-                analysis::browser::check(&context, &policy, options, lacking, &mut findings)?;
-            output.edges.extend(seen.edges);
-            notes.extend(seen.note);
-            (seen.findings, Some(seen.summary))
-        }
-        None => {
-            notes.extend(analysis::offer::offer(&site, output.counts.pages, &findings));
-            (Vec::new(), None)
-        }
-    };
-    #[cfg(not(feature = "browser"))]
-    let (from_browser, browser) = (Vec::new(), None);
-    let sorted = findings.len();
-    reachability::soften_unloaded_stylesheets(&site, &policy, &output.edges, &mut findings);
-    analysis::scripts::soften_unloaded(&site, &policy, &output.loaded_scripts, &mut findings);
-    if options.orphans {
-        let is_redirect_page = |file| engine.is_redirect_page(file);
-        findings.extend(reachability::orphans(&site, &policy, &output.edges, is_redirect_page)?);
-    }
-    #[cfg(feature = "external")]
-    if let Some(external) = &options.external {
-        match analysis::external::ask_hosts(&site, &policy, external, &mut output, &mut notes) {
-            Ok(found) => findings.extend(found),
-            Err(error) => errors.push(error),
-        }
-    }
-    if findings.len() > sorted {
-        sort_and_dedup(&mut findings);
-    }
-    unrequested::soften(&context, &policy, &output.linked_error_pages, &mut findings);
-    if let Some(previous) = &options.previous {
-        let removed = removed::since(previous, &site, &engine, &policy, &mut notes, &mut errors)?;
-        findings.splice(..0, removed);
-    }
+    check.ask_browser()?;
+    check.analyse()?;
+    let mut report = check.explain()?;
 
-    // Explain the findings.
-    let likely_base_url = output.absolute_links.likely_base_url(&tree, site.address().prefix());
-    let hints = hints::hints(&site, &mut findings, output.counts, likely_base_url.as_ref());
-    if options.external.is_none() && likely_base_url.is_none() {
-        notes.extend(notes::unknown_origin(&output.absolute_links));
-    }
-    #[cfg(feature = "sources")]
-    if let Some(dir) = &options.sources {
-        analysis::sources::attach(dir, &tree, &mut findings, &mut errors)?;
-    }
-    notes.extend(notes::take_excluded_refusals(&site, &mut errors));
-    // No link is written where these stand, so they neither compete with one nor have a source.
-    if !from_browser.is_empty() {
-        findings.extend(from_browser);
-        findings
-            .sort_by(|a, b| (&a.file, a.line(), a.column()).cmp(&(&b.file, b.line(), b.column())));
-    }
-    if options.deny_warnings {
-        policy.deny_warnings(&mut findings);
-    }
-    notes.extend(notes::notes(&context, &policy));
-    drop(engine);
-    errors.extend(mounts.into_iter().flat_map(MountedBuild::into_errors));
+    report.errors.extend(mounts.into_iter().flat_map(MountedBuild::into_errors));
     // Each server reads the host's configuration, and so each meets the same fault in it.
-    errors.sort_by_cached_key(Error::to_string);
-    errors.dedup_by_key(|error| error.to_string());
-
-    let summary = Summary {
-        base_url: site.address().to_string(),
-        base_url_source: site.address_source,
-        likely_base_url: likely_base_url.map(|url| url.to_string()),
-        server: site.server.profile().name().to_owned(),
-        server_source: site.server_source,
-        move_to: moved.iter().map(|server| server.address().to_string()).collect(),
-        move_to_server: moved.first().map(|server| server.profile().name().to_owned()),
-        pages: output.counts.pages,
-        links: output.counts.links,
-        unchecked_external: output.counts.external,
-        baselined: 0,
-        browser,
-    };
-    let dir = dir.as_ref().to_owned();
-    Ok(Report {
-        dir,
-        summary,
-        findings,
-        hints: hints.texts,
-        hints_explain_most: hints.explain_most,
-        notes,
-        stale_baseline: Vec::new(),
-        errors,
-    })
+    report.errors.sort_by_cached_key(Error::to_string);
+    report.errors.dedup_by_key(|error| error.to_string());
+    Ok(report)
 }
 
 /// The documents that `server` sends in other directories than their own. A check's suggestions and

@@ -27,7 +27,7 @@ pub(in crate::check) fn since(
 ) -> Result<Vec<Finding>, Error> {
     let keep_lost = |url: &str, anchors: &mut Vec<&str>| {
         if let Some(file) = page_with_anchors(site, url) {
-            anchors.retain(|anchor| engine.lacks_anchor(file, anchor).is_some());
+            anchors.retain(|anchor| engine.page_lacking(file, anchor).is_some());
         }
     };
     let release = releases::read(previous, site, &keep_lost, errors)?;
@@ -112,7 +112,7 @@ fn removed_anchors(
     let file = file_of(release, published);
     let mut problem = None;
     let lost = published.anchors.iter().filter_map(|anchor| {
-        let lacking = engine.lacks_anchor(page, &anchor.name)?;
+        let lacking = engine.page_lacking(page, &anchor.name)?;
         let problem = problem.get_or_insert_with(|| {
             let message = format!("{} has lost a published anchor", site.tree.name(lacking));
             let link = format!("{}#", published.url);

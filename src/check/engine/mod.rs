@@ -72,18 +72,9 @@ impl<'a> Engine<'a> {
         self.shared.index.get(file).is_some_and(|page| page.redirect.is_some())
     }
 
-    /// The page that lacks `fragment`, for a link to `file`. This is known after a run.
-    #[cfg(feature = "browser")]
-    pub fn page_lacking(&self, file: FileId, fragment: &str) -> Option<FileId> {
-        match self.shared.index.find(file, fragment) {
-            anchors::AnchorLookup::MissingFrom(page) => Some(page),
-            _ => None,
-        }
-    }
-
     /// The page that lacks `anchor`: `file`, or the last of the pages that it redirects to. This is
     /// known after a run.
-    pub fn lacks_anchor(&self, file: FileId, anchor: &str) -> Option<FileId> {
+    pub fn page_lacking(&self, file: FileId, anchor: &str) -> Option<FileId> {
         match self.shared.index.find(file, anchor) {
             AnchorLookup::MissingFrom(page) => Some(page),
             AnchorLookup::Found | AnchorLookup::Unread(_) => None,
