@@ -121,6 +121,16 @@ fn absolute_entries_move_and_versions_keep_their_names() {
 }
 
 #[test]
+fn the_entries_of_a_hugo_index_are_never_missing_but_move() {
+    let index = |top: &str| format!(r#"[{{"title":"P","url":"{top}v/p/"}},{{"url":"/api/x"}}]"#);
+    let site = with_index("index.json", &index("https://a.example/docs/"));
+    assert_eq!(site.findings("--base-url https://a.example/docs/"), [""; 0]);
+    assert!(site.findings(MOVE)[0].starts_with("moved error pinned-origin index.json"));
+    moved(&site, MOVE);
+    assert_eq!(site.read("out/index.json"), index("https://b.example/v2/"));
+}
+
+#[test]
 fn a_json_feed_moves_but_for_its_ids() {
     let feed = |top: &str| {
         format!(

@@ -23,6 +23,8 @@ struct Row {
 
 enum Entries {
     Json(Shape),
+    /// The shape is only a custom, so the entries are probable links.
+    ProbableJson(Shape),
     /// A script assigns a literal that need not be valid JSON, and that ends with `closer`. The
     /// entries are its values under `key`, or else all of its strings.
     Literal {
@@ -35,6 +37,10 @@ enum Entries {
 
 const fn entry(key: &'static str) -> (&'static str, Shape) {
     (key, Url(Purpose::Entry, Holder::element(key)))
+}
+
+const fn probable(key: &'static str) -> (&'static str, Shape) {
+    (key, Url(Purpose::Probable, Holder::element(key)))
 }
 
 static TABLE: &[Row] = &[
@@ -83,6 +89,19 @@ static TABLE: &[Row] = &[
             holder: Holder::element("DOC_VERSIONS"),
         },
     },
+    // Hugo, whose themes each write their own.
+    Row {
+        path: "index.json",
+        marks: &["\"title\""],
+        base: "./",
+        entries: Entries::ProbableJson(Array(&Object(&[
+            probable("permalink"),
+            probable("relpermalink"),
+            probable("url"),
+            probable("uri"),
+            probable("href"),
+        ]))),
+    },
     // mike.
     Row {
         path: "versions.json",
@@ -123,7 +142,8 @@ pub(super) fn read(out: &mut Collector<'_>, index: Index) {
     let row = &TABLE[usize::from(index.0)];
     let base = out.implied_base(row.base, 0);
     match &row.entries {
-        Entries::Json(shape) => json::read(out, shape),
+        Entries::ProbableJson(_) if !out.wanted.probable => {}
+        Entries::Json(shape) | Entries::ProbableJson(shape) => json::read(out, shape),
         Entries::Literal { key, closer, purpose, holder } => {
             literal(out, *key, *closer, *purpose, holder);
         }

@@ -21,7 +21,7 @@ mod moved;
 mod pinned;
 mod probable;
 mod request;
-mod scripts;
+pub(super) mod scripts;
 mod suggest;
 mod without_base;
 

@@ -35,15 +35,3 @@ pub(in crate::check) fn pinned_in_script(
     let link = source.text[gravest.span.range()].to_owned();
     Some((gravest.span.start, Problem { link, ..problem.suggest(gravest.replacement) }))
 }
-
-#[cfg(feature = "browser")]
-impl Problem {
-    /// What is left of [`pinned_in_script`] once a file's framework has been seen to work.
-    pub fn pinned_apart_from_frameworks(
-        source: &Source<'_>,
-        mut found: Vec<Pinned>,
-    ) -> Option<(u32, Self)> {
-        found.retain(|pinned| !matches!(pinned.evidence, Evidence::Framework(_)));
-        pinned_in_script(source, found)
-    }
-}

@@ -6,10 +6,11 @@ use hashbrown::HashSet;
 
 use crate::check::model::{Finding, Policy, Problem};
 use crate::check::rules::Context;
+use crate::check::rules::scripts::pinned_in_script;
 use crate::extract::{Format, Source, Wanted};
 use crate::position::Locator;
 use crate::resolve::directory_of;
-use crate::site::scripts::{PinnedSearch, add_chunk_links};
+use crate::site::scripts::{Evidence, PinnedSearch, add_chunk_links};
 use crate::tree::Reader;
 
 /// The pages and scripts that ran after a move. There are none unless every page was seen to work
@@ -77,8 +78,9 @@ fn other_evidence(
     let wanted = Wanted { scripts: true, probable: true, ..Wanted::default() };
     let mut document = site.extract(file, &source, wanted).ok()?;
     add_chunk_links(&site.server, file, &mut document);
-    let found = search.find(cleared.file(), &source, &document);
-    let (offset, problem) = Problem::pinned_apart_from_frameworks(&source, found)?;
+    let mut found = search.find(cleared.file(), &source, &document);
+    found.retain(|pinned| !matches!(pinned.evidence, Evidence::Framework(_)));
+    let (offset, problem) = pinned_in_script(&source, found)?;
     let problem = Arc::new(Problem { moved: cleared.problem.moved.clone(), ..problem });
     let position = Locator::new(&source.text).locate(offset as usize);
     Some(Finding { position, ..Finding::new(&cleared.file, offset, problem, "") })
