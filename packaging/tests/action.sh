@@ -112,7 +112,7 @@ action_hostile_text() {
   printf '::add-mask::a\n<a href="INDEX.html">a</a>\n' >fixable/index.html
   act 1 INPUT_PATH=fixable INPUT_ARGS="--fix --diff"
   printed ::add-mask::a
-  holds summary "status 1 and no report"
+  holds summary case-mismatch
 }
 
 action_runs_once() {
@@ -130,5 +130,5 @@ action_runs_once() {
   act 1 INPUT_PATH=outside INPUT_CONFIG=outside.toml INPUT_ARGS="--allow local-url" \
     NO_PROXY=127.0.0.1 no_proxy=127.0.0.1
   holds summary dead-external
-  [[ $(grep -c 'HEAD /dead' requests) == 1 ]] || fail "the outside link must be asked for once"
+  [[ $(grep -c 'HEAD /dead' requests) == 1 ]] || fail "the external link must be asked for once"
 }
