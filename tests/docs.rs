@@ -14,7 +14,8 @@ const TOP: &str = env!("CARGO_MANIFEST_DIR");
 fn pages() -> Vec<String> {
     let docs =
         fs::read_dir(Path::new(TOP).join("docs")).unwrap().map(|entry| entry.unwrap().path());
-    docs.chain([Path::new(TOP).join("README.md")])
+    docs.filter(|path| path.extension().is_some_and(|it| it == "md"))
+        .chain([Path::new(TOP).join("README.md")])
         .map(|path| fs::read_to_string(path).unwrap())
         .collect()
 }

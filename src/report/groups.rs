@@ -88,8 +88,11 @@ impl<'a> Group<'a> {
         if self.versions() > 1 { in_any_version(message, self.first()) } else { message.into() }
     }
 
-    /// Counts the version folders that have some of the findings.
+    /// Counts the version folders that have some of the findings, if the first is in one.
     pub fn versions(&self) -> usize {
+        if version_folder(self.first().file()).is_none() {
+            return 0;
+        }
         let folders = self.by_file().filter_map(|of_file| version_folder(of_file[0].file()));
         folders.collect::<HashSet<_>>().len()
     }

@@ -17,10 +17,13 @@ pub(super) fn is_version(name: &str) -> bool {
 
 /// The name of the outermost folder above a file that is named like a version.
 pub(crate) fn version_folder(path: &str) -> Option<&str> {
-    let (folders, _) = path.rsplit_once('/')?;
+    // This runs for every finding, and paths are too short for a search by `str` to pay.
+    let mut start = 0;
+    let ends = path.bytes().enumerate().filter(|&(_, byte)| byte == b'/');
+    let mut folders = ends.map(|(end, _)| &path[std::mem::replace(&mut start, end + 1)..end]);
     // Within a site, a number alone is more often a month or a page of a list.
     let is_number = |name: &str| name.bytes().all(|byte| byte.is_ascii_digit());
-    folders.split('/').find(|name| is_version(name) && !is_number(name))
+    folders.find(|name| is_version(name) && !is_number(name))
 }
 
 #[cfg(test)]
