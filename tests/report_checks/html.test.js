@@ -65,7 +65,8 @@ testPage("the keyboard reaches everything", broken, async ({ page, count }) => {
   const press = async (...keys) => {
     for (const key of keys) await page.keyboard.press(key);
   };
-  await press("Tab", "Tab", "Tab", "Enter");
+  for (let tabs = 0; tabs < 10 && !(await page.$("[data-key=error]:focus")); tabs++) await press("Tab");
+  await press("Enter");
   assert.match(await count(), new RegExp(`^${matching("severity", "error")} of ${total} `));
   await press("Enter");
   assert.match(await count(), new RegExp(`^${total} findings`));
