@@ -126,6 +126,7 @@ fn a_script_that_does_not_parse_is_reported_once() {
     assert_eq!((run.status, run.stdout.matches("js/app.js:2:").count()), (0, 1), "{run:?}");
 }
 
+/// Frames have other sizes in an optimised build, so run this with `--release` after an upgrade of oxc.
 #[test]
 fn no_nesting_overflows_the_stack() {
     let site = Scratch::with(&[LOADS_APP]);
@@ -143,8 +144,9 @@ fn no_nesting_overflows_the_stack() {
     // The brackets in strings hide the depth, and the other levels have none.
     let hidden =
         ["(')',", "[']',", "{'}';", "f(')',", "`}${", "function f(){'}';", "class{'}'(){')';"];
-    let unbracketed =
-        ["!", "a=", "a=>", "a?b:", "new ", "a.", "a+", "a**", "a<", "if(a)", "do ", "a``."];
+    let unbracketed = [
+        "!", "a=", "a=>", "a?b:", "new ", "a.", "a+", "a**", "a<", "if(a)", "do ", "a``.", "yield ",
+    ];
     for level in hidden.into_iter().chain(unbracketed) {
         let run = check(level, 20_000);
         assert!(matches!(run.status, 0 | 1), "{level} {run:?}");

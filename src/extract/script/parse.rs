@@ -62,6 +62,9 @@ fn most_stack(text: &str) -> Result<usize, Limit> {
                 }
             }
             b')' | b']' | b'}' => depth = depth.saturating_sub(1),
+            // What follows `=`, `?` or `yield` is a whole expression, as what is in a bracket is.
+            b'=' | b'?' => brackets += 1,
+            b'\0'..=b' ' | b'*' | 0x80.. if previous == b'd' => brackets += 1,
             b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b',' | b';' => {}
             // Space opens a level only after a keyword, such as `new`, and may be any Unicode space.
             b'\0'..=b' ' | 0x80.. => operators += usize::from(previous.is_ascii_lowercase()),
