@@ -4,13 +4,14 @@ use std::io;
 use std::path::PathBuf;
 
 use crate::limits::Limit;
+use crate::paths::display_path;
 
 /// Why a job, or its work on one file, could not be done.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
     /// A file or directory could not be read.
-    #[error("{}: cannot read: {cause}", path.display())]
+    #[error("{}: cannot read: {cause}", display_path(path))]
     Read {
         /// The file or directory.
         path: PathBuf,
@@ -18,7 +19,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file or directory could not be written.
-    #[error("{}: cannot write: {cause}", path.display())]
+    #[error("{}: cannot write: {cause}", display_path(path))]
     Write {
         /// The file or directory.
         path: PathBuf,
@@ -26,7 +27,7 @@ pub enum Error {
         cause: io::Error,
     },
     /// A file is past one of the stated limits.
-    #[error("{}: refused: {limit}", path.display())]
+    #[error("{}: refused: {limit}", display_path(path))]
     OverLimit {
         /// The file.
         path: PathBuf,
@@ -34,7 +35,7 @@ pub enum Error {
         limit: Limit,
     },
     /// A file is not in the format that it should be in.
-    #[error("{}:{line}: {cause}", path.display())]
+    #[error("{}:{line}: {cause}", display_path(path))]
     Malformed {
         /// The file.
         path: PathBuf,
@@ -44,7 +45,7 @@ pub enum Error {
         cause: String,
     },
     /// A link of a standalone document cannot take its new text.
-    #[error("{}:{line}:{column}: the link cannot be rewritten, since {}", path.display(), if *is_undecodable {
+    #[error("{}:{line}:{column}: the link cannot be rewritten, since {}", display_path(path), if *is_undecodable {
         "it is not valid in the document's encoding; declare that, or decode the document first"
     } else {
         "its new text would be read as something else there"
@@ -60,13 +61,13 @@ pub enum Error {
         is_undecodable: bool,
     },
     /// The directory holds no HTML page, so a pass would mean nothing.
-    #[error("{}: no HTML page found; build the site first, and name the folder that the build writes", .0.display())]
+    #[error("{}: no HTML page found; build the site first, and name the folder that the build writes", display_path(.0))]
     NoPages(PathBuf),
     /// The earlier release lists nothing, so a pass would mean nothing.
-    #[error("{}: this file lists no URL, so there is nothing to compare with", .0.display())]
+    #[error("{}: this file lists no URL, so there is nothing to compare with", display_path(.0))]
     NoUrls(PathBuf),
     /// The earlier release lists only URLs of other sites.
-    #[error("{}: none of its URLs is under {base_url}", path.display())]
+    #[error("{}: none of its URLs is under {base_url}", display_path(path))]
     UrlsOutsideSite {
         /// The list.
         path: PathBuf,
@@ -74,10 +75,13 @@ pub enum Error {
         base_url: String,
     },
     /// Every page is excluded, so a pass would mean nothing.
-    #[error("{}: every page is excluded, so there is nothing to check", .0.display())]
+    #[error("{}: every page is excluded, so there is nothing to check", display_path(.0))]
     AllPagesExcluded(PathBuf),
     /// A server's configuration file was named, and no server of the run reads such a file.
-    #[error("{}: the server {server} reads no such file, so its rules would be ignored", path.display())]
+    #[error(
+        "{}: the server {server} reads no such file, so its rules would be ignored",
+        display_path(path)
+    )]
     UnreadServerConfig {
         /// The file.
         path: PathBuf,
@@ -85,7 +89,7 @@ pub enum Error {
         server: String,
     },
     /// Writing to a path could lose something. Nothing has been written.
-    #[error("{}: {cause}", path.display())]
+    #[error("{}: {cause}", display_path(path))]
     Destination {
         /// The path that was named for the result.
         path: PathBuf,
@@ -97,7 +101,7 @@ pub enum Error {
     #[error(
         "{}: through a symbolic link this is also {other}, and the two need different links, so \
          nothing was written",
-        path.display()
+        display_path(path)
     )]
     SymlinkConflict {
         /// The path that goes through the symbolic link.
@@ -108,7 +112,7 @@ pub enum Error {
     /// Another program changed a file during a rewrite in place. The file keeps that change.
     #[error(
         "{}: this file changed during the rewrite, and is left as it is; run again to finish",
-        .0.display()
+        display_path(.0)
     )]
     ChangedMeanwhile(PathBuf),
     /// The job needs a cargo feature that this build lacks.
@@ -131,7 +135,7 @@ pub enum Error {
     /// Orphans are to be found, but the site has no home page to start from.
     #[error(
         "{}: the search for orphans starts from the home page, and there is no index.html",
-        .0.display()
+        display_path(.0)
     )]
     NoHomePage(PathBuf),
     /// A text is not a glob.
@@ -229,10 +233,10 @@ pub enum BrowserError {
     #[error("no Chrome, Chromium or Edge was found")]
     NotFound,
     /// What was named as the browser cannot be run.
-    #[error("{}: there is no such program", .0.display())]
+    #[error("{}: there is no such program", display_path(.0))]
     NotAProgram(PathBuf),
     /// The browser did not start.
-    #[error("{}: the browser did not start: {cause}", program.display())]
+    #[error("{}: the browser did not start: {cause}", display_path(program))]
     Start {
         /// The browser.
         program: PathBuf,
@@ -240,7 +244,7 @@ pub enum BrowserError {
         cause: String,
     },
     /// The browser crashed or hung.
-    #[error("{}: the browser failed while it loaded {url}: {cause}", program.display())]
+    #[error("{}: the browser failed while it loaded {url}: {cause}", display_path(program))]
     Stopped {
         /// The browser.
         program: PathBuf,

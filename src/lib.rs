@@ -19,6 +19,7 @@ pub mod fuzzing;
 mod limits;
 mod list;
 mod password;
+mod paths;
 mod position;
 mod redirects;
 mod releases;
@@ -45,6 +46,7 @@ pub use external_options::{ExternalCache, ExternalHeaders, ExternalOptions, Head
 pub use extract::{LinkAttribute, LinkAttributeError, Role};
 pub use limits::Limit;
 pub use list::{ListedLink, Listing, Scope, list, list_by_file};
+pub use paths::display_path;
 pub use redirects::{Moved, Obstacle, RedirectOptions, Redirects, redirects};
 pub use releases::{UrlList, published_urls};
 pub use report::{ListFormat, ReportFormat, ReportOptions, printable};

@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use clap::ValueHint;
 use linkshift::{
     Baseline, CheckOptions, Finding, Output, Report, ReportFormat, ReportOptions, Rule, Severity,
-    SiteOptions,
+    SiteOptions, display_path,
 };
 
 use super::config::{Flags, Key, option_group};
@@ -122,7 +122,7 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
         flags.refuse(&["write-baseline"], "would record findings that are not yet fixed")?;
         flags.refuse(&["write-urls"], "writes a file, which a preview does not")?;
         if let Some(path) = config_file {
-            inform(format_args!("options were read from {}", path.display()));
+            inform(format_args!("options were read from {}", display_path(&path)));
         }
         return preview_fixes(args, &options, baseline.as_ref());
     }
@@ -137,13 +137,13 @@ pub fn run(args: &CheckArgs, flags: Flags<'_>, config_file: Option<PathBuf>) -> 
         report.hints.insert(0, hint);
     }
     if let Some(path) = config_file {
-        report.notes.push(format!("options were read from {}", path.display()));
+        report.notes.push(format!("options were read from {}", display_path(&path)));
     }
     if let Some(path) = &args.gate.write_baseline
         && report.errors.is_empty()
     {
         baseline.insert(Baseline::of(&report)).write(path)?;
-        report.notes.push(format!("the baseline is written to {}", path.display()));
+        report.notes.push(format!("the baseline is written to {}", display_path(path)));
     }
     if let Some(baseline) = &baseline {
         baseline.apply(&mut report);
@@ -176,10 +176,10 @@ fn write_urls(path: &Path, options: &CheckOptions, report: &mut Report) -> Resul
             && finding.severity() == Severity::Error
     };
     let note = if is_previous && report.findings.iter().any(is_lost) {
-        format!("{} is left as it is until its URLs are redirected or ignored", path.display())
+        format!("{} is left as it is until its URLs are redirected or ignored", display_path(path))
     } else {
         linkshift::published_urls(&report.dir, &options.site, previous)?.write(path)?;
-        format!("the site's URLs are written to {}", path.display())
+        format!("the site's URLs are written to {}", display_path(path))
     };
     report.notes.push(note);
     Ok(())
@@ -192,7 +192,7 @@ fn refuse_fix_outside_project(dir: &Path) -> Result<()> {
         real_dir.starts_with(Path::new(".").canonicalize()?),
         "`dir` in linkshift.toml is outside the current directory; to let --fix change files there, \
          name it on the command line: {}",
-        dir.display()
+        display_path(dir)
     );
     Ok(())
 }
@@ -252,7 +252,7 @@ fn write_report(report: &Report, args: &ReportArgs) -> Result<()> {
 
 fn append_summary(report: &Report, args: &ReportArgs) -> Result<()> {
     let Some(path) = &args.summary else { return Ok(()) };
-    append_markdown(report, path).with_context(|| format!("{}: cannot write", path.display()))
+    append_markdown(report, path).with_context(|| format!("{}: cannot write", display_path(path)))
 }
 
 /// A slip in the summary's path must not append Markdown to a page, a script or a baseline.
@@ -264,7 +264,7 @@ fn refuse_summary_onto_other_format(path: &Path) -> Result<()> {
     ensure!(
         !OTHER_FORMATS.iter().any(|other| extension.eq_ignore_ascii_case(other)),
         "{}: the summary is Markdown, and appending it would damage this file; name another",
-        path.display()
+        display_path(path)
     );
     Ok(())
 }

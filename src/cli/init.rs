@@ -1,12 +1,13 @@
 //! `linkshift init`.
 
 use std::io::{ErrorKind, Write};
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use clap::{Args, ValueHint};
 use linkshift::{
-    AddressSource, CheckOptions, Profile, ServerSource, SiteOptions, Summary, printable,
+    AddressSource, CheckOptions, Profile, ServerSource, SiteOptions, Summary, display_path,
+    printable,
 };
 
 use super::config::DEFAULT_NAME;
@@ -38,7 +39,7 @@ pub fn run(args: &InitArgs, named_file: Option<&Path>) -> Result<Status> {
     let exists = || {
         format!(
             "{} already exists, and was not changed; edit it, or remove it first",
-            path.display()
+            display_path(path)
         )
     };
     if path.symlink_metadata().is_ok() {
@@ -59,7 +60,7 @@ pub fn run(args: &InitArgs, named_file: Option<&Path>) -> Result<Status> {
     ]
     .join("\n");
 
-    let cannot_write = || format!("{}: cannot write", path.display());
+    let cannot_write = || format!("{}: cannot write", display_path(path));
     match std::fs::File::create_new(path) {
         Err(cause) if cause.kind() == ErrorKind::AlreadyExists => bail!(exists()),
         file => {
@@ -67,12 +68,12 @@ pub fn run(args: &InitArgs, named_file: Option<&Path>) -> Result<Status> {
         }
     }
     print(|out| {
-        writeln!(out, "Wrote {}:\n", path.display())?;
+        writeln!(out, "Wrote {}:\n", display_path(path))?;
         text.lines().try_for_each(|line| writeln!(out, "{}", printable(line)))?;
         report.hints.iter().try_for_each(|hint| writeln!(out, "\nhint: {}", printable(hint)))?;
         report.notes.iter().try_for_each(|note| writeln!(out, "\nnote: {}", printable(note)))?;
         let option =
-            named_file.map(|path| format!(" --config {}", path.display())).unwrap_or_default();
+            named_file.map(|path| format!(" --config {}", display_path(path))).unwrap_or_default();
         writeln!(out, "\nCorrect what is wrong there, and then run `linkshift check{option}`.")
     })?;
     Ok(Status::Passed)
@@ -83,14 +84,13 @@ fn dir_entry(dir: &Path, config_file: &Path) -> Result<String> {
     let mut dir = dir.to_owned();
     if let Some(home) = config_file.parent().filter(|home| !home.as_os_str().is_empty()) {
         let real = |path: &Path| {
-            path.canonicalize().with_context(|| format!("{}: cannot read", path.display()))
+            path.canonicalize().with_context(|| format!("{}: cannot read", display_path(path)))
         };
         dir = pathdiff::diff_paths(real(&dir)?, real(home)?).unwrap_or(dir);
     }
-    let text = dir
-        .to_str()
-        .with_context(|| format!("{}: a TOML file can only hold a path in UTF-8", dir.display()))?;
-    let text = if text.is_empty() { ".".into() } else { text.replace(MAIN_SEPARATOR, "/") };
+    let text = display_path(&dir);
+    ensure!(dir.to_str().is_some(), "{text}: a TOML file can only hold a path in UTF-8");
+    let text = if text.is_empty() { ".".into() } else { text };
     Ok(format!(
         "# The built site, which `linkshift check` reads if it is given no directory.\ndir = {}\n",
         quoted(&text)

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use linkshift::Error;
+use linkshift::{Error, display_path};
 
 /// A site generator, known by a file at the top of its sources.
 struct Generator {
@@ -47,8 +47,8 @@ pub fn unbuilt_sources(dir: &Path) -> Option<String> {
     Some(format!(
         "{} holds the sources of a site that {name} builds, and linkshift reads built sites; build it, \
          and name the output folder, usually {}",
-        dir.display(),
-        dir.join(output).display()
+        display_path(dir),
+        display_path(&dir.join(output))
     ))
 }
 
@@ -69,8 +69,8 @@ fn file(named: &Path) -> Option<String> {
         format!(
             "{} is a file, and its links can be checked only within its site; name the site's \
              folder, as in `linkshift check {} --only {name}`",
-            named.display(),
-            folder.display()
+            display_path(named),
+            display_path(folder)
         )
     })
 }

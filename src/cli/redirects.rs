@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use clap::ValueHint;
-use linkshift::{Moved, RedirectOptions, SiteOptions};
+use linkshift::{Moved, RedirectOptions, SiteOptions, display_path};
 
 use super::config::option_group;
 use super::options::releases::{PreviousArgs, RedirectArgs};
@@ -38,7 +38,7 @@ option_group! {
 
 pub fn run(args: &RedirectsArgs, config_file: Option<&Path>) -> Result<Status> {
     if let Some(path) = config_file {
-        inform(format_args!("options were read from {}", path.display()));
+        inform(format_args!("options were read from {}", display_path(path)));
     }
     let previous = args.release.previous.as_ref();
     let previous = previous.context("name the earlier release with --previous")?;
@@ -50,7 +50,7 @@ pub fn run(args: &RedirectsArgs, config_file: Option<&Path>) -> Result<Status> {
     drop(options);
     if args.redirects.write {
         for path in redirects.write()? {
-            inform(format_args!("wrote {}", path.display()));
+            inform(format_args!("wrote {}", display_path(&path)));
         }
     } else {
         print(|out| out.write_all(redirects.text.as_bytes()))?;

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::ValueHint;
-use linkshift::{Error, Output, RewriteOptions, RewriteSummary, SiteOptions};
+use linkshift::{Error, Output, RewriteOptions, RewriteSummary, SiteOptions, display_path};
 
 use super::config::{Flags, Key, option_group};
 use super::input;
@@ -60,7 +60,7 @@ option_group! {
 
 pub fn run(args: &RewriteArgs, flags: Flags<'_>, config_file: Option<&Path>) -> Result<Status> {
     if let Some(path) = config_file {
-        inform(format_args!("options were read from {}", path.display()));
+        inform(format_args!("options were read from {}", display_path(path)));
     }
     let options = RewriteOptions {
         map: args.maps.maps()?,

@@ -14,6 +14,7 @@ use super::request::{PageRequest, PageResult};
 use crate::error::Error;
 use crate::external_options::ExternalOptions;
 use crate::files::{parent_of, replace_file};
+use crate::paths::display_path;
 
 const VERSION: u64 = 1;
 /// Answers are kept at least this long, for other sites that share the file and allow a greater
@@ -64,11 +65,14 @@ impl<'a> Cache<'a> {
             Ok(answers) => cache.answers = answers,
             Err(error) if error.kind() == io::ErrorKind::NotFound => {}
             Err(error) if error.kind() == io::ErrorKind::InvalidData => {
-                notes.push(format!("{}: the cache was damaged, and is rebuilt", path.display()));
+                notes.push(format!(
+                    "{}: the cache was damaged, and is rebuilt",
+                    display_path(&path)
+                ));
                 cache.has_changed = true;
             }
             Err(error) => {
-                notes.push(format!("{}: the cache is not used: {error}", path.display()));
+                notes.push(format!("{}: the cache is not used: {error}", display_path(&path)));
                 return cache;
             }
         }
@@ -116,7 +120,11 @@ impl<'a> Cache<'a> {
         if let Err(error) = write(&path, &self.answers) {
             // Only the kind is shown, as the full text names a temporary file that differs on each
             // run.
-            notes.push(format!("{}: cannot write the cache: {}", path.display(), error.kind()));
+            notes.push(format!(
+                "{}: cannot write the cache: {}",
+                display_path(&path),
+                error.kind()
+            ));
         }
     }
 }

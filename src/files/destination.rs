@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use encoding_rs::UTF_8;
 
 use crate::error::{DestinationError, Error};
+use crate::paths::is_device;
 
 /// Returns the file that a result at `path` replaces, if nothing else would be lost by that.
 ///
@@ -18,11 +19,14 @@ pub(crate) fn replaceable(
     is_earlier_result: impl FnOnce(&str) -> bool,
     refusal: DestinationError,
 ) -> Result<PathBuf, Error> {
+    let refuse = |cause| Err(Error::Destination { path: path.to_owned(), cause });
+    let failure = |cause| Error::Write { path: path.to_owned(), cause };
+    if is_device(path) {
+        return refuse(DestinationError::NotAFile);
+    }
     if path.symlink_metadata().is_err() {
         return Ok(path.to_owned());
     }
-    let refuse = |cause| Err(Error::Destination { path: path.to_owned(), cause });
-    let failure = |cause| Error::Write { path: path.to_owned(), cause };
     if !path.is_file() {
         return refuse(DestinationError::NotAFile);
     }

@@ -8,6 +8,7 @@ use std::time::SystemTime;
 use super::attributes::copy_attributes;
 use super::path::parent_of;
 use crate::error::Error;
+use crate::paths::verbatim;
 
 /// Starts the name of every temporary file, so that a later run can tell what a killed one left.
 pub(crate) const TEMPORARY_PREFIX: &str = ".linkshift-tmp-";
@@ -45,7 +46,7 @@ pub(crate) fn replace_file(
     write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>,
 ) -> Result<(), Error> {
     let replacement = prepare(path, write).map_err(|cause| failure(path, cause))?;
-    replacement.persist(path).map_err(|error| failure(path, error.error))
+    replacement.persist(verbatim(path)).map_err(|error| failure(path, error.error))
 }
 
 /// Like [`replace_file`], but leaves a file that is no longer at `version`.
@@ -59,7 +60,7 @@ pub(crate) fn replace_unchanged(
     if version.is_none() || FileVersion::of(path).as_ref() != version {
         return Err(Error::ChangedMeanwhile(path.to_owned()));
     }
-    replacement.persist(path).map_err(|error| failure(path, error.error))
+    replacement.persist(verbatim(path)).map_err(|error| failure(path, error.error))
 }
 
 /// Creates a file, and the directories above it. It fails if anything is at `path`.
@@ -67,7 +68,7 @@ pub(crate) fn create_file(path: &Path, content: &[u8]) -> Result<(), Error> {
     let file = fs::create_dir_all(parent_of(path))
         .and_then(|()| prepare(path, |out| out.write_all(content)))
         .map_err(|cause| failure(path, cause))?;
-    file.persist_noclobber(path).map_err(|error| failure(path, error.error))
+    file.persist_noclobber(verbatim(path)).map_err(|error| failure(path, error.error))
 }
 
 /// Writes the new file beside `path`.
@@ -76,13 +77,17 @@ fn prepare(
     write: impl FnOnce(&mut BufWriter<&fs::File>) -> io::Result<()>,
 ) -> io::Result<tempfile::TempPath> {
     let is_new = !path.exists();
+    // Windows would refuse the rename, and say only that access is denied.
+    if cfg!(windows) && !is_new && fs::metadata(path)?.permissions().readonly() {
+        return Err(io::Error::new(io::ErrorKind::PermissionDenied, "the file is read-only"));
+    }
     let mut builder = tempfile::Builder::new();
     if is_new {
         // A temporary file would be private, so ask for the usual permissions.
         #[cfg(unix)]
         builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
     }
-    let temporary = builder.prefix(TEMPORARY_PREFIX).tempfile_in(parent_of(path))?;
+    let temporary = builder.prefix(TEMPORARY_PREFIX).tempfile_in(parent_of(&verbatim(path)))?;
     if !is_new {
         copy_attributes(path, temporary.path())??;
     }

@@ -11,6 +11,7 @@ use super::syntax::{inert, page};
 use super::wanted::Wanted;
 use crate::error::Error;
 use crate::extract::Format;
+use crate::paths::{display_path, is_reserved};
 use crate::resolve::{Form, serialize_reference};
 use crate::server::{Outcome, Server};
 use crate::site::Site;
@@ -23,7 +24,9 @@ pub(super) fn make(site: &Site<'_>, wanted: &mut [Wanted<'_>]) -> Result<(String
         let file = &redirect.published.file;
         if Format::of(file.as_bytes()) != Some(Format::Html) {
             redirect.obstacle = Some(Obstacle::NotAPage);
-        } else if !is_free(&real_root, Path::new(file)) {
+        } else if is_reserved(file.as_bytes()) {
+            redirect.obstacle = Some(Obstacle::ReservedName);
+        } else if !is_free(site.tree, &real_root, Path::new(file)) {
             redirect.obstacle = Some(Obstacle::FileInTheWay);
         }
     }
@@ -55,14 +58,20 @@ pub(super) fn make(site: &Site<'_>, wanted: &mut [Wanted<'_>]) -> Result<(String
 
 /// Whether a new file at `file` would lie inside the site, and take nothing's place. A list of URLs
 /// can give any path.
-fn is_free(real_root: &Path, file: &Path) -> bool {
-    let path = real_root.join(file);
-    let nearest = path.ancestors().find(|ancestor| ancestor.symlink_metadata().is_ok());
+fn is_free(tree: &Tree, real_root: &Path, file: &Path) -> bool {
+    // This comes first, since on Windows even a look at `//host/a.html` would contact the host.
+    if !file.components().all(|part| matches!(part, Component::Normal(_))) {
+        return false;
+    }
+    let exists = |path: &&Path| real_root.join(path).symlink_metadata().is_ok();
     let is_inside = |directory: &Path| {
         directory.canonicalize().is_ok_and(|real| real.is_dir() && real.starts_with(real_root))
     };
-    file.components().all(|part| matches!(part, Component::Normal(_)))
-        && nearest.is_some_and(|nearest| nearest != path && is_inside(nearest))
+    file.ancestors().find(exists).is_some_and(|nearest| {
+        // A file system that ignores case would put `Guide/a.html` in `guide`, at another URL.
+        let is_spelled_so = tree.get(display_path(nearest).as_bytes()).is_some();
+        nearest != file && is_spelled_so && is_inside(&real_root.join(nearest))
+    })
 }
 
 /// A reference that leads to the target from wherever `server`, which serves the trial's `tree`,

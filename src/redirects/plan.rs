@@ -58,6 +58,9 @@ pub enum Obstacle {
     /// A file is where the redirect page would go.
     #[error("a file is in the way of the redirect page")]
     FileInTheWay,
+    /// This is Windows, which reserves or forbids a name in the redirect page's path.
+    #[error("Windows allows no file of the redirect page's name")]
+    ReservedName,
     /// It is a download, and the redirects are pages.
     #[error("a redirect page can stand in only for an HTML page")]
     NotAPage,

@@ -1,12 +1,13 @@
 //! Where a report sends its reader.
 
 use std::borrow::Cow;
-use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 use std::{env, fmt};
 
 use super::escape::printable;
 use crate::check::{Finding, Report};
 use crate::files::path_from_here;
+use crate::paths::{display_path, without_verbatim_prefix};
 
 /// A position in a file. The path is written with `/` on every system.
 pub(super) struct Location<'a> {
@@ -82,7 +83,7 @@ impl Locations {
 
     fn shown<'a>(&self, path: &'a str) -> Cow<'a, str> {
         match self.shortened(Path::new(path)) {
-            Some(path) => path.to_string_lossy().replace(MAIN_SEPARATOR, "/").into(),
+            Some(path) => display_path(&path).into(),
             None => path.into(),
         }
     }
@@ -95,7 +96,7 @@ impl Locations {
     /// Returns `path` from the top, if it lies below that.
     fn shortened(&self, path: &Path) -> Option<PathBuf> {
         let mut absolute = self.here.clone()?;
-        for component in path.components() {
+        for component in without_verbatim_prefix(path).components() {
             match component {
                 Component::ParentDir => _ = absolute.pop(),
                 Component::CurDir => {}

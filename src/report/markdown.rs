@@ -16,6 +16,7 @@ use super::messages::{
 use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
 use crate::check::{Finding, Report, Severity};
+use crate::paths::display_path;
 
 const SAMPLES: usize = 5;
 const NOTICES: usize = 10;
@@ -51,7 +52,7 @@ impl Markdown<'_> {
     fn heading(&self, out: &mut impl Write) -> io::Result<()> {
         let (report, summary) = (self.report, &self.report.summary);
         writeln!(out, "## Link check {}\n\n{}\n", verdict(report), totals(report))?;
-        let dir = report.dir.to_string_lossy();
+        let dir = display_path(&report.dir);
         write!(out, "Checked {} at {}", code(&dir), code(&summary.base_url))?;
         for to in &summary.move_to {
             write!(out, ", and its move to {}", code(to))?;

@@ -15,6 +15,7 @@ use super::numbers::{number, pluralize};
 use super::options::ReportOptions;
 use crate::check::{Finding, Report, Severity};
 use crate::files::path_from_here;
+use crate::paths::display_path;
 use crate::site::describe_sources;
 
 const SAMPLES: usize = 3;
@@ -90,7 +91,7 @@ impl<W: Write> Text<'_, W> {
         let on = |server: &str| {
             if server == "plain" { String::new() } else { format!(" on {}", printable(server)) }
         };
-        let dir = self.report.dir.to_string_lossy();
+        let dir = display_path(&self.report.dir);
         let (address, server) = (&summary.base_url, on(&summary.server));
         let source = describe_sources(summary.base_url_source, summary.server_source);
         writeln!(

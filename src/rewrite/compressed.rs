@@ -41,7 +41,7 @@ impl Compression {
 
     #[cfg(not(feature = "precompressed"))]
     pub fn repack(self, path: &Path, _: &[u8]) -> Result<Vec<u8>, Error> {
-        let job = format!("updating the precompressed copy {}", path.display());
+        let job = format!("updating the precompressed copy {}", crate::paths::display_path(path));
         Err(Error::MissingFeature { feature: "precompressed", job })
     }
 }

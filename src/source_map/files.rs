@@ -15,8 +15,9 @@ use super::{markdown, restructured};
 use crate::error::Error;
 use crate::extract::{Format, Source};
 use crate::files::path_from_here;
+use crate::paths::{display_path, is_reserved};
 use crate::position::{Locator, Position, SourceLine};
-use crate::tree::read_whole;
+use crate::tree::{os_path, read_whole};
 
 pub(super) struct SourceFile {
     /// From the top of the sources, with `/`.
@@ -76,9 +77,16 @@ pub(super) fn read_all(
             Ok(entry) => {
                 let extension = entry.path().extension().and_then(|extension| extension.to_str());
                 let language = extension.and_then(Language::of_extension);
-                found.extend(
-                    language.filter(|_| entry.path().is_file()).map(|found| (entry, found)),
-                );
+                let Some(language) = language else { continue };
+                let name = display_path(entry.relative_path());
+                let path = if is_reserved(name.as_bytes()) {
+                    os_path(dir, name.as_bytes())
+                } else {
+                    entry.path().to_owned()
+                };
+                if path.is_file() {
+                    found.push((path, name, language));
+                }
             }
             Err(failure) => {
                 let path = failure.path().unwrap_or(dir).to_owned();
@@ -87,14 +95,12 @@ pub(super) fn read_all(
         }
     }
     let read: Vec<_> = found
-        .par_iter()
-        .map(|(entry, language)| {
-            let bytes = read_whole(File::open(entry.path()), entry.path())?;
-            let name =
-                entry.relative_path().to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/");
+        .into_par_iter()
+        .map(|(path, name, language)| {
+            let bytes = read_whole(File::open(&path), &path)?;
             let text = Source::decode(&bytes, Format::Data).text.into_owned();
             let path_from_here = path_from_here(dir, &name);
-            Ok(SourceFile { name, path_from_here, language: *language, text })
+            Ok(SourceFile { name, path_from_here, language, text })
         })
         .collect();
     Ok(read.into_iter().filter_map(|file| file.map_err(|error| errors.push(error)).ok()).collect())

@@ -5,7 +5,9 @@
 
 use std::path::{Path, PathBuf};
 
-use bstr::{ByteSlice, ByteVec};
+use bstr::ByteVec;
+
+use crate::paths;
 
 /// A tree path's directory and its last part.
 pub(crate) fn split_path(path: &[u8]) -> (&[u8], &[u8]) {
@@ -19,7 +21,7 @@ pub(crate) fn child_path(directory: &[u8], name: &[u8]) -> Vec<u8> {
 
 /// The path that opens a tree path from the current directory.
 pub(crate) fn os_path(root: &Path, path: &[u8]) -> PathBuf {
-    if path.is_empty() { root.to_owned() } else { root.join(path.to_path_lossy()) }
+    if path.is_empty() { root.to_owned() } else { paths::join(root, path) }
 }
 
 /// The tree path of a path that is relative to the top.

@@ -75,6 +75,7 @@ const RULES: [[&str; 3]; 8] = [
     ["@app/*", "@a.html", "200"],
     ["@*", "@index.html", "200"],
 ];
+#[cfg(unix)]
 const SYMLINKS: [(&str, &str); 3] =
     [("l", "d"), ("l.html", "d/b.html"), ("d/up.html", "../a.html")];
 const ORIGINS: [&str; 3] = ["https://a.example", "http://a.example:8080", "https://b.example"];
@@ -126,6 +127,8 @@ fn site(random: &mut Rng, home: [&str; 2]) -> Scratch {
         scratch.write("site/_redirects", lines.join("\n"));
         scratch.write("site/vercel.json", vercel_json(&rules).replace('@', home[1]));
     }
+    // Windows lets only some users make symbolic links.
+    #[cfg(unix)]
     for (path, target) in SYMLINKS {
         if random.u8(..5) == 0 {
             scratch.symlink(&format!("site/{path}"), target);

@@ -8,6 +8,7 @@ use hashbrown::HashMap;
 use crate::check::engine::Engine;
 use crate::check::model::{FileRef, Finding, Policy, Problem, Rule, Severity};
 use crate::error::Error;
+use crate::paths::display_path;
 use crate::position::Position;
 use crate::releases::{self, Published, Release, Removed};
 use crate::resolve::Address;
@@ -47,7 +48,7 @@ pub(in crate::check) fn since(
         notes.push("`linkshift redirects` writes the redirects for the pages that moved".into());
     }
     if release.outside > 0 {
-        let (path, address, count) = (previous.display(), site.address(), release.outside);
+        let (path, address, count) = (display_path(previous), site.address(), release.outside);
         notes.push(format!("{path}: URLs that are not under {address} were not checked ({count})"));
     }
     Ok(findings)

@@ -5,6 +5,7 @@ use std::fs::File;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, anyhow};
+use linkshift::display_path;
 use toml::de::DeTable;
 
 pub const DEFAULT_NAME: &str = "linkshift.toml";
@@ -25,7 +26,8 @@ impl ConfigFile {
             None if Path::new(DEFAULT_NAME).symlink_metadata().is_ok() => Path::new(DEFAULT_NAME),
             None => return Ok(None),
         };
-        let file = File::open(path).with_context(|| format!("{}: cannot read", path.display()))?;
+        let file =
+            File::open(path).with_context(|| format!("{}: cannot read", display_path(path)))?;
         let bytes = linkshift::read_document(path, file)?;
         let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
         Ok(Some(Self { path: path.to_owned(), is_trusted: named.is_some(), text: text.into() }))
@@ -50,6 +52,6 @@ impl ConfigFile {
 
     pub(super) fn error_at(&self, offset: usize, message: impl Display) -> anyhow::Error {
         let line = self.text[..offset].matches('\n').count() + 1;
-        anyhow!("{}:{line}: {message}", self.path.display())
+        anyhow!("{}:{line}: {message}", display_path(&self.path))
     }
 }

@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 
 use anyhow::Result;
+use linkshift::display_path;
 use toml::de::DeTable;
 
 use super::file::ConfigFile;
@@ -47,7 +48,7 @@ impl<'a> Merger<'a> {
                 "`{name}` {}, which a file that was only found in the current directory may not \
                  ask for; if you trust the file, name it with --config {}, or else remove the key",
                 risk.effect,
-                self.file.path.display()
+                display_path(&self.file.path)
             );
             return Err(self.file.error_at(offset, message));
         }

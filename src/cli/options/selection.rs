@@ -1,9 +1,10 @@
 //! The options that say which links are listed.
 
+use std::fs;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Result, bail};
-use linkshift::{ListedLink, Scope};
+use linkshift::{ListedLink, Scope, display_path};
 
 use super::choice;
 use super::site::NEEDS_DIRECTORY;
@@ -61,11 +62,11 @@ impl SelectionArgs {
     /// A file that the site lacks is refused, since an empty list would say that nothing links to it.
     pub fn for_directory(&self, dir: &Path) -> Result<Selection<'_>> {
         for SitePath(path) in &self.links_to {
-            if !dir.join(path).is_file() || path.components().any(|it| it == Component::ParentDir) {
+            if !has_file(dir, path) {
                 bail!(
                     "--links-to: {} has no file {}; name one from its top, as in guide/index.html",
-                    dir.display(),
-                    path.display()
+                    display_path(dir),
+                    display_path(path)
                 );
             }
         }
@@ -76,6 +77,15 @@ impl SelectionArgs {
         flags.refuse(&["links-to"], NEEDS_DIRECTORY)?;
         Ok(Selection { scopes: &self.scope, targets: &[] })
     }
+}
+
+/// Each name must be listed as it is written, since a file system may ignore case and links do not.
+fn has_file(dir: &Path, path: &Path) -> bool {
+    let is_listed = |(path, parent): (&Path, &Path)| {
+        let mut entries = fs::read_dir(dir.join(parent)).into_iter().flatten().flatten();
+        entries.any(|entry| Some(&*entry.file_name()) == path.file_name())
+    };
+    dir.join(path).is_file() && path.ancestors().zip(path.ancestors().skip(1)).all(is_listed)
 }
 
 impl Selection<'_> {

@@ -15,6 +15,7 @@ use super::groups::Group;
 use super::locations::Locations;
 use super::messages::{NoticeKind, holder_of, link_of, notices, to_write, totals, verdict};
 use crate::check::{Finding, Report, Rule, Severity};
+use crate::paths::display_path;
 
 const BODY: &str = include_str!("body.html");
 const STYLE: &str = include_str!("style.css");
@@ -104,7 +105,7 @@ impl<'a> Data<'a> {
         let causes: Vec<_> = Group::all(&report.findings).iter().map(cause).collect();
         let about = |rule: Rule| (rule, [rule.explanation().summary, rule.explanation().remedy]);
         Self {
-            dir: printable(&report.dir.to_string_lossy()).into_owned(),
+            dir: printable(&display_path(&report.dir)).into_owned(),
             address: &report.summary.base_url,
             server: &report.summary.server,
             moves: &report.summary.move_to,

@@ -11,6 +11,7 @@ use super::set::Rules;
 use super::{firebase_json, htaccess, netlify_toml, probe, redirects, vercel_json, wrangler};
 use crate::error::Error;
 use crate::extract::{Document, Format, Link, Malformed, Source};
+use crate::paths::display_path;
 use crate::position::Locator;
 use crate::resolve::Address;
 use crate::server::behaviour::{Behaviour, Redirects};
@@ -242,6 +243,6 @@ fn detach(document: Document<'_>, text: &str) -> Document<'static> {
 fn name_from(root: &Path, path: &Path) -> String {
     let real = |path| fs::canonicalize(path).ok();
     let way = real(path).zip(real(root)).and_then(|(path, root)| pathdiff::diff_paths(path, root));
-    let Some(way) = way else { return path.display().to_string() };
+    let Some(way) = way else { return display_path(path) };
     way.iter().map(|part| part.to_string_lossy()).collect::<Vec<_>>().join("/")
 }
