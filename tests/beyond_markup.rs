@@ -172,12 +172,18 @@ fn a_lone_compressed_sitemap_is_checked_and_moved() {
 
 #[test]
 fn a_file_with_no_telling_name_is_read_once_a_link_leads_to_it() {
+    // Windows allows no `?` in a name, so wget writes `@` there.
+    let (sheet, link) =
+        if cfg!(windows) { ("css@f=A", "css@f=A") } else { ("css?f=A", "css%3Ff=A") };
     let site = Scratch::with(&[
-        ("index.html", "<a href=first></a><link rel=stylesheet href=css%3Ff=A><a href=LICENSE#x>"),
+        (
+            "index.html",
+            &format!("<a href=first></a><link rel=stylesheet href={link}><a href=LICENSE#x>"),
+        ),
         ("first", "\u{FEFF}<!-- c --><!DOCTYPE html><a href='caf%C3%A9%20v1.2#no'>"),
         ("café v1.2", "<html><img src=1.png><link rel=manifest href=a.json><a href=feed/#x>"),
         ("a.json", r#"{"icons":[{"src":"2.png"}]}"#),
-        ("css?f=A", "@font-face{src:url(3.woff)}"),
+        (sheet, "@font-face{src:url(3.woff)}"),
         (
             "feed/index.html",
             "<?xml version='1.0'?><!-- c --><rss><channel><link>4</link></channel></rss>",
@@ -190,7 +196,7 @@ fn a_file_with_no_telling_name_is_read_once_a_link_leads_to_it() {
         [
             "error missing-target a.json 2.png",
             "error missing-target café v1.2 1.png",
-            "error missing-target css?f=A 3.woff",
+            &format!("error missing-target {sheet} 3.woff"),
             "error missing-target feed/index.html 4",
             "error missing-anchor first caf%C3%A9%20v1.2#no",
         ]

@@ -59,8 +59,8 @@ fn messages_write_paths_with_slashes() {
     assert_says(&run, "written to ci/known.json");
     assert_says(&site.run("check --config ci/linkshift.toml --format markdown"), "`ci/../site`");
 
-    site.write("site/a/deep.css", "(".repeat(1000) + "url(a)");
-    assert_says(&site.run("check site"), "site/a/deep.css: refused");
+    site.write("site/a/long.html", format!("<a href={}>", "a".repeat(3 << 20)));
+    assert_says(&site.run("check site"), "site/a/long.html: refused");
     site.write("book/book.toml", "");
     assert_says(&site.run("check book"), "usually book/book");
 }
@@ -116,11 +116,11 @@ fn files_with_reserved_names_are_read_copied_and_replaced() {
 
     for (output, top) in [("--out out", "out"), ("--in-place", "site")] {
         let run = site.run(&format!(
-            "rewrite site --base-url https://a.example/ --move-to https://b.example/ {output}"
+            "rewrite site --base-url https://a.example/ --style root-relative {output}"
         ));
         assert_eq!(run.status, 0, "{run:?}");
         let read = |path| fs::read_to_string(real_path(&site, &format!("{top}/{path}"))).unwrap();
-        assert_eq!(pages.map(read), ["<a href=https://b.example/gone.html>"; 4]);
+        assert_eq!(pages.map(read), ["<a href=/gone.html>"; 4]);
         assert_eq!(read("nul.txt"), "text");
     }
 }

@@ -43,6 +43,8 @@ impl Scratch {
     }
 
     pub fn write(&self, path: &str, content: impl AsRef<[u8]>) {
+        // Wine would let such a test pass.
+        assert!(!(cfg!(windows) && path.contains(':')), "Windows allows no file named {path}");
         let path = self.path(path);
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(path, content).unwrap();

@@ -18,8 +18,9 @@ fn moved(pages: &[(&str, &str)]) -> Scratch {
 
 #[test]
 fn on_every_host_the_check_passes_afterwards_and_a_second_run_adds_nothing() {
-    let pages =
-        [("a.html", "new/a.html"), ("faq/index.html", "help.html"), ("é.html", "$x:y/index.html")];
+    // Windows allows no `:` in a name.
+    let odd = if cfg!(windows) { "$x/index.html" } else { "$x:y/index.html" };
+    let pages = [("a.html", "new/a.html"), ("faq/index.html", "help.html"), ("é.html", odd)];
     for server in SERVERS.into_iter().filter(|&server| server != "s3-cloudfront") {
         for form in ["", "--redirect-pages"] {
             if (server, form) == ("nginx", "") {
@@ -91,6 +92,7 @@ fn no_rule_is_pushed_past_the_hosts_limit() {
 }
 
 #[test]
+#[cfg_attr(windows, ignore = "Windows allows no `:` in a name")]
 fn a_rule_never_takes_other_paths_with_it() {
     let site = moved(&[("faq/index.html", "help.html"), (":name/a.html", "x.html")]);
     site.write("site/faq/kept.png", "");

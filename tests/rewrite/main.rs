@@ -11,7 +11,6 @@ mod diffs;
 mod faults;
 mod fixes;
 mod generated;
-#[cfg(unix)]
 mod maps;
 mod no_new_errors;
 mod options;

@@ -43,7 +43,8 @@ fn a_copy_goes_only_to_a_vacant_place_outside_the_tree() {
         ("full/precious", "not an empty directory"),
         ("site", "inside the site"),
         ("full/../site/new/out", "inside the site"),
-        ("absent/../site/out", "does not exist"),
+        // Windows resolves `..` before it looks at the disk.
+        ("absent/../site/out", if cfg!(windows) { "inside the site" } else { "does not exist" }),
         ("full/precious/out", "full/precious/out"),
     ] {
         expect_refusal(&scratch, &format!("rewrite site --style relative --out {out}"), cause);

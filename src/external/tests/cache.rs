@@ -70,7 +70,8 @@ fn a_damaged_cache_is_reported_and_rebuilt() {
     let ask = || try_ask(system(), &[server.url("/200")], &options).unwrap().notes;
     for damage in [&b""[..], b"\xff", br#"{"version":1,"answ"#, br#"{"version":1,"answers":3}"#] {
         fs::write(&path, damage).unwrap();
-        assert_eq!(ask(), [format!("{}: the cache was damaged, and is rebuilt", path.display())]);
+        let path = crate::display_path(&path);
+        assert_eq!(ask(), [format!("{path}: the cache was damaged, and is rebuilt")]);
         assert!(ask().is_empty());
         assert_eq!(server.take_log(), ["HEAD /200"]);
     }

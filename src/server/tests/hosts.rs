@@ -237,6 +237,9 @@ fn one_note_names_what_some_deploys_leave_out() {
     assert_eq!(note("github-pages", "_a/a.css, .nojekyll, .buildinfo"), None);
     assert_eq!(note("github-pages", "vendor/jquery/a.js"), None);
     assert!(note("github-pages", "vendor/bundle/a.js").is_some());
+    assert!(note("netlify", "a.eot#v1").unwrap().contains("refuses the whole deploy"));
+    // Windows allows no `?` in a name.
+    #[cfg(not(windows))]
     assert!(note("netlify", "a.eot?v=1").unwrap().contains("refuses the whole deploy"));
     assert_eq!(note("nginx", "_a/a.css"), None);
 }
@@ -292,7 +295,9 @@ fn urls_of_files() {
 
 #[test]
 fn every_file_is_at_its_own_url_on_every_host() {
-    let site = Site::new("index.html, a.html, a, d/index.html, d/index.htm, c#/+ %41?.html", &[]);
+    // Windows allows no `?` in a name.
+    let odd = if cfg!(windows) { "c#/+ %41.html" } else { "c#/+ %41?.html" };
+    let site = Site::new(&format!("index.html, a.html, a, d/index.html, d/index.htm, {odd}"), &[]);
     for name in Profile::names() {
         let base = if name == "file" { "file:///site/" } else { ROOT };
         let server = site.at(base, name.parse().unwrap());
