@@ -1,7 +1,7 @@
 //! Gathers what the readers of each format find into a [`Document`].
 
 use std::borrow::Cow;
-use std::iter::successors;
+use std::iter::{once_with, successors};
 use std::ops::Range;
 
 use super::document::{Document, Integrity, Malformed, Wanted};
@@ -162,17 +162,34 @@ impl<'a> Collector<'a> {
         }
     }
 
-    #[inline(always)]
     pub fn push(&mut self, link: Link<'a>) {
-        let links = &mut self.document.links;
-        if is_overlong(&link.text) {
-            return self.refuse(Limit::LinkLength);
+        if self.admits(&link.text, link.span) {
+            self.document.links.push(link);
         }
-        if links.len() == LINKS {
-            return self.refuse(Limit::LinkCount);
+    }
+
+    /// Adds the link that is written as it reads at `span`. It is built where it is to stay.
+    #[inline(always)]
+    pub fn push_with(&mut self, span: Span, link: impl FnOnce(&'a str) -> Link<'a>) {
+        let text = &self.text[span.range()];
+        if self.admits(text, span) {
+            self.document.links.extend(once_with(|| link(text)));
         }
-        self.is_in_order &= links.last().is_none_or(|last| last.span.end <= link.span.start);
-        links.push(link);
+    }
+
+    /// Whether one more link is within the limits.
+    #[inline(always)]
+    fn admits(&mut self, text: &str, span: Span) -> bool {
+        let links = &self.document.links;
+        if is_overlong(text) {
+            self.refuse(Limit::LinkLength);
+        } else if links.len() == LINKS {
+            self.refuse(Limit::LinkCount);
+        } else {
+            self.is_in_order &= links.last().is_none_or(|last| last.span.end <= span.start);
+            return true;
+        }
+        false
     }
 
     /// More than a file may have findings would only use up memory.

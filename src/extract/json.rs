@@ -35,6 +35,14 @@ pub(super) enum Shape {
 
 use Shape::{Array, Map, Object, Specifier, Url};
 
+impl Shape {
+    /// The names of the members that have links, if this is an object.
+    pub fn members(&self) -> impl Iterator<Item = &'static str> {
+        let fields = if let Object(fields) = *self { fields } else { &[] };
+        fields.iter().map(|&(name, _)| name)
+    }
+}
+
 const ICONS: Shape =
     Array(&Object(&[("src", Url(Purpose::Media, Holder::attribute("icons", "src")))]));
 const SCREENSHOT: Shape =

@@ -3,6 +3,7 @@
 use bstr::ByteSlice;
 
 use super::format::Format;
+use super::json;
 
 /// How much of a file is looked at.
 pub(crate) const SNIFFED_BYTES: usize = 8 << 10;
@@ -90,7 +91,8 @@ fn is_json_feed(start: &[u8]) -> bool {
         || has("\"home_page_url\"") && has("\"items\"")
 }
 
-fn has_manifest_member(start: &[u8]) -> bool {
-    let members = ["start_url", "scope", "icons", "screenshots", "shortcuts", "short_name"];
-    members.iter().any(|member| start.contains_str(format!("\"{member}\"")))
+/// Whether JSON names any of the members in which a manifest has links, or one that only it has.
+pub(crate) fn has_manifest_member(json: &[u8]) -> bool {
+    let mut members = json::MANIFEST.members().chain(["short_name"]);
+    members.any(|member| json.contains_str(format!("\"{member}\"")))
 }

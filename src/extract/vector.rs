@@ -136,10 +136,16 @@ pub(super) fn find_last<S: Simd>(
 
 /// How many bytes two texts have in common at their start.
 pub(super) fn common_length(a: &[u8], b: &[u8]) -> usize {
+    /// From this length on, a call to `memcmp` pays.
+    const LONG: usize = 512;
     fn whole_chunks<const N: usize>(a: &[u8], b: &[u8]) -> usize {
         let pairs = a.as_chunks::<N>().0.iter().zip(b.as_chunks::<N>().0);
         pairs.take_while(|(a, b)| a == b).count() * N
     }
-    let length = whole_chunks::<32>(a, b);
+    let mut length = whole_chunks::<32>(&a[..a.len().min(LONG)], b);
+    if length == LONG {
+        length += whole_chunks::<LONG>(&a[length..], &b[length..]);
+        length += whole_chunks::<32>(&a[length..], &b[length..]);
+    }
     length + whole_chunks::<1>(&a[length..], &b[length..])
 }

@@ -12,6 +12,9 @@ use smallvec::SmallVec;
 use crate::check::{Finding, Rule, Severity};
 use crate::site::version_folder;
 
+/// Fewer findings than this are not worth another thread.
+const SHARE: usize = 1024;
+
 /// The findings that have one cause, in the order of file and position. There is at least one.
 pub(super) struct Group<'a> {
     pub severity: Severity,
@@ -27,12 +30,18 @@ impl<'a> Group<'a> {
     pub fn all(findings: &'a [Finding]) -> Vec<Self> {
         // With a random seed, two causes have one hash in less than one run in ten million.
         let seed = RandomState::default();
-        let cause = |buffer: &mut String, it: &Finding| {
-            let cause = in_any_version(it.cause(buffer), it);
-            seed.hash_one((it.severity(), it.rule(), it.move_to(), cause))
+        let hash_causes = |(findings, causes): (&[Finding], &mut [u64])| {
+            let (mut buffer, mut causes) = (String::new(), causes.iter_mut());
+            for of_file in findings.chunk_by(Finding::is_in_same_file) {
+                let version = version_folder(of_file[0].file());
+                for (it, hash) in of_file.iter().zip(&mut causes) {
+                    let cause = without_version(it.cause(&mut buffer), version);
+                    *hash = seed.hash_one((it.severity(), it.rule(), it.move_to(), cause));
+                }
+            }
         };
-        let causes: Vec<_> =
-            findings.par_iter().with_min_len(1024).map_init(String::new, cause).collect();
+        let mut causes = vec![0; findings.len()];
+        findings.par_chunks(SHARE).zip(causes.par_chunks_mut(SHARE)).for_each(hash_causes);
         let mut numbers = HashTable::<(u64, usize)>::new();
         let mut groups = Vec::new();
         for (finding, cause) in findings.iter().zip(causes) {
@@ -46,7 +55,7 @@ impl<'a> Group<'a> {
             groups[number].findings.push(finding);
         }
         Self::merge_by_shared_cause(&mut groups);
-        groups.sort_by_cached_key(|group| {
+        groups.par_sort_by_cached_key(|group| {
             let is_met = group.findings.iter().any(|finding| finding.is_met_by_readers());
             (group.severity, !is_met, Reverse(group.findings.len()))
         });
@@ -98,7 +107,7 @@ impl<'a> Group<'a> {
     }
 
     pub fn by_file(&self) -> impl Iterator<Item = &[&'a Finding]> {
-        self.findings.chunk_by(|a, b| a.file() == b.file())
+        self.findings.chunk_by(|a, b| a.is_in_same_file(b))
     }
 
     /// Returns up to `most` findings, from different files if there are enough of those.
@@ -114,7 +123,11 @@ impl<'a> Group<'a> {
 
 /// Puts `*` for the version folder that a finding stands in, wherever its message names that.
 fn in_any_version<'m>(message: &'m str, finding: &Finding) -> Cow<'m, str> {
-    let Some(version) = version_folder(finding.file()) else { return message.into() };
+    without_version(message, version_folder(finding.file()))
+}
+
+fn without_version<'m>(message: &'m str, version: Option<&str>) -> Cow<'m, str> {
+    let Some(version) = version.filter(|it| message.contains(it)) else { return message.into() };
     let general =
         |part: &'m str| match part.strip_suffix('/').and_then(|it| it.strip_suffix(version)) {
             Some(before) if before.is_empty() || before.ends_with(' ') => [before, "*/"],

@@ -2,8 +2,6 @@
 //!
 //! A path-relative link in such a page resolves at any depth, so it cannot be relied on.
 
-use bstr::ByteSlice;
-
 use crate::tree::split_path;
 
 /// Whether `path` is one of a profile's error pages. An entry that starts with `/` is a path from
@@ -23,7 +21,7 @@ pub(crate) fn has_customary_name(path: &[u8]) -> bool {
         return false;
     };
     // A language may follow the status, as in `404.fr.html`.
-    let name = split_path(page).1.split_str(".").next().unwrap_or_default();
+    let name = split_path(page).1.split(|&byte| byte == b'.').next().unwrap_or_default();
     matches!(name, b"200" | b"401" | b"403" | b"404" | b"410" | b"40x" | b"4xx")
         || matches!(name, b"500" | b"502" | b"503" | b"504" | b"50x" | b"5xx")
         || page == b"error"

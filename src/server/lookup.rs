@@ -97,8 +97,8 @@ impl Lookup<'_> {
     }
 
     fn decode(&self, written: &str) -> Request<'static> {
-        let decoded: Vec<u8> = match self.behaviour.plus {
-            Plus::Literal => percent_decode_str(written).collect(),
+        let decoded: Cow<'_, [u8]> = match self.behaviour.plus {
+            Plus::Literal => percent_decode_str(written).into(),
             Plus::Space => percent_decode_str(&written.replace('+', " ")).collect(),
         };
         let replies = [

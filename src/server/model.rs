@@ -241,9 +241,11 @@ impl<'t> Server<'t> {
 
     /// The files that are sent at URLs of any depth, whether or not a link leads there.
     pub fn files_sent_at_any_depth(&self) -> impl Iterator<Item = FileId> {
-        let error_pages =
-            self.tree.files().filter(|&file| self.may_be_error_page(self.tree.path(file)));
-        error_pages.chain(self.files_in_aliased_directories()).chain(self.files_sent_by_rules())
+        let error_pages = self.tree.files_where(|it| self.may_be_error_page(self.tree.path(it)));
+        error_pages
+            .into_iter()
+            .chain(self.files_in_aliased_directories())
+            .chain(self.files_sent_by_rules())
     }
 
     /// The files that a rule such as `/docs/latest/* /v2/:splat 200` also sends at another depth.

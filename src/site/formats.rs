@@ -26,9 +26,7 @@ enum Evidence {
 /// Corrects `formats`, which come from names alone. Files that cannot be read are passed over here;
 /// the job that needs them reports them.
 pub(super) fn refine(tree: &Tree, server: &Server<'_>, formats: &mut [Option<Format>]) {
-    let in_doubt =
-        tree.table(|file| is_in_doubt(tree.path(file), formats[file.index()]).then_some(file));
-    let in_doubt: Vec<_> = in_doubt.into_iter().flatten().collect();
+    let in_doubt = tree.files_where(|file| is_in_doubt(tree.path(file), formats[file.index()]));
     let look_at = |reader: &mut Reader<'_>, file| Some((file, evidence(tree, reader, file)?));
     let found: Vec<_> =
         in_doubt.into_par_iter().map_init(|| Reader::new(tree), look_at).flatten().collect();
@@ -103,7 +101,11 @@ fn evidence(tree: &Tree, reader: &mut Reader<'_>, file: FileId) -> Option<Eviden
     let format = match sniff::likely_format(start) {
         Some(Format::Manifest) => Format::Manifest,
         Some(format) if !has_extension(name) => format,
-        _ if is_cut_short && is_named_manifest(name) && start.starts_with(b"{") => Format::Manifest,
+        _ if is_cut_short && is_named_manifest(name) && start.starts_with(b"{") => {
+            // Build tools give this name to their lists of files, too.
+            let whole = Source::decode(reader.read(file).ok()?, Format::Data);
+            sniff::has_manifest_member(whole.text.as_bytes()).then_some(Format::Manifest)?
+        }
         _ => return None,
     };
     Some(Evidence::IfLinked(format))

@@ -71,10 +71,20 @@ impl Tree {
 
     /// What `of` says of each file, in a table indexed by [`FileId::index`].
     pub fn table<T: Send>(&self, of: impl Fn(FileId) -> Option<T> + Sync) -> Vec<Option<T>> {
+        self.par_nodes().map(|node| of(self.index.as_file(node)?)).collect()
+    }
+
+    /// The files that pass a test, in the order of their paths.
+    pub fn files_where(&self, test: impl Fn(FileId) -> bool + Sync) -> Vec<FileId> {
+        self.par_nodes()
+            .filter_map(|node| self.index.as_file(node).filter(|&it| test(it)))
+            .collect()
+    }
+
+    fn par_nodes(&self) -> impl IndexedParallelIterator<Item = u32> {
         /// A look at fewer paths than this is not worth another thread.
-        const MIN_SHARE: usize = 4096;
-        let nodes = self.index.nodes().into_par_iter().with_min_len(MIN_SHARE);
-        nodes.map(|node| of(self.index.as_file(node)?)).collect()
+        const MIN_SHARE: usize = 1024;
+        self.index.nodes().into_par_iter().with_min_len(MIN_SHARE)
     }
 
     /// The tree path of every directory below the top, each after its parent.

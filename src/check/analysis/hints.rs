@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use hashbrown::HashMap;
+use rayon::prelude::*;
 use url::{Position, Url};
 
 use crate::check::engine::Counts;
@@ -101,22 +102,27 @@ fn likeliest_prefix(site: &Site<'_>, sample: &[&Finding]) -> Option<(String, usi
         return None;
     }
     let lenient = server_named(site, "github-pages")?;
+    let mut paths = HashMap::<&str, usize>::new();
+    let rooted = sample.iter().filter(|finding| finding.problem.is_rooted);
+    for url in rooted.filter_map(|finding| finding.problem.url.as_ref()) {
+        *paths.entry(url.path()).or_default() += 1;
+    }
+    let splits = paths.into_iter().flat_map(|(path, count)| {
+        let slashes = path.match_indices('/').take(DEEPEST_PREFIX);
+        slashes.map(move |(at, _)| (path.split_at(at + 1), count))
+    });
+    let splits: Vec<_> = splits.filter(|((prefix, _), _)| *prefix != address.prefix()).collect();
+    let reaches_file = |((_, rest), _): &((&str, &str), usize)| {
+        let url = address.with_prefix(&format!("{}{rest}", address.prefix()));
+        [&site.server, &lenient].iter().any(|server| server.file_at(url.url()).is_some())
+    };
     let mut votes = BTreeMap::<&str, usize>::new();
     // Any missing directory could be taken for the prefix of the home page.
     let mut with_inner_file = BTreeSet::new();
-    let rooted = sample.iter().filter(|finding| finding.problem.is_rooted);
-    for path in rooted.filter_map(|finding| finding.problem.url.as_ref()).map(Url::path) {
-        for (at, _) in path.match_indices('/').take(DEEPEST_PREFIX) {
-            let (prefix, rest) = path.split_at(at + 1);
-            let url = address.with_prefix(&format!("{}{rest}", address.prefix()));
-            if prefix != address.prefix()
-                && [&site.server, &lenient].iter().any(|server| server.file_at(url.url()).is_some())
-            {
-                *votes.entry(prefix).or_default() += 1;
-                if !matches!(rest, "" | "index.html") {
-                    with_inner_file.insert(prefix);
-                }
-            }
+    for ((prefix, rest), count) in splits.into_par_iter().filter(reaches_file).collect::<Vec<_>>() {
+        *votes.entry(prefix).or_default() += count;
+        if !matches!(rest, "" | "index.html") {
+            with_inner_file.insert(prefix);
         }
     }
     votes.retain(|prefix, _| with_inner_file.contains(prefix));
@@ -153,10 +159,11 @@ fn best_server(
     if urls.is_empty() {
         return None;
     }
+    let urls: Vec<_> = urls.into_values().collect();
     let mut best = None;
     for name in names {
         let server = server_named(site, name)?;
-        let answered = urls.values().filter(|(url, _)| server.file_at(url).is_some());
+        let answered = urls.par_iter().filter(|(url, _)| server.file_at(url).is_some());
         let served: usize = answered.map(|(_, count)| count).sum();
         if served > best.map_or(0, |(_, most)| most) {
             best = Some((name, served));

@@ -33,6 +33,31 @@ pub(super) struct LinkCache<'a> {
     path_buffer: String,
 }
 
+/// A whole link, and what the cache has [recalled](LinkCache::recall) for it.
+#[derive(Clone, Copy, Default)]
+pub(super) struct RecentLink {
+    key: CacheKey,
+    found: (CacheKey, Target),
+}
+
+impl RecentLink {
+    /// `base` is that of the link's directory.
+    #[inline(always)]
+    pub fn new(link: &Link<'_>, base: &KeyedBase) -> Self {
+        Self { key: base.keys.shared_key(&link.text, link.purpose), found: Default::default() }
+    }
+
+    /// Its target, if it is [known to work](LinkCache::note_working), fragment and all.
+    #[inline(always)]
+    pub fn working(self) -> Option<Target> {
+        let (key, target) = self.found;
+        (key == self.key).then(|| {
+            Shortcut::RecentLinks.fire();
+            target
+        })
+    }
+}
+
 /// What the rules say of a reference.
 pub(super) enum Lookup {
     /// Its evaluation [is clean](Evaluation::is_clean), and has this target.
@@ -79,23 +104,18 @@ impl<'a> LinkCache<'a> {
         PageBases::new(context, page, cached(&mut self.bases, Shortcut::DirectoryBases, key, own))
     }
 
-    /// The target of a link that is [known to work](Self::note_working), fragment and all.
+    /// What is remembered of recent links in the places of these keys. With no branch between the
+    /// reads, they overlap.
     #[inline(always)]
-    pub fn working(&mut self, link: &Link<'_>, base: &KeyedBase) -> Option<Target> {
-        let key = base.keys.shared_key(&link.text, link.purpose);
-        let (found, target) = *self.recent_links.slot(key);
-        (found == key).then(|| {
-            Shortcut::RecentLinks.fire();
-            target
-        })
+    pub fn recall(&mut self, links: &mut [RecentLink]) {
+        links.iter_mut().for_each(|link| link.found = *self.recent_links.slot(link.key));
     }
 
     /// Remembers a link whose reference is clean, and whose target has its fragment.
     #[inline(always)]
-    pub fn note_working(&mut self, link: &Link<'_>, base: &KeyedBase, target: Target) {
+    pub fn note_working(&mut self, link: &Link<'_>, recent: RecentLink, target: Target) {
         if BaseKeys::is_alike_in_directory(&link.text) && Shortcut::RecentLinks.is_on() {
-            let key = base.keys.shared_key(&link.text, link.purpose);
-            *self.recent_links.slot(key) = (key, target);
+            *self.recent_links.slot(recent.key) = (recent.key, target);
         }
     }
 

@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 
 use super::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect};
-use super::cache::{LinkCache, Lookup};
+use super::cache::{LinkCache, Lookup, RecentLink};
 use super::findings::PageFindings;
 use super::hashes::FileHashes;
 use super::output::Output;
@@ -31,7 +31,7 @@ pub(super) struct LinkChecker<'a> {
     context: &'a Context<'a>,
     cache: LinkCache<'a>,
     hashes: FileHashes,
-    /// The pages that many fragments wait for.
+    /// The files that are to be read out of turn.
     pub read_next: VecDeque<FileId>,
     /// The scripts that the last page loads.
     pub scripts: Vec<FileId>,
@@ -70,21 +70,31 @@ impl<'a> LinkChecker<'a> {
         let mut links = (0..)
             .zip(&document.links)
             .filter(|(_, link)| !rules::is_self_contained(link, has_anchor));
-        let mut batch = Vec::with_capacity(BATCH);
+        let source = page.file.map(|file| self.shared.sources.part_of(file));
+        let (mut indices, mut recent) = ([0; BATCH], [RecentLink::default(); BATCH]);
         loop {
-            batch.extend(links.by_ref().take(BATCH).map(|(index, link)| {
-                (index, link, self.cache.working(link, bases.of_directory(link, &document.links)))
-            }));
-            if batch.is_empty() {
+            let mut count = 0;
+            for (index, link) in links.by_ref().take(BATCH) {
+                let base = bases.of_directory(link, &document.links);
+                (indices[count], recent[count]) = (index, RecentLink::new(link, base));
+                count += 1;
+            }
+            if count == 0 {
                 break;
             }
-            for (index, link, working) in batch.drain(..) {
+            self.cache.recall(&mut recent[..count]);
+            for (&index, &recent) in indices[..count].iter().zip(&recent) {
+                let link = &document.links[index as usize];
                 let is_checked =
                     page.is_checked && document.opted_out.binary_search(&index).is_err();
-                let target = working.unwrap_or_else(|| {
+                let target = recent.working().unwrap_or_else(|| {
                     let at = Occurrence::new(page, document, link, bases.of(link, &document.links));
-                    self.check_link(&at, if is_checked { findings.as_mut() } else { None })
+                    let findings = if is_checked { findings.as_mut() } else { None };
+                    self.check_link(&at, findings.map(|findings| (findings, recent)))
                 });
+                if let (Some(source), Some(target)) = (source, target.file()) {
+                    self.shared.sources.note(source, target);
+                }
                 if link.purpose != Purpose::Hyperlink
                     && rules::markup::may_apply(link, !document.integrity.is_empty())
                     && is_checked
@@ -162,18 +172,19 @@ impl<'a> LinkChecker<'a> {
         findings.finish(self.context.site.tree, &mut self.output);
     }
 
-    /// Checks a link that is not known to work. There are `findings` if its own are wanted.
+    /// Checks a link that is not known to work. If its findings are `wanted` they have a place, and
+    /// so has the knowledge that it works.
     #[inline(never)]
     fn check_link(
         &mut self,
         at: &Occurrence<'_>,
-        findings: Option<&mut PageFindings<'_>>,
+        wanted: Option<(&mut PageFindings<'_>, RecentLink)>,
     ) -> Target {
-        if findings.as_ref().is_some_and(|findings| findings.are_over_limit()) {
+        if wanted.as_ref().is_some_and(|(findings, _)| findings.are_over_limit()) {
             return Target::Nothing;
         }
         if at.page.source.is_undecodable(at.link) && !at.link.purpose.is_probable() {
-            return self.check_undecodable(at, findings);
+            return self.check_undecodable(at, wanted.map(|(findings, _)| findings));
         }
         let lookup = self.cache.look_up(at.reference, &at.base.keys);
         let target = lookup.target();
@@ -181,14 +192,14 @@ impl<'a> LinkChecker<'a> {
             self.note(at, evaluation);
         }
         let is_error_page = self.note_error_page(at, target);
-        let Some(findings) = findings else { return target };
+        let Some((findings, recent)) = wanted else { return target };
         let is_looping = target.file().is_some_and(|file| self.shared.looping.contains(&file));
         match &lookup {
             Lookup::Clean(_) => {
                 let has_fragment =
                     |file| self.find_fragment(at, &Destination::current(file), findings);
                 if target.file().is_none_or(has_fragment) && !is_looping && !is_error_page {
-                    self.cache.note_working(at.link, at.base, target);
+                    self.cache.note_working(at.link, recent, target);
                 }
             }
             Lookup::Evaluated(evaluation) => self.report(at, evaluation, findings),

@@ -1,10 +1,12 @@
-//! Takes every link of a site to the rules, in parallel, in five rounds.
+//! Takes every link of a site to the rules, in parallel, in six rounds.
 //!
-//! 1. Each document is read once, at its own URL. A fragment whose page is unread is left pending.
+//! 1. Each document is read once, at its own URL, and so is each script that is loaded with no import map.
+//!    A fragment whose page is unread is left pending.
 //! 2. The pending fragments that turn out to be missing are reported.
-//! 3. The scripts that pages load are checked, and then those that they load, until no new one turns up.
-//! 4. Documents are checked at the alternate URLs that links lead to, until no new one turns up.
-//! 5. The host's redirect rules are checked.
+//! 3. So are the links into loops of redirect pages.
+//! 4. The scripts under import maps are checked, and then those that they load, until no new one turns up.
+//! 5. Documents are checked at the alternate URLs that links lead to, until no new one turns up.
+//! 6. The host's redirect rules are checked.
 
 mod anchors;
 mod cache;
@@ -17,6 +19,7 @@ mod page;
 mod pending;
 mod queue;
 mod shared;
+mod sources;
 mod worker;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -59,7 +62,8 @@ impl<'a> Engine<'a> {
 
     pub fn run(&mut self) -> Output {
         let mut output = self.check_documents();
-        if !matches!(self.shared.goal, Goal::AlternateUrls) {
+        self.check_loops(&mut output);
+        if self.shared.follows_scripts() {
             self.check_scripts(&mut output);
         }
         self.check_alternate_urls(&mut output);
@@ -98,28 +102,45 @@ impl<'a> Engine<'a> {
         let mut missing: Vec<_> = (parts.par_iter_mut())
             .flat_map_iter(|part| mem::take(&mut part.pending).into_missing(index))
             .collect();
-        if self.shared.policy().is_some() {
-            self.shared.looping = index.looping_pages();
-        }
-        let again = if self.shared.looping.is_empty() {
-            missing
-                .par_sort_unstable_by_key(|link| (link.from, link.place.map(|it| it.span.start)));
-            let by_file: Vec<_> = missing.chunk_by(|a, b| a.from == b.from).collect();
-            self.in_parallel(&by_file, |worker, links| worker.report_pending(links))
-        } else {
-            // Loops are rare, and which pages link into one has not been kept.
-            let files: Vec<_> = self.documents().collect();
-            self.in_parallel(&files, |worker, &file| worker.check(file, Location::Own(file)))
-        };
+        missing.par_sort_unstable_by_key(|link| (link.from, link.place.map(|it| it.span.start)));
+        let by_file: Vec<_> = missing.chunk_by(|a, b| a.from == b.from).collect();
+        let pending = self.in_parallel(&by_file, |worker, links| worker.report_pending(links));
         let mut output = Output::default();
         parts.into_iter().for_each(|part| output.merge(part));
-        again.into_iter().for_each(|part| output.merge_uncounted(part));
+        pending.into_iter().for_each(|part| output.merge_uncounted(part));
         output
+    }
+
+    fn check_loops(&mut self, output: &mut Output) {
+        if self.shared.policy().is_none() {
+            return;
+        }
+        self.shared.looping = self.shared.index.looping_pages();
+        if self.shared.looping.is_empty() {
+            return;
+        }
+        let may_lead_in = self.shared.sources.may_link_to(self.shared.looping.iter().copied());
+        let read = self.documents().chain(self.scripts_with_no_import_map());
+        let files: Vec<_> = read.filter(|&file| may_lead_in(file)).collect();
+        let parts =
+            self.in_parallel(&files, |worker, &file| worker.check(file, Location::Own(file)));
+        parts.into_iter().for_each(|part| output.merge_uncounted(part));
+    }
+
+    /// The scripts that the first round has checked.
+    fn scripts_with_no_import_map(&self) -> impl Iterator<Item = FileId> {
+        self.scripts().filter(|&file| self.shared.queue.is_taken(file))
+    }
+
+    fn scripts(&self) -> impl Iterator<Item = FileId> {
+        let documents = self.shared.context.site.documents();
+        documents.filter(|&(_, format)| format == Format::JavaScript).map(|(file, _)| file)
     }
 
     /// A script is checked once for each import map that it is loaded under.
     fn check_scripts(&self, output: &mut Output) {
-        let mut checked = BTreeMap::<FileId, Vec<_>>::new();
+        let mut checked: BTreeMap<_, _> =
+            self.scripts_with_no_import_map().map(|file| (file, vec![None])).collect();
         while !output.loads.is_empty() {
             let mut loads: Vec<_> = output.loads.drain().collect();
             loads.sort_unstable();
@@ -141,8 +162,7 @@ impl<'a> Engine<'a> {
         }
         if self.shared.searches_scripts() {
             let site = self.shared.context.site;
-            let scripts = site.documents().filter(|&(_, format)| format == Format::JavaScript);
-            let unloaded: Vec<_> = (scripts.map(|(file, _)| file))
+            let unloaded: Vec<_> = (self.scripts())
                 .filter(|file| !checked.contains_key(file) && site.is_source(*file))
                 .collect();
             let parts = self.in_parallel(&unloaded, |worker, &file| worker.search_script(file));

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use hashbrown::{HashMap, HashSet};
+use rayon::prelude::*;
 use url::Url;
 
 use super::imports::Load;
@@ -85,10 +86,18 @@ impl Output {
     /// All findings, in the order of file and position, and for each link only its best.
     pub fn take_findings(&mut self) -> Vec<Finding> {
         let mut lists = std::mem::take(&mut self.findings);
-        lists.sort_by(|a, b| a[0].file.cmp(&b[0].file));
+        lists.par_sort_by(|a, b| a[0].file.cmp(&b[0].file));
+        lists.par_chunk_by_mut(|a, b| a[0].file == b[0].file).for_each(|of_file| {
+            if let [all, later @ ..] = of_file
+                && !later.is_empty()
+            {
+                all.reserve_exact(later.iter().map(Vec::len).sum());
+                later.iter_mut().for_each(|list| all.extend(std::mem::take(list)));
+                sort_and_dedup(all);
+            }
+        });
         let mut findings = Vec::with_capacity(lists.iter().map(Vec::len).sum());
         lists.into_iter().for_each(|list| findings.extend(list));
-        sort_and_dedup(&mut findings);
         findings
     }
 }

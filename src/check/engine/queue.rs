@@ -55,6 +55,10 @@ impl WorkQueue {
         !self.files[real.index()].is_taken.swap(true, Relaxed)
     }
 
+    pub fn is_taken(&self, real: FileId) -> bool {
+        self.files[real.index()].is_taken.load(Relaxed)
+    }
+
     /// Counts a fragment that waits for `file`. If there are now enough, gives the file to read.
     pub fn wait_for(&self, file: FileId) -> Option<FileId> {
         let waiting = self.files[file.index()].waiting.fetch_add(1, Relaxed);

@@ -4,6 +4,7 @@ use hashbrown::HashSet;
 
 use super::anchors::PageIndex;
 use super::queue::WorkQueue;
+use super::sources::LinkSources;
 use crate::check::model::Policy;
 use crate::check::rules::Context;
 use crate::server::has_error_page_name;
@@ -29,6 +30,7 @@ pub(super) struct Shared<'a> {
     pub counts_absolute_links: bool,
     pub queue: WorkQueue,
     pub index: PageIndex<'a>,
+    pub sources: LinkSources,
     /// For each move, what it makes stale in scripts.
     pub searches: Vec<PinnedSearch<'a>>,
     /// The documents that are known to be served in other directories than their own.
@@ -41,7 +43,7 @@ pub(super) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub fn new(context: &'a Context<'a>, goal: Goal<'a>) -> Self {
-        let home = &context.site.server;
+        let (tree, home) = (context.site.tree, &context.site.server);
         let moved = context.servers().skip(1);
         Self {
             context,
@@ -49,15 +51,15 @@ impl<'a> Shared<'a> {
             counts_absolute_links: context.site.lacks_origin(),
             queue: WorkQueue::new(context.site),
             index: PageIndex::new(context.site),
+            sources: LinkSources::new(tree),
             searches: moved.map(|server| PinnedSearch::new(home, server.address())).collect(),
             with_alternate_urls: context
                 .servers()
                 .flat_map(|it| it.files_sent_at_any_depth())
                 .collect(),
-            named_like_error_pages: (context.site.documents())
-                .map(|(file, _)| file)
-                .filter(|&file| has_error_page_name(context.site.tree.path(file)))
-                .collect(),
+            named_like_error_pages: HashSet::from_iter(
+                tree.files_where(|file| has_error_page_name(tree.path(file))),
+            ),
             looping: HashSet::new(),
         }
     }
@@ -67,6 +69,10 @@ impl<'a> Shared<'a> {
             Goal::Findings { policy, .. } => Some(policy),
             Goal::AlternateUrls | Goal::LoadedScripts => None,
         }
+    }
+
+    pub fn follows_scripts(&self) -> bool {
+        !matches!(self.goal, Goal::AlternateUrls)
     }
 
     pub fn searches_scripts(&self) -> bool {

@@ -21,6 +21,8 @@ pub(super) struct Worker<'a> {
     reader: Reader<'a>,
     previous_page: PreviousPage,
     checker: LinkChecker<'a>,
+    /// The scripts that the documents since the last call of [`Self::check_first`] load.
+    loads: Vec<Load>,
 }
 
 impl<'a> Worker<'a> {
@@ -30,15 +32,18 @@ impl<'a> Worker<'a> {
             reader: Reader::new(shared.context.site.tree),
             previous_page: PreviousPage::default(),
             checker: LinkChecker::new(shared, shared.context),
+            loads: Vec::new(),
         }
     }
 
-    pub fn finish(self) -> Output {
+    pub fn finish(mut self) -> Output {
+        self.checker.output.loads.extend(self.loads);
         self.checker.output
     }
 
     /// Checks a document at each of its paths, unless another thread has, and then the pages that
-    /// many fragments wait for.
+    /// many fragments wait for and the scripts that it loads. Parsing one script can take as long as
+    /// checking all pages, so it is not left to the end.
     pub fn check_first(&mut self, file: FileId) {
         let queue = &self.shared.queue;
         let mut next = Some(file);
@@ -51,9 +56,24 @@ impl<'a> Worker<'a> {
                     self.checker.output.errors.push(error);
                     queue.aliases(real).for_each(|alias| self.check(alias, Location::Own(alias)));
                 }
-                self.shared.context.site.step();
+                self.sort_loads();
+                let site = self.shared.context.site;
+                if site.format(real) != Some(Format::JavaScript) {
+                    site.step();
+                }
             }
             next = self.checker.read_next.pop_front();
+        }
+    }
+
+    /// Which import maps a script is checked under depends on all pages, so those loads wait.
+    fn sort_loads(&mut self) {
+        for load in self.loads.drain(..).filter(|_| self.shared.follows_scripts()) {
+            match load {
+                (script, None) if self.shared.queue.is_taken(script) => {}
+                (script, None) => self.checker.read_next.push_back(script),
+                load => drop(self.checker.output.loads.insert(load)),
+            }
         }
     }
 
@@ -142,7 +162,7 @@ impl<'a> Worker<'a> {
             output.edges.extend(imports.files.iter().map(|&to| (path, to)));
             let mapped = imports.files.iter().copied();
             scripts.extend(mapped.filter(|&it| site.format(it) == Some(Format::JavaScript)));
-            output.loads.extend(scripts.drain(..).map(|script| (script, imports.map.clone())));
+            self.loads.extend(scripts.drain(..).map(|script| (script, imports.map.clone())));
         }
         Ok(())
     }

@@ -117,6 +117,10 @@ impl Finding {
         &self.file.name
     }
 
+    pub(crate) fn is_in_same_file(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.file, &other.file) || self.file() == other.file()
+    }
+
     /// For a finding about an earlier release, the path of the page or the list that its line and
     /// column are in.
     pub(crate) fn path_in_previous(&self) -> Option<&str> {

@@ -96,9 +96,9 @@ const BLOCK: usize = 64;
 /// Bit `n` of a block's masks is about byte `n + LEAD`: past the `<`, and a letter or `/`.
 const LEAD: usize = 2;
 const WINDOW: usize = LEAD + BLOCK + CLASS_LENGTH;
-const BATCH: usize = 256;
 /// How many blocks are filtered ahead of the scanner. It may jump past them, as past a script.
 const REACH: usize = 16;
+const BATCH: usize = REACH * BLOCK;
 
 pub(super) struct Prefilter<'a> {
     bytes: &'a [u8],
@@ -183,12 +183,18 @@ impl<'a> Prefilter<'a> {
 
     #[inline(always)]
     fn fill<S: Simd>(&mut self, simd: S) {
-        let Self { bytes, quote, mut at, mut carries, .. } = *self;
+        let Self { bytes, quote, at: first, mut carries, .. } = *self;
         let names = self.names.groups();
+        // With no branch on the flags in this loop, the work on several blocks overlaps.
+        let mut blocks = [0; REACH];
+        let blocks = &mut blocks[..(bytes.len() - first).div_ceil(BLOCK).min(REACH)];
+        for (block, at) in blocks.iter_mut().zip((first..).step_by(BLOCK)) {
+            *block = with_window!(bytes, at, window: WINDOW => flags(simd, window, quote, names, &mut carries));
+        }
+        (self.at, self.carries) = (first + blocks.len() * BLOCK, carries);
+
         let mut count = 0;
-        let end = bytes.len().min(at + REACH * BLOCK);
-        while at < end && count <= BATCH - BLOCK {
-            let mut flags = with_window!(bytes, at, window: WINDOW => flags(simd, window, quote, names, &mut carries));
+        for (&(mut flags), at) in blocks.iter().zip((first..).step_by(BLOCK)) {
             let slots = &mut self.starts[count..count + BLOCK];
             count += flags.count_ones() as usize;
             // Writing a few offsets whether or not they exist spares a mispredicted branch.
@@ -201,9 +207,7 @@ impl<'a> Prefilter<'a> {
                     break;
                 }
             }
-            at += BLOCK;
         }
-        (self.at, self.carries) = (at, carries);
 
         // Each flag stands for the last `<` before it.
         let (mut found, mut flagged) = (0, self.flagged);
@@ -236,17 +240,21 @@ fn flags<S: Simd>(
     let opened = load!(0).simd_eq(b'<').to_bitmask();
     let (opening, closing, quote) = (bytes.simd_eq(b'<'), bytes.simd_eq(b'>'), bytes.simd_eq(mark));
 
-    let mut groups = u8x64::splat(simd, u8::MAX);
-    for (offset, table) in names.iter().enumerate() {
-        let table = u8x64::block_splat(u8x16::load_array(simd, *table));
-        groups &= table.swizzle_dyn_within_blocks(load!(1 + offset) & 0xF);
+    let [first, second, third] = names;
+    macro_rules! look_up {
+        ($table:expr, $offset:expr) => {
+            u8x64::block_splat(u8x16::load_array(simd, *$table))
+                .swizzle_dyn_within_blocks(load!($offset) & 0xF)
+        };
     }
+    let groups = look_up!(first, 1) & look_up!(second, 2) & look_up!(third, 3);
     let special = opened & !groups.simd_eq(0).to_bitmask();
 
-    let mut class = load!(LEAD + CLASS.len()).simd_eq(mark);
+    let mut differences = load!(LEAD + CLASS.len()) ^ mark;
     for (offset, &byte) in CLASS.iter().enumerate() {
-        class &= load!(LEAD + offset).simd_eq(byte);
+        differences |= load!(LEAD + offset) ^ byte;
     }
+    let class = differences.simd_eq(0);
     let name_stops = (opening | closing | bytes.simd_le(b'/')).to_bitmask();
     let name_ends = next_stops(opened, name_stops, &mut carries.name);
     let classes = name_ends & class.to_bitmask();

@@ -247,16 +247,12 @@ impl Matcher<'_> {
         if at < self.compared_to {
             return None;
         }
-        self.copy_repeat(self.previous.find(out.text.as_bytes(), at)?, here, out)
+        self.copy_repeat(self.previous.find(out.text.as_bytes(), at)?, out)
     }
 
     #[inline(never)]
-    fn copy_repeat(
-        &mut self,
-        checkpoint: usize,
-        here: Checkpoint,
-        out: &mut Collector<'_>,
-    ) -> Option<usize> {
+    fn copy_repeat(&mut self, checkpoint: usize, out: &mut Collector<'_>) -> Option<usize> {
+        let here = *self.log.checkpoints.last()?;
         let (previous, at) = (self.previous, here.at as usize);
         let state = &self.log.runs.last()?.state;
         let (&from, later) = previous.checkpoints_in(state, checkpoint)?.split_first()?;

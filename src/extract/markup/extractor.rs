@@ -136,9 +136,12 @@ impl<'c, 'a> Extractor<'c, 'a> {
     #[inline(always)]
     fn hyperlink(&mut self, href: Value) {
         let holder = &const { table::holder(Tag::A, Attr::Href) };
-        // With one `push` for both, the link would be built in memory and then copied.
         if href.reads_as_written() {
-            self.out.push(Link { base: self.base, ..self.link(href, Purpose::Hyperlink, holder) });
+            let base = self.base;
+            self.out.push_with(href.span, |text| Link {
+                base,
+                ..plain_link(text, href, Purpose::Hyperlink, holder)
+            });
         } else {
             self.escaped_hyperlink(href, holder);
         }
@@ -350,8 +353,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
         if !value.reads_as_written() {
             return self.out.link(&[value.piece()], purpose, holder);
         }
-        let (text, syntax) = (value.read(self.out), Syntax::of(value.layer));
-        Link { text, span: value.span, purpose, base: None, holder, syntax, needs_cors: false }
+        plain_link(&self.out.text[value.span.range()], value, purpose, holder)
     }
 
     /// Adds a link to the tree that holds it, if that tree is the one at the document's URL.
@@ -508,4 +510,16 @@ impl<'c, 'a> Extractor<'c, 'a> {
             document.scripts.extend(self.out.wanted.scripts.then_some(piece.span));
         }
     }
+}
+
+/// The link of a value that reads as it is written, which is as `text`.
+#[inline(always)]
+fn plain_link<'a>(
+    text: &'a str,
+    value: Value,
+    purpose: Purpose,
+    holder: &'static Holder,
+) -> Link<'a> {
+    let (text, syntax) = (text.into(), Syntax::of(value.layer));
+    Link { text, span: value.span, purpose, base: None, holder, syntax, needs_cors: false }
 }

@@ -50,30 +50,66 @@ fn most_stack(text: &str) -> Result<usize, Limit> {
     if text.len() > SCRIPT_BYTES {
         return Err(Limit::ScriptSize);
     }
-    let (mut brackets, mut operators, mut depth) = (0_usize, 0_usize, 0_usize);
-    let mut previous = b';';
-    for byte in text.bytes() {
-        match byte {
-            b'(' | b'[' | b'{' => {
-                brackets += 1;
-                depth += 1;
-                if depth > SCRIPT_DEPTH {
-                    return Err(Limit::ScriptDepth);
-                }
-            }
-            b')' | b']' | b'}' => depth = depth.saturating_sub(1),
-            // What follows `=`, `?` or `yield` is a whole expression, as what is in a bracket is.
-            b'=' | b'?' => brackets += 1,
-            b'\0'..=b' ' | b'*' | 0x80.. if previous == b'd' => brackets += 1,
-            b'a'..=b'z' | b'A'..=b'Z' | b'0'..=b'9' | b'_' | b'$' | b',' | b';' => {}
-            // Space opens a level only after a keyword, such as `new`, and may be any Unicode space.
-            b'\0'..=b' ' | 0x80.. => operators += usize::from(previous.is_ascii_lowercase()),
-            _ => operators += 1,
-        }
-        previous = byte;
+    let bytes = text.as_bytes();
+    if is_too_deep(bytes) {
+        return Err(Limit::ScriptDepth);
+    }
+    // The first byte follows no keyword.
+    let (brackets, operators) = bytes.first().map_or((0, 0), |&first| levels(b';', first));
+    let (mut brackets, mut operators) = (usize::from(brackets), usize::from(operators));
+    // Sums that fit in a byte are vectorised.
+    let chunks = bytes.chunks(128).zip(bytes.get(1..).unwrap_or_default().chunks(128));
+    for (previous, chunk) in chunks {
+        let each = previous.iter().zip(chunk).map(|(&previous, &byte)| levels(previous, byte));
+        let sums = each.fold((0, 0), |sums: (u8, u8), it| (sums.0 + it.0, sums.1 + it.1));
+        brackets += usize::from(sums.0);
+        operators += usize::from(sums.1);
     }
     let for_brackets = brackets.saturating_mul(STACK_PER_BRACKET);
     Ok(operators.saturating_mul(STACK_PER_OPERATOR).saturating_add(for_brackets))
+}
+
+/// Whether a byte may open a level as a bracket does, and whether as an operator does.
+#[inline(always)]
+fn levels(previous: u8, byte: u8) -> (u8, u8) {
+    // This may be any Unicode space.
+    let is_space = (byte <= b' ') | (byte >= 0x80);
+    // What follows `=`, `?` or `yield` is a whole expression, as what is in a bracket is.
+    let is_bracket = opens(byte)
+        | (byte == b'=')
+        | (byte == b'?')
+        | (is_space | (byte == b'*')) & (previous == b'd');
+    let is_in_name = (byte | 0x20).is_ascii_lowercase()
+        | byte.is_ascii_digit()
+        | (byte == b'_')
+        | (byte == b'$');
+    // Space opens a level only after a keyword, such as `new`.
+    let is_flat = is_in_name
+        | closes(byte)
+        | (byte == b',')
+        | (byte == b';')
+        | is_space & !previous.is_ascii_lowercase();
+    (is_bracket.into(), (!is_bracket & !is_flat).into())
+}
+
+fn is_too_deep(bytes: &[u8]) -> bool {
+    let mut depth = 0_usize;
+    let mut depths = bytes.iter().map(|&byte| {
+        depth = (depth + usize::from(opens(byte))).saturating_sub(closes(byte).into());
+        depth
+    });
+    bytes.len() > SCRIPT_DEPTH && depths.any(|depth| depth > SCRIPT_DEPTH)
+}
+
+/// `[` is `{` but for one bit.
+#[inline(always)]
+fn opens(byte: u8) -> bool {
+    (byte == b'(') | (byte | 0x20 == b'{')
+}
+
+#[inline(always)]
+fn closes(byte: u8) -> bool {
+    (byte == b')') | (byte | 0x20 == b'}')
 }
 
 /// An error that the parser recovers from leaves a whole tree, and is passed over.

@@ -6,6 +6,7 @@ use std::hash::BuildHasher;
 
 use foldhash::quality::FixedState;
 use hashbrown::HashMap;
+use rayon::prelude::*;
 use url::Position;
 
 use super::hosts::is_on_github_domain;
@@ -90,16 +91,14 @@ impl AbsoluteLinks {
         for url in self.0.keys() {
             by_host.entry(host_of(url)).or_default().push(url);
         }
-        let candidates =
-            by_host.into_values().filter(|urls| urls.len() > 1).filter_map(|mut urls| {
-                // Hashes pick the sample, so that it does not depend on the order of the links.
-                let stride = urls.len().div_ceil(SAMPLE_SIZE);
-                urls.retain(|url| {
-                    FixedState::default().hash_one(url).is_multiple_of(stride as u64)
-                });
-                let (base_url, pages) = likely_on_host(tree, &urls)?;
-                Some((pages * stride, Reverse(base_url)))
-            });
+        let by_host: Vec<_> = by_host.into_values().filter(|urls| urls.len() > 1).collect();
+        let candidates = by_host.into_par_iter().filter_map(|mut urls| {
+            // Hashes pick the sample, so that it does not depend on the order of the links.
+            let stride = urls.len().div_ceil(SAMPLE_SIZE);
+            urls.retain(|url| FixedState::default().hash_one(url).is_multiple_of(stride as u64));
+            let (base_url, pages) = likely_on_host(tree, &urls)?;
+            Some((pages * stride, Reverse(base_url)))
+        });
         let (_, Reverse(base_url)) = candidates.max()?;
         base_url.parse().ok()
     }

@@ -1,7 +1,8 @@
 //! Reading the few files that a site's base URL is inferred from.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
+use std::path::Path;
 
 use bstr::ByteSlice;
 use rayon::prelude::*;
@@ -11,11 +12,13 @@ use super::source::AddressSource;
 use crate::extract::{Format, Link, Purpose, Role, Source, Wanted, extract};
 use crate::resolve::{Form, split_path_end};
 use crate::server::Profile;
-use crate::tree::{FileId, Tree, read_whole, split_path};
+use crate::tree::{FileId, Tree, split_path};
 
 const SAMPLE_SIZE: usize = 16;
-/// This much gets past the style sheets that some generators inline before their metadata.
-const SAMPLED_BYTES: u64 = 512 << 10;
+/// So much of a file is read.
+const SAMPLED_BYTES: u64 = 64 << 10;
+/// This much more gets past the style sheets that some generators inline before their metadata.
+const LONGEST_HEAD: u64 = 448 << 10;
 /// So many sitemaps are read, and as many feeds.
 const MOST_LISTS: usize = 3;
 
@@ -71,9 +74,19 @@ fn is_named_like_feed(path: &[u8]) -> bool {
             || ["rss", "atom", "feed"].iter().any(|word| path.contains_str(word)))
 }
 
+fn read_start(path: &Path, format: Format) -> io::Result<Vec<u8>> {
+    let (file, mut bytes) = (File::open(path)?, Vec::with_capacity(SAMPLED_BYTES as usize));
+    (&file).take(SAMPLED_BYTES).read_to_end(&mut bytes)?;
+    // The links that show a prefix are in the body, so a good part of that is wanted too.
+    let first_half = bytes.get(..SAMPLED_BYTES as usize / 2);
+    if format.is_page() && first_half.is_some_and(|half| !half.contains_str("<body")) {
+        file.take(LONGEST_HEAD).read_to_end(&mut bytes)?;
+    }
+    Ok(bytes)
+}
+
 fn read_file(tree: &Tree, file: FileId, format: Format, profile: &Profile) -> Option<SampledFile> {
-    let path = tree.os_path(file);
-    let bytes = read_whole(File::open(&path).map(|it| it.take(SAMPLED_BYTES)), &path).ok()?;
+    let bytes = read_start(&tree.os_path(file), format).ok()?;
     let source = Source::decode(&bytes, format);
     let links = extract(&source, Wanted::default()).ok()?.links;
     // A redirect page's canonical link names the page that it leads to.
