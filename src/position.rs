@@ -1,6 +1,6 @@
 //! Byte offsets as lines and columns.
 
-use memchr::{memchr_iter, memrchr2};
+use memchr::{memchr_iter, memchr2, memrchr2};
 
 /// A place in a file. Both parts count from 1; columns count characters.
 #[derive(Clone, Copy, Debug, Eq, Hash, Ord, PartialEq, PartialOrd)]
@@ -14,20 +14,24 @@ pub(crate) struct Locator<'a> {
     text: &'a str,
     offset: usize,
     position: Position,
+    /// No line ends between `offset` and this.
+    line_end: usize,
 }
 
 impl<'a> Locator<'a> {
     pub fn new(text: &'a str) -> Self {
-        Self { text, offset: 0, position: Position { line: 1, column: 1 } }
+        Self { text, offset: 0, position: Position { line: 1, column: 1 }, line_end: 0 }
     }
 
     pub fn locate(&mut self, offset: usize) -> Position {
         let offset = self.text.floor_char_boundary(offset);
         if offset < self.offset {
-            (self.offset, self.position) = (0, Position { line: 1, column: 1 });
+            *self = Self::new(self.text);
         }
         let mut passed = &self.text.as_bytes()[self.offset..offset];
-        if let Some(last_break) = memrchr2(b'\n', b'\r', passed) {
+        if offset > self.line_end
+            && let Some(last_break) = self.last_break(offset)
+        {
             let lone_returns = memchr_iter(b'\r', passed)
                 .filter(|at| self.text.as_bytes().get(self.offset + at + 1) != Some(&b'\n'))
                 .count();
@@ -38,6 +42,17 @@ impl<'a> Locator<'a> {
         self.position.column += bytecount::num_chars(passed) as u32;
         self.offset = offset;
         self.position
+    }
+
+    /// Where a line last ends on the way to `offset`, counted from the last offset.
+    fn last_break(&mut self, offset: usize) -> Option<usize> {
+        let (before, after) = self.text.as_bytes().split_at(offset);
+        let last_break = memrchr2(b'\n', b'\r', &before[self.offset..]);
+        // A line that has two links may have thousands.
+        if last_break.is_none() {
+            self.line_end = offset + memchr2(b'\n', b'\r', after).unwrap_or(after.len());
+        }
+        last_break
     }
 }
 

@@ -90,9 +90,14 @@ pub fn check(dir: impl AsRef<Path>, options: &CheckOptions) -> Result<Report, Er
 
     report.errors.extend(mounts.into_iter().flat_map(MountedBuild::into_errors));
     // Each server reads the host's configuration, and so each meets the same fault in it.
-    report.errors.sort_by_cached_key(Error::to_string);
-    report.errors.dedup_by_key(|error| error.to_string());
+    keep_one_of_each(&mut report.errors);
     Ok(report)
+}
+
+/// Sorts errors by their messages, and drops repeats.
+pub(crate) fn keep_one_of_each(errors: &mut Vec<Error>) {
+    errors.sort_by_cached_key(Error::to_string);
+    errors.dedup_by_key(|error| error.to_string());
 }
 
 /// The documents that `server` sends in other directories than their own. A check's suggestions and

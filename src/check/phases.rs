@@ -1,5 +1,7 @@
 //! The phases of a check, each of which adds to what the earlier ones have found.
 
+use hashbrown::HashSet;
+
 use super::analysis::{self, hints, notes, reachability, removed, unrequested};
 use super::engine::{Engine, Goal, Output};
 use super::model::{Finding, Policy, Report, Summary, sort_and_dedup};
@@ -7,6 +9,7 @@ use super::options::CheckOptions;
 use super::rules::Context;
 use crate::browser_options::BrowserSummary;
 use crate::error::Error;
+use crate::tree::FileId;
 
 /// A check under way.
 pub(super) struct Check<'a> {
@@ -100,6 +103,12 @@ impl<'a> Check<'a> {
             findings.splice(..0, removed);
         }
         Ok(())
+    }
+
+    /// The findings as they are, and the scripts that pages load. The failures go to `errors`.
+    pub fn unexplained(self, errors: &mut Vec<Error>) -> (Vec<Finding>, HashSet<FileId>) {
+        errors.extend(self.errors);
+        (self.findings, self.output.loaded_scripts)
     }
 
     /// Adds the hints, source lines and notes that explain the findings.

@@ -41,6 +41,8 @@ option_group! {
     }
 }
 
+const USUAL_LINE_BYTES: usize = 256;
+
 const FORMATS: &[(&str, ListFormat, &str)] = &[
     ("text", ListFormat::Text, "One link a line: place, link, URL, text, rel, file and status"),
     ("jsonl", ListFormat::Jsonl, "One JSON object a line, with every piece of the URL"),
@@ -92,7 +94,7 @@ fn list_directory(args: &ListArgs) -> Result<Status> {
         links
     };
     let render = |links: Vec<ListedLink>| {
-        let mut text = Vec::new();
+        let mut text = Vec::with_capacity(links.len() * USUAL_LINE_BYTES);
         format.write(&links, &mut text).map(|()| text)
     };
     let mut emit = |text: io::Result<Vec<u8>>| {

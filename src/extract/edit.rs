@@ -3,14 +3,17 @@
 //! Most texts need no escape and are written as they are. Without that, rewriting the JDK's docs takes
 //! 54% more instructions.
 
+use std::sync::Arc;
+
 use super::escape::{can_encode, escape, needs_quotes, percent_encode};
 use super::json;
-use super::link::{Link, Span};
+use super::link::{Link, Purpose, Span};
 use super::markup::refresh;
 use super::source::Source;
 use super::splice::Edit;
 use super::syntax::{Layer, Syntax};
 use super::unescape::{Escaped, Piece};
+use crate::limits::{BASE_BYTES, LINK_BYTES};
 use crate::shortcuts::Shortcut;
 
 impl Link<'_> {
@@ -25,7 +28,7 @@ impl Link<'_> {
         &self,
         source: &Source<'_>,
         replaced: usize,
-        with: &str,
+        with: &Arc<str>,
     ) -> Option<Edit> {
         let innermost = self.syntax.layers().next().unwrap_or(Layer::Verbatim);
         if self.syntax.layers().any(|layer| layer == Layer::Unwritable) {
@@ -45,7 +48,7 @@ impl Link<'_> {
             && Shortcut::PlainEdits.take()
         {
             let span = Span { end: self.span.start + replaced as u32, ..self.span };
-            return Some(Edit { span, text: with.to_owned() });
+            return Some(Edit { span, text: Arc::clone(with) });
         }
         let text = fit_edges([with, rest].concat(), innermost)?;
 
@@ -86,9 +89,9 @@ impl Link<'_> {
         }
         if closer.is_empty() {
             let span = Span { end: self.span.start + raw_end as u32, ..self.span };
-            Some(Edit { span, text: head })
+            Some(Edit { span, text: head.into() })
         } else {
-            Some(Edit { span: self.span, text: [&head, raw_tail, &closer].concat() })
+            Some(Edit { span: self.span, text: [&head, raw_tail, &closer].concat().into() })
         }
     }
 
@@ -106,7 +109,11 @@ impl Link<'_> {
         let keeps_name =
             edit.text.as_bytes().strip_suffix(old_name).is_some_and(|rest| rest.ends_with(b"/"));
         let ends_before_name = source.text[edit.span.end as usize..].starts_with('/');
-        self.syntax.layers().next().is_some_and(is_plain_layer)
+        // Whether a value is a probable link depends on all of its text.
+        !self.purpose.is_probable()
+            && (self.purpose != Purpose::Base || edit.text.len() + self.text.len() < BASE_BYTES)
+            && edit.text.len() + self.text.len() < LINK_BYTES
+            && self.syntax.layers().next().is_some_and(is_plain_layer)
             && matches!(
                 before.last(),
                 Some(b'"' | b'\'' | b'=' | b'(' | b',' | b';' | b' ' | b'\n')

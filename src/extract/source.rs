@@ -27,8 +27,7 @@ impl<'a> Source<'a> {
     /// A feed that has the name of a page, as `feed/index.html` has, is read as a feed.
     pub fn decode(bytes: &'a [u8], format: Format) -> Self {
         let format = sniffed(bytes, format);
-        let (encoding, mark) = Encoding::for_bom(bytes)
-            .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0));
+        let (encoding, mark) = encoding_and_mark(bytes, format);
         let content = &bytes[mark..];
         let (text, has_invalid_bytes) = encoding.decode_without_bom_handling(content);
         Self {
@@ -63,6 +62,12 @@ impl<'a> Source<'a> {
         Source { is_standalone: self.is_standalone, ..source }
     }
 
+    /// Whether both this file and a new version of it are read as UTF-8. An edit can move the `meta`
+    /// that declares an encoding.
+    pub fn is_utf8_as(&self, bytes: &[u8]) -> bool {
+        self.is_text || self.encoding == UTF_8 && encoding_and_mark(bytes, self.format).0 == UTF_8
+    }
+
     /// Whether the link has bytes that are not valid in the file's encoding. What a browser makes
     /// of them depends on an HTTP header or on a guess, so the link's URL is not known.
     #[inline]
@@ -76,6 +81,12 @@ fn sniffed(bytes: &[u8], format: Format) -> Format {
         Format::Html => sniff::feed(bytes).unwrap_or(format),
         _ => format,
     }
+}
+
+/// The encoding, and the length of any byte order mark.
+fn encoding_and_mark(bytes: &[u8], format: Format) -> (&'static Encoding, usize) {
+    Encoding::for_bom(bytes)
+        .unwrap_or_else(|| (declared_encoding(bytes, format).unwrap_or(UTF_8), 0))
 }
 
 fn declared_encoding(bytes: &[u8], format: Format) -> Option<&'static Encoding> {

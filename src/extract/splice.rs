@@ -4,6 +4,7 @@
 //! copied.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use encoding_rs::{Decoder, DecoderResult, Encoding, ISO_2022_JP, UTF_8, UTF_16BE, UTF_16LE};
 use memchr::memrchr_iter;
@@ -15,7 +16,7 @@ use super::source::Source;
 #[derive(Clone, Debug, Eq, PartialEq)]
 pub(crate) struct Edit {
     pub span: Span,
-    pub text: String,
+    pub text: Arc<str>,
 }
 
 impl Source<'_> {

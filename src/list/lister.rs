@@ -35,7 +35,7 @@ pub(super) struct Lister<'a> {
 /// Where a reference leads, less its fragment.
 #[derive(Clone)]
 struct Destination {
-    url: Result<Url, ParseError>,
+    url: Result<Arc<Url>, ParseError>,
     scope: Option<Scope>,
     file: Option<Arc<str>>,
 }
@@ -82,7 +82,7 @@ impl<'a> Lister<'a> {
             let Destination { url, scope, file: target } = self.destination(link, base);
             let probable = link.purpose.is_probable();
             let is_link = |url| is_probable_link(self.server, &link.text, url);
-            if probable && !url.as_ref().is_ok_and(is_link) {
+            if probable && !url.as_deref().is_ok_and(is_link) {
                 continue;
             }
             let finding = findings.binary_search_by_key(&link.span.start, |it| it.offset);
@@ -136,7 +136,7 @@ impl<'a> Lister<'a> {
             (Ok(url), Some(Scope::Internal)) if link.purpose.needs_file() => self.file_at(url),
             _ => None,
         };
-        let destination = Destination { url, scope, file };
+        let destination = Destination { url: url.map(Arc::new), scope, file };
         self.destinations.insert(key, destination.clone());
         destination
     }

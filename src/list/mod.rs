@@ -4,19 +4,16 @@ mod link;
 mod lister;
 
 use std::path::Path;
-use std::sync::{Mutex, PoisonError};
-
-use rayon::prelude::*;
 
 pub use self::link::{ListedLink, Listing, Scope};
 use self::lister::{Lister, Location};
-use crate::check::{LinkFinding, findings_by_file};
+use crate::check::{LinkFinding, findings_by_file, keep_one_of_each};
 use crate::error::Error;
 use crate::extract::{Document, Format, PreviousPage, Source, Wanted};
 use crate::resolve::DocumentUrl;
 use crate::server::{Profile, Server};
 use crate::site::scripts::add_chunk_links;
-use crate::site::{Site, SiteOptions};
+use crate::site::{Site, SiteOptions, in_order};
 use crate::tree::{FileId, Reader, Tree};
 
 pub(crate) const WANTED: Wanted =
@@ -55,11 +52,10 @@ pub fn list_by_file<T: Send, E: From<Error>>(
     map: impl Fn(Vec<ListedLink>) -> T + Sync,
     mut consume: impl FnMut(T) -> Result<(), E>,
 ) -> Result<Vec<Error>, E> {
-    const FILES_AT_A_TIME: usize = 128;
     let mut errors = Vec::new();
     let tree = Tree::walk(dir.as_ref(), &mut errors)?;
     let site = Site::open(&tree, options, &mut errors)?;
-    let (findings, loaded_scripts) = findings_by_file(&site, &mut errors);
+    let (findings, loaded_scripts) = findings_by_file(&site, &mut errors)?;
     let is_listed = |&(file, format): &(FileId, Format)| match format {
         Format::Data => false,
         Format::JavaScript => loaded_scripts.contains(&file) && site.is_source(file),
@@ -67,32 +63,24 @@ pub fn list_by_file<T: Send, E: From<Error>>(
     };
     let files: Vec<_> = site.documents().filter(is_listed).collect();
     site.begin("listing", files.len());
-    // Workers outlive a batch, and so do their caches.
-    let idle = Mutex::new(Vec::new());
-    let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
-    let list_file = |&(file, format): &(FileId, Format)| {
+    let list_file = |worker: &mut Worker<'_>, &(file, format): &(FileId, Format)| {
         site.step();
-        let worker = idle().pop();
-        let mut worker = worker.unwrap_or_else(|| Worker::new(&site));
         let findings = findings.get(&*tree.name(file)).map_or(&[][..], Vec::as_slice);
-        let listing = worker.list(file, format, findings);
-        idle().push(worker);
-        listing.map(|Listing { links, errors }| (map(links), errors))
+        worker.list(file, format, findings).map(|Listing { links, errors }| (map(links), errors))
     };
-    for batch in files.chunks(FILES_AT_A_TIME) {
-        for listed in batch.par_iter().map(list_file).collect::<Vec<_>>() {
-            match listed {
-                Ok((mapped, malformed)) => {
-                    errors.extend(malformed);
-                    consume(mapped)?;
-                }
-                Err(error) => errors.push(error),
-            }
+    let consume_file = |listed| match listed {
+        Ok((mapped, malformed)) => {
+            errors.extend(malformed);
+            consume(mapped)
         }
-    }
+        Err(error) => {
+            errors.push(error);
+            Ok(())
+        }
+    };
+    in_order(&files, || Worker::new(&site), list_file, consume_file)?;
     // The check has met the same files.
-    errors.sort_by_cached_key(Error::to_string);
-    errors.dedup_by_key(|error| error.to_string());
+    keep_one_of_each(&mut errors);
     Ok(errors)
 }
 

@@ -12,10 +12,25 @@ use crate::password::mask_passwords;
 /// assert_eq!(linkshift::printable("ftp://sam:secret@example.org/"), "ftp://sam:***@example.org/");
 /// ```
 pub fn printable(text: &str) -> Cow<'_, str> {
+    if count_doubtful(text.as_bytes()) == 0 {
+        return text.into();
+    }
     match mask_passwords(text) {
         Cow::Borrowed(text) => escape_controls(text),
         Cow::Owned(masked) => escape_controls(&masked).into_owned().into(),
     }
+}
+
+/// Counts the bytes that may be a reason for [`printable`] to change a text.
+pub(super) fn count_doubtful(text: &[u8]) -> usize {
+    let count = |chunk: &[u8; 32]| {
+        let is_doubtful = |&byte: &u8| !matches!(byte, b' '..=b'~') | (byte == b'@');
+        usize::from(chunk.iter().map(is_doubtful).map(u8::from).sum::<u8>())
+    };
+    let (chunks, rest) = text.as_chunks();
+    let mut last = [b' '; _];
+    last[..rest.len()].copy_from_slice(rest);
+    chunks.iter().map(count).sum::<usize>() + count(&last)
 }
 
 fn escape_controls(text: &str) -> Cow<'_, str> {
@@ -25,7 +40,7 @@ fn escape_controls(text: &str) -> Cow<'_, str> {
             // XML forbids these two.
             || matches!(c, '\u{fffe}' | '\u{ffff}')
     };
-    if !has_byte(text, |byte| !matches!(byte, b' '..=b'~')) || !text.contains(is_unsafe) {
+    if !text.contains(is_unsafe) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 8);

@@ -1,6 +1,7 @@
 //! A resolved reference, taken apart.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use encoding_rs::UTF_8;
 use percent_encoding::percent_decode_str;
@@ -8,7 +9,7 @@ use serde::Serialize;
 use serde::ser::{SerializeMap, Serializer};
 use url::{ParseError, Position, Url};
 
-use super::{Address, DocumentUrl, Form, join, split_fragment};
+use super::{Address, DocumentUrl, Form, join, parsed_fragment, split_fragment};
 use crate::error::Error;
 use crate::password::mask_passwords;
 
@@ -34,7 +35,8 @@ pub fn resolve(
         Ok(url) if !lacks_scheme(&url) => url,
         _ => base.parse::<DocumentUrl>()?.url().clone(),
     };
-    Ok(references.into_iter().map(|reference| Resolved::new(&base, reference.as_ref())).collect())
+    let resolve = |link: &str| Resolved::new(link, join(&base, link, UTF_8).map(Arc::new), "");
+    Ok(references.into_iter().map(|reference| resolve(reference.as_ref())).collect())
 }
 
 /// `localhost:8080/docs` parses, with `localhost` as its scheme, but nobody means that.
@@ -46,11 +48,22 @@ fn lacks_scheme(url: &Url) -> bool {
 /// A reference and the URL that it resolves to. A piece is `None` where the URL has none.
 ///
 /// It serialises to the object that `resolve --format json` prints.
-#[derive(Clone, Debug, Eq, PartialEq)]
+#[derive(Clone, Debug)]
 pub struct Resolved {
-    link: String,
-    url: Result<Url, ParseError>,
+    /// The reference, and after it the URL as it is shown.
+    texts: String,
+    link_length: usize,
+    /// Links to one page share it, so it may lack all of the fragment but the `#`.
+    url: Result<Arc<Url>, ParseError>,
 }
+
+impl PartialEq for Resolved {
+    fn eq(&self, other: &Self) -> bool {
+        self.link() == other.link() && self.url() == other.url()
+    }
+}
+
+impl Eq for Resolved {}
 
 /// One recipient of a `mailto:` URL.
 #[derive(Clone, Debug, Eq, PartialEq, Serialize)]
@@ -62,33 +75,35 @@ pub struct Mailbox {
 }
 
 impl Resolved {
-    fn new(base: &Url, link: &str) -> Self {
-        Self { link: link.to_owned(), url: join(base, link, UTF_8) }
+    fn new(link: &str, url: Result<Arc<Url>, ParseError>, rest_of_fragment: &str) -> Self {
+        let shown = url.as_deref().map_or("", Address::show);
+        Self { texts: [link, shown, rest_of_fragment].concat(), link_length: link.len(), url }
     }
 
-    /// `url` is what `link` resolves to, less any fragment.
-    pub(crate) fn with_fragment_of(link: &str, mut url: Result<Url, ParseError>) -> Self {
-        if let (Ok(url), (_, fragment)) = (&mut url, split_fragment(link))
-            && !fragment.is_empty()
-        {
-            url.set_fragment(Some(fragment));
-        }
-        Self { link: link.to_owned(), url }
+    /// `url` is what `link` resolves to, less what follows its `#`.
+    pub(crate) fn with_fragment_of(link: &str, url: Result<Arc<Url>, ParseError>) -> Self {
+        let fragment = if url.is_ok() { split_fragment(link).1 } else { "" };
+        Self::new(link, url, &parsed_fragment(fragment))
     }
 
-    /// A copy with its passwords masked, or `None` if it holds none.
+    /// A copy with its passwords masked, or `None` if it can hold none.
     pub(crate) fn masked(&self) -> Option<Self> {
-        let link = mask_passwords(&self.link);
-        let url = match self.parsed().map(|url| mask_passwords(url.as_str())) {
-            Some(Cow::Owned(masked)) => Url::parse(&masked),
-            _ if link == self.link => return None,
-            _ => self.url.clone(),
-        };
-        Some(Self { link: link.into_owned(), url })
+        memchr::memchr(b'@', self.texts.as_bytes())?;
+        let link = mask_passwords(self.link());
+        let Some(url) = self.parsed() else { return Some(Self::new(&link, self.url.clone(), "")) };
+        let rest_of_fragment = &self.shown_url()[Address::show(url).len()..];
+        Some(match mask_passwords(&[url.as_str(), rest_of_fragment].concat()) {
+            Cow::Owned(masked) => Self::new(&link, Url::parse(&masked).map(Arc::new), ""),
+            Cow::Borrowed(_) => Self::new(&link, self.url.clone(), rest_of_fragment),
+        })
     }
 
-    pub(crate) fn parsed(&self) -> Option<&Url> {
-        self.url.as_ref().ok()
+    fn parsed(&self) -> Option<&Url> {
+        self.url.as_deref().ok()
+    }
+
+    fn shown_url(&self) -> &str {
+        &self.texts[self.link_length..]
     }
 
     fn with_origin(&self) -> Option<&Url> {
@@ -97,17 +112,17 @@ impl Resolved {
 
     /// The reference as written, with character references and escapes decoded.
     pub fn link(&self) -> &str {
-        &self.link
+        &self.texts[..self.link_length]
     }
 
     /// How much of the URL the reference spells out.
     pub fn form(&self) -> Form {
-        Form::of(&self.link)
+        Form::of(self.link())
     }
 
     /// The absolute URL (from `/` on where the origin is unnamed), or why there is none.
     pub fn url(&self) -> Result<&str, String> {
-        self.url.as_ref().map(Address::show).map_err(ParseError::to_string)
+        self.url.as_ref().map(|_| self.shown_url()).map_err(ParseError::to_string)
     }
 
     /// Whether the URL has no authority and no path to walk, like `mailto:` and `urn:`.
@@ -158,7 +173,7 @@ impl Resolved {
 
     /// The fragment, without its `#`.
     pub fn fragment(&self) -> Option<&str> {
-        self.parsed()?.fragment()
+        Some(self.shown_url().split_once('#')?.1)
     }
 
     /// The query, read as form data.

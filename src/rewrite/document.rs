@@ -1,5 +1,7 @@
 //! Rewrites every link of a document: each base first, and then the links under it.
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 use url::Url;
 
@@ -233,7 +235,7 @@ fn urls_of_base(
 
 impl Replacement {
     /// How many bytes of the link it replaces, and with what.
-    fn for_link(&self, link: &Link<'_>) -> (usize, &std::rc::Rc<str>) {
+    fn for_link(&self, link: &Link<'_>) -> (usize, &Arc<str>) {
         match self {
             Self::Start(length, with) => (*length, with),
             Self::Whole(with) => (link.text.len(), with),

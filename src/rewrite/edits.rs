@@ -2,7 +2,6 @@
 
 use std::borrow::Cow;
 use std::mem::take;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use super::summary::{Note, Remark, RewriteSummary};
@@ -38,7 +37,7 @@ pub(super) struct Edits<'d> {
 struct Change {
     link: usize,
     replaced: usize,
-    with: Rc<str>,
+    with: Arc<str>,
 }
 
 impl<'d> Edits<'d> {
@@ -56,17 +55,17 @@ impl<'d> Edits<'d> {
     }
 
     /// Changes the start of a link, or says why that cannot be done.
-    pub fn change(&mut self, index: usize, replaced: usize, with: &Rc<str>) -> Result<(), Note> {
+    pub fn change(&mut self, index: usize, replaced: usize, with: &Arc<str>) -> Result<(), Note> {
         let edit = edit_for(self.source, &self.document.links[index], replaced, with)?;
-        if self.source.text[edit.span.range()] != edit.text {
-            self.changes.push(Change { link: index, replaced, with: Rc::clone(with) });
+        if self.source.text[edit.span.range()] != *edit.text {
+            self.changes.push(Change { link: index, replaced, with: Arc::clone(with) });
             self.of_links.push(edit);
         }
         Ok(())
     }
 
     pub fn edit_outside_links(&mut self, span: Span, text: String, note: Note) {
-        self.outside_links.push((Edit { span, text }, note));
+        self.outside_links.push((Edit { span, text: text.into() }, note));
     }
 
     /// Whether an offset lies in an edit outside links, or in a text that has a remark.
@@ -125,7 +124,7 @@ impl<'d> Edits<'d> {
                 break None;
             }
             let bytes = splice(self.source, &self.in_order());
-            if self.are_inert() && Shortcut::InertEdits.take() {
+            if self.are_inert(bytes.as_ref()) && Shortcut::InertEdits.take() {
                 break Some(bytes);
             }
             let misread = {
@@ -145,17 +144,17 @@ impl<'d> Edits<'d> {
         Ok(bytes)
     }
 
-    /// Whether the edits are sure to read back. In bytes, any edit could move a `meta` that declares
-    /// their encoding. Reading a text again would add 46 to 61% to the instructions of `absolutize`.
-    fn are_inert(&self) -> bool {
+    /// Whether the edits are sure to read back from `bytes`. Reading them again would add 46 to 61% to
+    /// the instructions of `absolutize`.
+    fn are_inert(&self, bytes: &[u8]) -> bool {
         let is_inert = |(change, edit): (&Change, &Edit)| {
             self.document.links[change.link].is_inert(edit, self.source)
         };
-        self.source.is_text
-            && self.source.format == Format::Html
+        self.source.format == Format::Html
             && !self.has_arbitrary_texts
             && self.outside_links.is_empty()
             && self.changes.iter().zip(&self.of_links).all(is_inert)
+            && self.source.is_utf8_as(bytes)
     }
 
     pub fn has_edits(&self) -> bool {
@@ -278,7 +277,7 @@ pub(super) fn edit_for(
     source: &Source<'_>,
     link: &Link<'_>,
     replaced: usize,
-    with: &str,
+    with: &Arc<str>,
 ) -> Result<Edit, Note> {
     // Invalid bytes in a query or a fragment are copied, and so do no harm.
     let replaces_invalid_bytes =

@@ -7,12 +7,13 @@ use super::plan::{Job, Plan};
 use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
 use crate::error::Error;
-use crate::extract::{Document, Format, Malformed, Source, Wanted, sniff};
+use crate::extract::{Document, Format, Malformed, PreviousPage, Source, Wanted, sniff};
 use crate::tree::{FileId, Reader};
 
 pub(super) struct Worker<'w> {
     plan: &'w Plan<'w>,
     reader: Reader<'w>,
+    previous_page: PreviousPage,
     document_rewriter: Option<DocumentRewriter<'w>>,
 }
 
@@ -28,7 +29,8 @@ impl<'w> Worker<'w> {
             Job::Rewrite(link_rewriter, _) => Some(DocumentRewriter::new(link_rewriter)),
             Job::Fix(_) => None,
         };
-        Self { plan, reader: Reader::new(plan.site.tree), document_rewriter }
+        let reader = Reader::new(plan.site.tree);
+        Self { plan, reader, previous_page: PreviousPage::default(), document_rewriter }
     }
 
     /// The file's new content, or `None` if it stays as it is.
@@ -64,7 +66,7 @@ impl<'w> Worker<'w> {
         let Some(new) = self.content(file, &mut RewriteSummary::default())? else {
             return Ok(None);
         };
-        Ok(Some(Revision { old: self.reader.read(file)?, new }))
+        Ok(Some(Revision { old: self.reader.as_last_read(file)?, new }))
     }
 
     fn document(
@@ -85,7 +87,7 @@ impl<'w> Worker<'w> {
             return self.name_leftover(file, summary).map(|()| None);
         }
         let source = Source::decode(self.reader.read_unpacked(file)?, format);
-        let document = match site.extract(file, &source, wanted) {
+        let document = match site.extract_after(&mut self.previous_page, file, &source, wanted) {
             // No page may load it, which is known only in the end.
             Err(Error::OverLimit { limit, .. }) if format == Format::JavaScript => Document {
                 malformed: vec![Malformed { offset: 0, cause: limit.to_string() }],

@@ -28,7 +28,7 @@ pub use self::mount::Mount;
 pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::probable::is_probable_link;
-pub(crate) use self::runs::in_runs;
+pub(crate) use self::runs::{in_order, in_runs};
 pub(crate) use self::versions::version_folder;
 use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{

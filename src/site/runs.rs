@@ -34,13 +34,56 @@ pub(crate) fn in_runs<T: Sync, R: Send>(
     runs.par_iter().with_max_len(1).map(|own| work(&mut std::iter::from_fn(|| next(own)))).collect()
 }
 
-fn lock(run: &Mutex<Range<usize>>) -> MutexGuard<'_, Range<usize>> {
-    run.lock().unwrap_or_else(PoisonError::into_inner)
+/// Gives each item to `work` in parallel, and each result to `consume` in order, until that fails.
+///
+/// Only two batches of results are held at a time: one is consumed while the next is worked out.
+/// Workers outlive a batch, and so do their caches.
+pub(crate) fn in_order<T: Sync, W: Send, R: Send, E>(
+    items: &[T],
+    new_worker: impl Fn() -> W + Sync,
+    work: impl Fn(&mut W, &T) -> R + Sync,
+    mut consume: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    const RUN: usize = 4;
+    const RUNS_PER_THREAD: usize = 16;
+    let idle = Mutex::new(Vec::new());
+    let work_through = |run: &[T]| {
+        let worker = lock(&idle).pop();
+        let mut worker = worker.unwrap_or_else(&new_worker);
+        let results: Vec<_> = run.iter().map(|item| work(&mut worker, item)).collect();
+        lock(&idle).push(worker);
+        results
+    };
+    let mut results = Vec::<Vec<R>>::new();
+    for batch in items.chunks(RUN * RUNS_PER_THREAD * rayon::current_num_threads()) {
+        let earlier = std::mem::take(&mut results);
+        rayon::in_place_scope(|scope| {
+            scope.spawn(|_| results = batch.par_chunks(RUN).map(work_through).collect());
+            earlier.into_iter().flatten().try_for_each(&mut consume)
+        })?;
+    }
+    results.into_iter().flatten().try_for_each(consume)
+}
+
+fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {
+    shared.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn results_come_in_order_until_one_is_refused() {
+        let items: Vec<u32> = (0..10_000).collect();
+        for refused in [0, 777, 9_999, 10_000] {
+            let mut taken = Vec::new();
+            let consume = |item| (item != refused).then(|| taken.push(item)).ok_or(item);
+            let end = in_order(&items, || (), |(), &item| item, consume);
+            assert_eq!(end.err(), (refused < 10_000).then_some(refused));
+            assert_eq!(taken, items[..refused as usize]);
+        }
+    }
 
     #[test]
     fn every_item_is_taken_once() {

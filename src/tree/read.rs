@@ -23,6 +23,8 @@ pub(crate) struct Reader<'t> {
     opened: usize,
     handle: Option<Dir>,
     buffer: Buffer,
+    /// The file that the buffer holds, and its length.
+    last: Option<(FileId, usize)>,
     /// It holds the start of a file, or what a compressed one holds.
     extra: Vec<u8>,
 }
@@ -35,14 +37,27 @@ impl<'t> Reader<'t> {
             opened: 0,
             handle: None,
             buffer: Buffer::default(),
+            last: None,
             extra: Vec::new(),
         }
     }
 
     pub fn read(&mut self, file: FileId) -> Result<&[u8], Error> {
+        self.last = None;
         match self.open(file).and_then(|opened| self.buffer.fill(opened)) {
-            Ok(length) if length <= FILE_BYTES => Ok(&self.buffer.space()[..length]),
+            Ok(length) if length <= FILE_BYTES => {
+                self.last = Some((file, length));
+                Ok(&self.buffer.space()[..length])
+            }
             failed => Err(refusal(&self.tree.os_path(file), failed.err())),
+        }
+    }
+
+    /// Like [`Self::read`], but gives the same bytes again if this is the file that was read last.
+    pub fn as_last_read(&mut self, file: FileId) -> Result<&[u8], Error> {
+        match self.last {
+            Some((last, length)) if last == file => Ok(&self.buffer.space()[..length]),
+            _ => self.read(file),
         }
     }
 

@@ -93,7 +93,7 @@ fn mailto(input: &Input<'_>) -> Option<Problem> {
             warning("mail programs may take the // after mailto: for part of the address");
         return Some(problem.suggest(Some(format!("mailto:{address}"))));
     }
-    let mailboxes = Resolved::with_fragment_of(input.text, Ok(url.clone())).mailboxes();
+    let mailboxes = Resolved::with_fragment_of(input.text, Ok(url.clone().into())).mailboxes();
     // With only a subject or a body, the link lets a reader share the page.
     if mailboxes.is_empty() && url.query().is_none_or(str::is_empty) {
         return Some(warning("the mailto: link has no address"));

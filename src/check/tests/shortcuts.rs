@@ -87,7 +87,7 @@ fn a_list_has_a_broken_link_for_each_that_a_check_denies_with_shortcuts_on_and_o
                 findings.iter().filter(|it| (it.file(), it.line(), it.column()) == place);
             let is_denied =
                 at_link.any(|it| it.severity() == crate::Severity::Error && !it.is_about_file());
-            assert!(!is_denied || link.works == Some(false), "seed {seed}: {link:?}");
+            assert_eq!(is_denied, link.works == Some(false), "seed {seed}: {link:?}");
             broken += usize::from(is_denied);
         }
     }

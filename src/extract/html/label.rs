@@ -3,6 +3,7 @@
 //! Only lists need them, so they are looked up from the link's place afterwards, and extraction
 //! pays nothing.
 
+use std::borrow::Cow;
 use std::ops::Range;
 
 use memchr::{memchr, memrchr, memrchr_iter};
@@ -130,11 +131,13 @@ impl Search {
 fn content_of_a(text: &str, mut at: usize, may_be_empty: bool) -> Option<String> {
     use Tag::*;
     let bytes = text.as_bytes();
-    let mut content = String::new();
+    let mut content = Cow::Borrowed("");
     let mut alt = None;
     let is_closed = loop {
         let start = memchr(b'<', &bytes[at..]).map_or(bytes.len(), |length| at + length);
-        content += &read(text, Piece::new(at..start, Layer::HtmlText));
+        if start > at {
+            content += read(text, Piece::new(at..start, Layer::HtmlText));
+        }
         if start == bytes.len() {
             break false;
         }
@@ -150,12 +153,12 @@ fn content_of_a(text: &str, mut at: usize, may_be_empty: bool) -> Option<String>
             Token::Start(tag) | Token::End(tag)
                 if matches!(tag.tag, Br | Div | H1 | H2 | H3 | H4 | H5 | H6 | Li | P | Td) =>
             {
-                content.push(' ');
+                content += " ";
             }
             Token::Start(tag) if matches!(tag.tag, Script | Style) && !tag.is_self_closing => {
                 at = tokenizer::raw_text_end(bytes, at, tag.tag).unwrap_or(at);
             }
-            Token::Text => content.push('<'),
+            Token::Text => content += "<",
             _ => {}
         }
     };
@@ -172,13 +175,17 @@ fn note_alt(alt: &mut Option<Value>, name: &[u8], value: Value) {
     }
 }
 
-fn read(text: &str, piece: Piece) -> std::borrow::Cow<'_, str> {
+fn read(text: &str, piece: Piece) -> Cow<'_, str> {
     Escaped { text, entities: None }.read(&[piece])
 }
 
 /// The words of a text with one space between them, if it has any.
 fn collapsed(text: &str) -> Option<String> {
     let text = text.trim_ascii();
+    let is_one_word = text.bytes().fold(true, |all, byte| all & (byte > b' '));
+    if is_one_word && text.len() < TEXT_BYTES {
+        return (!text.is_empty()).then(|| text.to_owned());
+    }
     let mut words = String::with_capacity(text.len().min(TEXT_BYTES));
     for word in text.split_ascii_whitespace() {
         if !words.is_empty() {

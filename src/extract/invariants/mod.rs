@@ -175,7 +175,7 @@ fn edits_round_trip(source: &Source<'_>, document: &Document<'_>, with: &str, se
             continue;
         }
         let replaced = link.text.floor_char_boundary((seed + index) * 7919 % (link.text.len() + 1));
-        let Some(edit) = link.edit_start(source, replaced, with) else {
+        let Some(edit) = link.edit_start(source, replaced, &with.into()) else {
             assert!(
                 link.syntax.layers().any(|layer| layer == Layer::Unwritable),
                 "{link:?} in {text:?}"

@@ -22,7 +22,7 @@ fn compare(files: &[(Format, String)], expected: &[Shortcut]) -> usize {
             document.anchors.sort_unstable();
             document.anchors.dedup();
             let edits = document.links.iter().map(|link| {
-                let edit = link.edit_start(&source, 0, "/new/")?;
+                let edit = link.edit_start(&source, 0, &"/new/".into())?;
                 Some(format!(
                     "{}{}",
                     edit.text,

@@ -8,7 +8,11 @@ fn rewrite(bytes: &[u8], format: Format, with: &str) -> Option<Vec<u8>> {
     let source = Source::decode(bytes, format);
     let links = extract(&source, Wanted::default()).unwrap().links;
     let respell = |link: &Link| {
-        link.edit_start(&source, link.text.find(['?', '#']).unwrap_or(link.text.len()), with)
+        link.edit_start(
+            &source,
+            link.text.find(['?', '#']).unwrap_or(link.text.len()),
+            &with.into(),
+        )
     };
     let mut out = Vec::new();
     source.splice(&links.iter().map(respell).collect::<Option<Vec<_>>>()?, &mut out);
@@ -110,6 +114,6 @@ fn the_layers_of_rule_files_are_written_too() {
             syntax,
         };
         let edit = Edit { span: Span::new(0..2), text: expected.into() };
-        assert_eq!(link.edit_start(&source, 2, r#"/"' \"#), Some(edit));
+        assert_eq!(link.edit_start(&source, 2, &r#"/"' \"#.into()), Some(edit));
     }
 }

@@ -8,7 +8,7 @@ mod plain;
 mod serialize;
 mod target;
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use encoding_rs::Encoding;
 use url::Url;
@@ -44,9 +44,9 @@ pub(super) struct Decision {
 #[derive(Clone)]
 pub(super) enum Replacement {
     /// The text replaces this many bytes at the start of the link.
-    Start(usize, Rc<str>),
+    Start(usize, Arc<str>),
     /// The text replaces the whole link, since a redirect that the new server lacks set the fragment.
-    Whole(Rc<str>),
+    Whole(Arc<str>),
 }
 
 /// The facts about a page, other than its URL, that bear on its links.

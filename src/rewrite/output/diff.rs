@@ -4,17 +4,16 @@ use std::io::{self, Write};
 use std::{env, fs};
 
 use bstr::ByteSlice;
-use rayon::prelude::*;
-use similar::TextDiff;
+use similar::udiff::UnifiedHunkHeader;
+use similar::{Algorithm, ChangeTag, DiffOp, capture_diff_slices, group_diff_ops};
 
 use crate::error::Error;
 use crate::files::path_from_here;
 use crate::rewrite::plan::Plan;
 use crate::rewrite::summary::{Note, RewriteSummary};
 use crate::rewrite::worker::{Revision, Worker};
+use crate::site::in_order;
 use crate::tree::FileId;
-
-const FILES_AT_A_TIME: usize = 256;
 
 pub(super) fn write(
     plan: &Plan<'_>,
@@ -37,12 +36,7 @@ pub(super) fn write(
         }
         None => Ok(Vec::new()),
     };
-    for batch in files.chunks(FILES_AT_A_TIME) {
-        for diff in batch.par_iter().map_init(|| Worker::new(plan), diff_of).collect::<Vec<_>>() {
-            out.write_all(&diff?).map_err(failure)?;
-        }
-    }
-    Ok(())
+    in_order(&files, || Worker::new(plan), diff_of, |diff| out.write_all(&diff?).map_err(failure))
 }
 
 /// What leads from the current directory to the tree if it lies below that, and else nothing. It
@@ -54,20 +48,56 @@ fn top_label(plan: &Plan<'_>) -> String {
 }
 
 fn unified(path: &[u8], old: &[u8], new: &[u8]) -> io::Result<Vec<u8>> {
-    let mut diff = format!("--- {}\n+++ {}\n", quoted("a/", path), quoted("b/", path)).into_bytes();
-    // To git, only a line feed ends a line.
-    let [old, new] = [old, new].map(|text| text.lines_with_terminator().collect::<Vec<_>>());
-    for hunk in TextDiff::from_slices(&old, &new).unified_diff().iter_hunks() {
-        writeln!(diff, "{}", hunk.header())?;
-        for change in hunk.iter_changes() {
-            write!(diff, "{}", change.tag())?;
-            diff.extend(change.value());
-            if !change.value().ends_with(b"\n") {
-                diff.extend(b"\n\\ No newline at end of file\n");
+    const CONTEXT_LINES: usize = 3;
+    let mut diff = Vec::with_capacity(old.len() + new.len());
+    write!(diff, "--- {}\n+++ {}\n", quoted("a/", path), quoted("b/", path))?;
+    let [old, new] = [old, new].map(lines);
+    for hunk in group_diff_ops(compare(&old, &new), CONTEXT_LINES) {
+        writeln!(diff, "{}", UnifiedHunkHeader::new(&hunk))?;
+        for (tag, lines) in hunk.iter().flat_map(|op| op.iter_slices(&old[..], &new[..])) {
+            let sign = match tag {
+                ChangeTag::Equal => b' ',
+                ChangeTag::Delete => b'-',
+                ChangeTag::Insert => b'+',
+            };
+            for line in lines {
+                diff.push(sign);
+                diff.extend_from_slice(line);
+                if !line.ends_with(b"\n") {
+                    diff.extend_from_slice(b"\n\\ No newline at end of file\n");
+                }
             }
         }
     }
+    diff.shrink_to_fit();
     Ok(diff)
+}
+
+/// To git, only a line feed ends a line.
+fn lines(text: &[u8]) -> Vec<&[u8]> {
+    let mut lines = Vec::with_capacity(bytecount::count(text, b'\n') + 1);
+    lines.extend(text.lines_with_terminator());
+    lines
+}
+
+/// An edit seldom adds or removes a line, so each new line nearly always stands for the old one of
+/// the same number. Searching for the shortest diff instead takes a third longer on the JDK's docs.
+fn compare(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
+    if old.len() != new.len() {
+        return capture_diff_slices(Algorithm::Myers, old, new);
+    }
+    let are_equal: Vec<_> = old.iter().zip(new).map(|(old, new)| old == new).collect();
+    let mut end = 0;
+    let as_op = |run: &[bool]| {
+        let (old_index, new_index, len) = (end, end, run.len());
+        end += len;
+        if run[0] {
+            DiffOp::Equal { old_index, new_index, len }
+        } else {
+            DiffOp::Replace { old_index, old_len: len, new_index, new_len: len }
+        }
+    };
+    are_equal.chunk_by(|a, b| a == b).map(as_op).collect()
 }
 
 /// A path as git writes it: in quotes, with octal escapes, unless it is plain.
