@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
+use crate::limits::bytes;
+
 const MASK: &str = "***";
 const SLASHES: [char; 2] = ['/', '\\'];
 /// A URL parser skips these wherever they stand.
@@ -13,7 +15,7 @@ const SPECIAL_SCHEMES: [&str; 5] = ["http:", "https:", "ftp:", "ws:", "wss:"];
 /// Replaces each password in `text` with `***`. The text is a link as it was written, or a message
 /// that holds URLs.
 pub(crate) fn mask_passwords(text: &str) -> Cow<'_, str> {
-    if !text.contains('@') {
+    if bytes::all(text.as_bytes(), |byte| byte != b'@') {
         return text.into();
     }
     let mut masked = String::new();

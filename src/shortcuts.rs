@@ -28,6 +28,8 @@ shortcuts! {
     Evaluations,
     /// Links that miss anchors of one page share a message.
     MissingAnchors,
+    /// Pages that have the same relative URL in their metadata share its problem.
+    RelativeMetadata,
     /// A missing anchor that was like no other is not searched for again.
     HopelessAnchors,
     /// A reference that spells out the path of a file is not parsed as a URL.

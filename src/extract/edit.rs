@@ -13,6 +13,7 @@ use super::source::Source;
 use super::splice::Edit;
 use super::syntax::{Layer, Syntax};
 use super::unescape::{Escaped, Piece};
+use crate::limits::bytes::{self, is_in};
 use crate::limits::{BASE_BYTES, LINK_BYTES};
 use crate::shortcuts::Shortcut;
 
@@ -152,9 +153,16 @@ fn offset_through(layers: &[Layer], raw: &str, tail: &str) -> Option<usize> {
 
 /// Whether the text can be written as it is in any layer, as most new texts can.
 fn needs_no_escape(text: &str) -> bool {
-    // With no early exit, this compiles to vector instructions.
-    let needs_no_escape = |byte: u8| matches!(byte, b'-'..=b':' | b'?'..=b'Z' | b'a'..=b'z' | b'_' | b'%' | b'#' | b'~');
-    text.bytes().fold(!text.is_empty(), |all, byte| all & needs_no_escape(byte))
+    let needs_no_escape = |byte: u8| {
+        is_in(byte, b'-', b':')
+            | is_in(byte, b'?', b'Z')
+            | is_in(byte, b'a', b'z')
+            | (byte == b'_')
+            | (byte == b'%')
+            | (byte == b'#')
+            | (byte == b'~')
+    };
+    !text.is_empty() && bytes::all(text.as_bytes(), needs_no_escape)
 }
 
 /// What both end with.

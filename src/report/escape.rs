@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 
+use crate::limits::bytes::{self, is_in};
 use crate::password::mask_passwords;
 
 /// Makes text from a page or a file name safe to show. Control characters, and those that reorder a
@@ -11,8 +12,9 @@ use crate::password::mask_passwords;
 /// assert_eq!(linkshift::printable("a\x1b[2J\n"), r"a\u{1b}[2J\n");
 /// assert_eq!(linkshift::printable("ftp://sam:secret@example.org/"), "ftp://sam:***@example.org/");
 /// ```
+#[inline]
 pub fn printable(text: &str) -> Cow<'_, str> {
-    if count_doubtful(text.as_bytes()) == 0 {
+    if is_plain(text.as_bytes()) {
         return text.into();
     }
     match mask_passwords(text) {
@@ -21,16 +23,10 @@ pub fn printable(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Counts the bytes that may be a reason for [`printable`] to change a text.
-pub(super) fn count_doubtful(text: &[u8]) -> usize {
-    let count = |chunk: &[u8; 32]| {
-        let is_doubtful = |&byte: &u8| !matches!(byte, b' '..=b'~') | (byte == b'@');
-        usize::from(chunk.iter().map(is_doubtful).map(u8::from).sum::<u8>())
-    };
-    let (chunks, rest) = text.as_chunks();
-    let mut last = [b' '; _];
-    last[..rest.len()].copy_from_slice(rest);
-    chunks.iter().map(count).sum::<usize>() + count(&last)
+/// Whether [`printable`] is sure to leave a text as it is.
+#[inline(always)]
+fn is_plain(text: &[u8]) -> bool {
+    bytes::all(text, |byte| is_in(byte, b' ', b'~') & (byte != b'@'))
 }
 
 fn escape_controls(text: &str) -> Cow<'_, str> {
@@ -64,14 +60,9 @@ pub(super) fn truncated(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Looks at every byte, with no early exit, which lets the compiler vectorise it.
-fn has_byte(text: &str, is_sought: impl Fn(u8) -> bool) -> bool {
-    text.bytes().fold(false, |found, byte| found | is_sought(byte))
-}
-
 /// Replaces each ASCII character for which `escape` has a replacement.
 pub(super) fn escaped(text: &str, escape: impl Fn(u8) -> Option<&'static str>) -> Cow<'_, str> {
-    if !has_byte(text, |byte| escape(byte).is_some()) {
+    if bytes::all(text.as_bytes(), |byte| escape(byte).is_none()) {
         return text.into();
     }
     let mut escaped = String::with_capacity(text.len() + 16);

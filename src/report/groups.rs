@@ -97,13 +97,10 @@ impl<'a> Group<'a> {
         if self.versions() > 1 { in_any_version(message, self.first()) } else { message.into() }
     }
 
-    /// Counts the version folders that have some of the findings, if the first is in one.
+    /// Counts the version folders that have some of the findings, if all are in one.
     pub fn versions(&self) -> usize {
-        if version_folder(self.first().file()).is_none() {
-            return 0;
-        }
-        let folders = self.by_file().filter_map(|of_file| version_folder(of_file[0].file()));
-        folders.collect::<HashSet<_>>().len()
+        let folders = self.by_file().map(|of_file| version_folder(of_file[0].file()));
+        folders.collect::<Option<HashSet<_>>>().map_or(0, |folders| folders.len())
     }
 
     pub fn by_file(&self) -> impl Iterator<Item = &[&'a Finding]> {

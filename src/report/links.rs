@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::io::{self, Write};
 
-use super::escape::{count_doubtful, printable};
+use super::escape::printable;
 use crate::list::ListedLink;
 use crate::password::mask_passwords;
 
@@ -39,10 +39,7 @@ impl ListFormat {
     /// Fails if writing to `out` fails.
     pub fn write(self, links: &[ListedLink], mut out: impl Write) -> io::Result<()> {
         match self {
-            Self::Text => {
-                let mut line = Vec::new();
-                links.iter().try_for_each(|link| out.write_all(safe_line(link, &mut line)))
-            }
+            Self::Text => links.iter().try_for_each(|link| write_line(link, &mut out)),
             Self::Jsonl => links.iter().map(masked).try_for_each(|link| {
                 serde_json::to_writer(&mut out, &link)?;
                 out.write_all(b"\n")
@@ -53,18 +50,8 @@ impl ListFormat {
     }
 }
 
-/// Nearly every line is safe as it is, which one look at the whole shows far sooner than one at each
-/// cell.
-fn safe_line<'l>(link: &ListedLink, line: &'l mut Vec<u8>) -> &'l [u8] {
-    let separators = write_line(link, line, |text| text.into());
-    if count_doubtful(line) > separators {
-        write_line(&masked(link), line, printable);
-    }
-    line
-}
-
-/// Replaces the contents of `line`, and returns how many tabs and line ends are its own.
-fn write_line(link: &ListedLink, line: &mut Vec<u8>, show: impl Fn(&str) -> Cow<'_, str>) -> usize {
+fn write_line(link: &ListedLink, out: &mut impl Write) -> io::Result<()> {
+    let link = masked(link);
     let url =
         link.resolved.url().map_or_else(|cause| format!("(not a URL: {cause})").into(), Cow::from);
     let status = match link.works {
@@ -74,20 +61,19 @@ fn write_line(link: &ListedLink, line: &mut Vec<u8>, show: impl Fn(&str) -> Cow<
     };
     let [text, rel, target] = [link.text.as_deref(), link.rel.as_deref(), link.target.as_deref()]
         .map(Option::unwrap_or_default);
-    let cells = [link.resolved.link(), &url, text, rel, target, status, "probable"];
-    let cells = &cells[..cells.len() - usize::from(!link.probable)];
-    line.clear();
-    line.extend_from_slice(show(&link.file).as_bytes());
+    let cells = [link.resolved.link(), &url, text, rel, target];
+    out.write_all(printable(&link.file).as_bytes())?;
     for number in [link.line, link.column] {
-        line.push(b':');
-        line.extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
+        out.write_all(b":")?;
+        out.write_all(itoa::Buffer::new().format(number).as_bytes())?;
     }
     for cell in cells {
-        line.push(b'\t');
-        line.extend_from_slice(show(cell).as_bytes());
+        out.write_all(b"\t")?;
+        out.write_all(printable(cell).as_bytes())?;
     }
-    line.push(b'\n');
-    cells.len() + 1
+    out.write_all(b"\t")?;
+    out.write_all(status.as_bytes())?;
+    out.write_all(if link.probable { b"\tprobable\n" } else { b"\n" })
 }
 
 /// A link's text is often its own URL.

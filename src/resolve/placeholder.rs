@@ -1,6 +1,7 @@
 //! The placeholders that a template engine, a mailer or a script fills in after the build.
 
 use super::reference::split_path_end;
+use crate::limits::bytes;
 
 /// What opens a placeholder. The closing mark is not required, since a quote or a space in the
 /// placeholder can end the link early.
@@ -31,7 +32,10 @@ pub(crate) fn starts_with_placeholder(reference: &str) -> bool {
 /// The offset of the first placeholder that begins before the query and the fragment.
 pub(crate) fn find_placeholder(reference: &str) -> Option<usize> {
     let path = split_path_end(reference).0;
-    let may_open = |byte| matches!(byte, b'{' | b'$' | b'<' | b'*' | b'%' | b'[');
+    let may_open = |byte| b"{$<*%[".iter().fold(false, |any, &first| any | (byte == first));
+    if bytes::all(path.as_bytes(), |byte| !may_open(byte)) {
+        return None;
+    }
     (0..path.len())
         .find(|&at| may_open(path.as_bytes()[at]) && starts_with_placeholder(&reference[at..]))
 }

@@ -7,6 +7,8 @@ use memchr::memchr2;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::{ParseError, Url};
 
+use crate::limits::bytes;
+
 /// How much of a URL a reference spells out.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]
 #[serde(rename_all = "kebab-case")]
@@ -156,7 +158,7 @@ pub(crate) fn parsed_fragment(written: &str) -> Cow<'_, str> {
     // This has no branch, so that it is vectorised. `<` is `>` but for one bit.
     let is_kept =
         |byte: u8| byte.is_ascii_graphic() & (byte != b'"') & (byte | 2 != b'>') & (byte != b'`');
-    if written.bytes().fold(true, |all, byte| all & is_kept(byte)) {
+    if bytes::all(written.as_bytes(), is_kept) {
         return written.into();
     }
     let lines = written.trim_end_matches(|c| c <= ' ').split(['\t', '\n', '\r']);

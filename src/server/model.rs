@@ -126,7 +126,7 @@ impl<'t> Server<'t> {
 
     /// The file that is really at `url`, which may lie outside the tree. A fallback page is not.
     pub fn file_at(&self, url: &Url) -> Option<FileId> {
-        match self.answer(url).outcome {
+        match self.router().follow(&self.address.without_alias(url)).outcome {
             Outcome::File(file) => Some(file),
             _ => None,
         }

@@ -44,25 +44,27 @@ pub(crate) fn in_order<T: Sync, W: Send, R: Send, E>(
     work: impl Fn(&mut W, &T) -> R + Sync,
     mut consume: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    const RUN: usize = 4;
-    const RUNS_PER_THREAD: usize = 16;
-    let idle = Mutex::new(Vec::new());
-    let work_through = |run: &[T]| {
-        let worker = lock(&idle).pop();
+    const ITEMS_PER_THREAD: usize = 64;
+    let threads = rayon::current_num_threads();
+    let idle: Vec<_> = (0..threads).map(|_| Mutex::new(None)).collect();
+    let work_on = |item| {
+        let own = &idle[rayon::current_thread_index().unwrap_or(0) % threads];
+        let worker = lock(own).take();
         let mut worker = worker.unwrap_or_else(&new_worker);
-        let results: Vec<_> = run.iter().map(|item| work(&mut worker, item)).collect();
-        lock(&idle).push(worker);
-        results
+        let result = work(&mut worker, item);
+        *lock(own) = Some(worker);
+        result
     };
-    let mut results = Vec::<Vec<R>>::new();
-    for batch in items.chunks(RUN * RUNS_PER_THREAD * rayon::current_num_threads()) {
+    let mut results = Vec::new();
+    for batch in items.chunks(ITEMS_PER_THREAD * threads) {
         let earlier = std::mem::take(&mut results);
         rayon::in_place_scope(|scope| {
-            scope.spawn(|_| results = batch.par_chunks(RUN).map(work_through).collect());
-            earlier.into_iter().flatten().try_for_each(&mut consume)
+            // Large files stand side by side, so any one must be free to go to another thread.
+            scope.spawn(|_| results = batch.par_iter().with_max_len(1).map(work_on).collect());
+            earlier.into_iter().try_for_each(&mut consume)
         })?;
     }
-    results.into_iter().flatten().try_for_each(consume)
+    results.into_iter().try_for_each(consume)
 }
 
 fn lock<T>(shared: &Mutex<T>) -> MutexGuard<'_, T> {

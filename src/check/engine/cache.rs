@@ -10,6 +10,7 @@
 //! | The target of a clean reference | `/docs/img/a.png` | +26% on the Python docs |
 //! | Any other evaluation | The same, or the text and `/docs/guide/` if it quotes a relative link | +8% on the Python docs |
 //! | The problem of a missing anchor | `../img/a.png`, `/docs/` and the page that lacks it | +26% on the GHC docs |
+//! | The problem of relative metadata | `../img/a.png` and `/docs/` | +X% on the GTK docs |
 
 use std::rc::Rc;
 use std::sync::Arc;
@@ -29,6 +30,7 @@ pub(super) struct LinkCache<'a> {
     clean_targets: BoundedCache<Target>,
     evaluations: BoundedCache<Rc<Evaluation>>,
     missing_anchors: BoundedCache<Arc<Problem>>,
+    relative_metadata: BoundedCache<Arc<Problem>>,
     key_buffer: Vec<u8>,
     path_buffer: String,
 }
@@ -75,16 +77,18 @@ impl Lookup {
 }
 
 impl<'a> LinkCache<'a> {
-    pub fn new(context: &'a Context<'a>) -> Self {
+    /// `documents` is how many the thread may check.
+    pub fn new(context: &'a Context<'a>, documents: usize) -> Self {
         let files = context.site.tree.len();
         Self {
             context,
             bases: BoundedCache::with_capacity(56),
-            recent_links: DirectMappedCache::with_capacity((files * 16).min(1 << 15)),
+            recent_links: DirectMappedCache::with_capacity((documents * 32).min(1 << 15)),
             // There is space for a link to every file, so that the share of hits is the same at any size.
             clean_targets: BoundedCache::with_capacity((files * 3 / 2).max(100_000)),
             evaluations: BoundedCache::with_capacity(1_500),
             missing_anchors: BoundedCache::with_capacity(25_000),
+            relative_metadata: BoundedCache::with_capacity(1_500),
             key_buffer: Vec::new(),
             path_buffer: String::new(),
         }
@@ -162,6 +166,21 @@ impl<'a> LinkCache<'a> {
             self.evaluations.insert(key, Rc::clone(&evaluation));
         }
         Lookup::Evaluated(evaluation)
+    }
+
+    /// The problem of [`rules::markup::relative_metadata`]. A template puts one in every page.
+    pub fn relative_metadata(
+        &mut self,
+        reference: Reference<'_>,
+        keys: &BaseKeys,
+        link: &Link<'_>,
+        target: Target,
+    ) -> Option<Arc<Problem>> {
+        let readers = rules::markup::readers_of_relative_metadata(reference, link)?;
+        let key = CacheKey::of([(keys.written_key(reference.text, reference.purpose), readers)]);
+        Some(cached(&mut self.relative_metadata, Shortcut::RelativeMetadata, key, || {
+            Arc::new(rules::markup::relative_metadata(self.context, reference, readers, target))
+        }))
     }
 
     /// The problem of [`rules::fragment::missing_anchor`].

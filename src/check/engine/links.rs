@@ -49,11 +49,12 @@ struct Occurrence<'o> {
 }
 
 impl<'a> LinkChecker<'a> {
-    pub fn new(shared: &'a Shared<'a>, context: &'a Context<'a>) -> Self {
+    /// `documents` is how many it may check.
+    pub fn new(shared: &'a Shared<'a>, context: &'a Context<'a>, documents: usize) -> Self {
         Self {
             shared,
             context,
-            cache: LinkCache::new(context),
+            cache: LinkCache::new(context, documents),
             hashes: FileHashes::default(),
             read_next: VecDeque::new(),
             scripts: Vec::new(),
@@ -223,7 +224,7 @@ impl<'a> LinkChecker<'a> {
         let Occurrence { link, reference, fragment, .. } = *at;
         if link.purpose.role() != Role::Resource {
             if let Some(problem) =
-                rules::markup::relative_metadata(context, reference, link, target)
+                self.cache.relative_metadata(reference, &at.base.keys, link, target)
             {
                 out.push(link, problem, fragment);
             }

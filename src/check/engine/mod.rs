@@ -232,7 +232,7 @@ impl<'a> Engine<'a> {
                 flags: PageFlags::new(source.encoding),
                 is_checked: rules.file.is_none_or(|file| !all.site.is_excluded(file)),
             };
-            let mut checker = LinkChecker::new(&self.shared, &context);
+            let mut checker = LinkChecker::new(&self.shared, &context, 1);
             checker.check_page(&page, &rules.extract(&source.text));
             output.merge(checker.output);
         }
@@ -255,7 +255,7 @@ impl<'a> Engine<'a> {
         work: impl Fn(&mut Worker<'_>, &T) + Sync,
     ) -> Vec<Output> {
         in_runs(items, |run| {
-            let mut worker = Worker::new(&self.shared);
+            let mut worker = Worker::new(&self.shared, items.len());
             run.for_each(|item| work(&mut worker, item));
             worker.finish()
         })

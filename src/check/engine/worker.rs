@@ -26,12 +26,13 @@ pub(super) struct Worker<'a> {
 }
 
 impl<'a> Worker<'a> {
-    pub fn new(shared: &'a Shared<'a>) -> Self {
+    /// `documents` is how many it may check.
+    pub fn new(shared: &'a Shared<'a>, documents: usize) -> Self {
         Self {
             shared,
             reader: Reader::new(shared.context.site.tree),
             previous_page: PreviousPage::default(),
-            checker: LinkChecker::new(shared, shared.context),
+            checker: LinkChecker::new(shared, shared.context, documents),
             loads: Vec::new(),
         }
     }

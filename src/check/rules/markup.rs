@@ -89,12 +89,10 @@ pub(in crate::check) fn stale_integrity(
 }
 
 /// Feeds and `hreflang` are left out, since their readers do resolve relative URLs.
-pub(in crate::check) fn relative_metadata(
-    context: &Context<'_>,
+pub(in crate::check) fn readers_of_relative_metadata(
     reference: Reference<'_>,
     link: &Link<'_>,
-    target: Target,
-) -> Option<Problem> {
+) -> Option<&'static str> {
     let readers = match (link.purpose, link.holder.element) {
         (Purpose::OpenGraphUrl, _) | (Purpose::Published, Some("meta")) => {
             "link previews need an absolute URL in Open Graph and Twitter metadata"
@@ -104,14 +102,22 @@ pub(in crate::check) fn relative_metadata(
         }
         _ => return None,
     };
-    if Form::of(reference.text) == Form::Absolute || find_placeholder(reference.text).is_some() {
-        return None;
-    }
+    (Form::of(reference.text) != Form::Absolute && find_placeholder(reference.text).is_none())
+        .then_some(readers)
+}
+
+/// `readers` is what [`readers_of_relative_metadata`] says.
+pub(in crate::check) fn relative_metadata(
+    context: &Context<'_>,
+    reference: Reference<'_>,
+    readers: &str,
+    target: Target,
+) -> Problem {
     let url = reference.resolve(0).ok().filter(|_| target != Target::Nothing);
     let absolute = url.filter(|url| url.has_host() && Address::names_origin(url));
     let problem =
         Problem::warning(Rule::RelativeMetadata, readers).suggest(absolute.map(String::from));
-    Some(about(problem, context, reference, 0, target))
+    about(problem, context, reference, 0, target)
 }
 
 fn about(

@@ -9,6 +9,7 @@ use std::ops::Range;
 use memchr::{memchr, memrchr, memrchr_iter};
 
 use super::tokenizer::{self, Token};
+use crate::limits::bytes;
 use crate::extract::link::Link;
 use crate::extract::markup::{Attr, Tag, Value};
 use crate::extract::syntax::Layer;
@@ -182,7 +183,7 @@ fn read(text: &str, piece: Piece) -> Cow<'_, str> {
 /// The words of a text with one space between them, if it has any.
 fn collapsed(text: &str) -> Option<String> {
     let text = text.trim_ascii();
-    let is_one_word = text.bytes().fold(true, |all, byte| all & (byte > b' '));
+    let is_one_word = bytes::all(text.as_bytes(), |byte| byte > b' ');
     if is_one_word && text.len() < TEXT_BYTES {
         return (!text.is_empty()).then(|| text.to_owned());
     }

@@ -21,6 +21,8 @@ const STACK_PER_OPERATOR: usize = if cfg!(debug_assertions) { 2 << 10 } else { 5
 const STACK_PER_BRACKET: usize = 5 * STACK_PER_OPERATOR;
 /// Any thread has this much stack to spare, so a small script needs no thread of its own.
 const SPARE_STACK: usize = 256 << 10;
+/// So many bytes are counted at a time. Sums that fit in a byte are vectorised.
+const CHUNK: usize = 128;
 
 pub(super) enum Failure {
     Syntax(SyntaxError),
@@ -57,8 +59,7 @@ fn most_stack(text: &str) -> Result<usize, Limit> {
     // The first byte follows no keyword.
     let (brackets, operators) = bytes.first().map_or((0, 0), |&first| levels(b';', first));
     let (mut brackets, mut operators) = (usize::from(brackets), usize::from(operators));
-    // Sums that fit in a byte are vectorised.
-    let chunks = bytes.chunks(128).zip(bytes.get(1..).unwrap_or_default().chunks(128));
+    let chunks = bytes.chunks(CHUNK).zip(bytes.get(1..).unwrap_or_default().chunks(CHUNK));
     for (previous, chunk) in chunks {
         let each = previous.iter().zip(chunk).map(|(&previous, &byte)| levels(previous, byte));
         let sums = each.fold((0, 0), |sums: (u8, u8), it| (sums.0 + it.0, sums.1 + it.1));
@@ -94,11 +95,19 @@ fn levels(previous: u8, byte: u8) -> (u8, u8) {
 
 fn is_too_deep(bytes: &[u8]) -> bool {
     let mut depth = 0_usize;
-    let mut depths = bytes.iter().map(|&byte| {
-        depth = (depth + usize::from(opens(byte))).saturating_sub(closes(byte).into());
-        depth
-    });
-    bytes.len() > SCRIPT_DEPTH && depths.any(|depth| depth > SCRIPT_DEPTH)
+    let passes_limit_in = |chunk: &[u8]| {
+        let count = |test: fn(u8) -> bool| {
+            usize::from(chunk.iter().map(|&byte| u8::from(test(byte))).sum::<u8>())
+        };
+        let (before, most) = (depth, depth + count(opens));
+        depth = most.saturating_sub(count(closes));
+        let step = |depth: usize, &byte: &u8| {
+            let next = (depth + usize::from(opens(byte))).saturating_sub(closes(byte).into());
+            (next <= SCRIPT_DEPTH).then_some(next)
+        };
+        most > SCRIPT_DEPTH && chunk.iter().try_fold(before, step).is_none()
+    };
+    bytes.chunks(CHUNK).any(passes_limit_in)
 }
 
 /// `[` is `{` but for one bit.
