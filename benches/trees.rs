@@ -6,6 +6,7 @@
 
 mod common;
 
+use std::ffi::OsStr;
 use std::path::Path;
 use std::process::Command;
 use std::time::Instant;
@@ -15,6 +16,8 @@ use common::{Job, arguments, compare, median};
 use rayon::prelude::*;
 use walkdir::WalkDir;
 
+/// A check also reads the scripts that pages load, and some JSON, so the floor is on the low side.
+const ALWAYS_READ: [&str; 6] = ["html", "htm", "xhtml", "css", "svg", "xml"];
 const ADDRESS: &str = "--base-url https://a.example/docs/";
 
 fn main() {
@@ -41,7 +44,7 @@ fn main() {
             counts.lines().rfind(|line| line.contains(" links of ")).unwrap()
         );
         let floor = Job::new(
-            "walk and read every page",
+            "walk, and read all HTML, CSS, SVG and XML",
             env::current_exe().unwrap(),
             "--only-read TREE",
             tree,
@@ -62,8 +65,8 @@ fn main() {
 
 fn read_pages(tree: &Path) {
     let paths = WalkDir::new(tree).into_iter().map(|entry| entry.unwrap().into_path());
-    let pages: Vec<_> =
-        paths.filter(|path| path.extension().is_some_and(|it| it == "html")).collect();
+    let is_read = |extension: &OsStr| ALWAYS_READ.iter().any(|it| extension == *it);
+    let pages: Vec<_> = paths.filter(|path| path.extension().is_some_and(is_read)).collect();
     println!(
         "{}",
         pages.par_iter().map(|page| fs::read(page).map_or(0, |bytes| bytes.len())).sum::<usize>()
@@ -97,7 +100,12 @@ fn other_jobs(tree: &Path) {
     ];
     let lists = ["text", "jsonl", "csv"]
         .map(|format| Job::linkshift("list", &format!("--format {format}"), tree).runs(3));
-    compare("Reports and lists", [check("")].into_iter().chain(formats).chain(gate).chain(lists));
+    let others = [
+        check("--previous TREE"),
+        Job::linkshift("rewrite", &format!("{ADDRESS} --style absolute --diff"), tree).runs(3),
+    ];
+    let jobs = [check("")].into_iter().chain(formats).chain(gate).chain(lists).chain(others);
+    compare("Reports, lists and diffs", jobs);
     assert!(
         Command::new(env::current_exe().unwrap())
             .arg("--only-library")

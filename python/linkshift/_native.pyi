@@ -17,7 +17,9 @@ __all__ = [
 ]
 
 _Type: TypeAlias = Literal["html", "xhtml", "xml", "svg", "css", "json-feed", "manifest", "robots"]
-_Format: TypeAlias = Literal["text", "json", "sarif", "github", "junit", "markdown", "html"]
+_Format: TypeAlias = Literal[
+    "text", "json", "sarif", "github", "gitlab", "junit", "markdown", "html"
+]
 _Form: TypeAlias = Literal[
     "absolute",
     "scheme-relative",

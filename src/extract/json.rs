@@ -11,7 +11,7 @@ use serde::de::{MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
 use super::collector::Collector;
-use super::document::Integrity;
+use super::document::{Integrity, Malformed};
 use super::link::{Holder, Link, Purpose};
 use super::syntax::{Layer, Syntax};
 use super::unescape::Piece;
@@ -97,11 +97,19 @@ pub(super) fn read(out: &mut Collector<'_>, shape: &'static Shape) {
     let mut json = serde_json::Deserializer::from_str(text);
     let read = Reader { out, shape, key_link: None }.deserialize(&mut json);
     if let Err(error) = read.and_then(|()| json.end()) {
+        let Malformed { offset, cause } = Malformed::in_json(text, &error);
+        out.malformed(offset as usize + error.column().saturating_sub(1), cause);
+    }
+}
+
+impl Malformed {
+    /// The fault at the start of its line. The cause lacks the position, which is given apart.
+    pub(crate) fn in_json(text: &str, error: &serde_json::Error) -> Self {
         let lines_before = text.split_inclusive('\n').take(error.line().saturating_sub(1));
-        let offset = lines_before.map(str::len).sum::<usize>() + error.column().saturating_sub(1);
-        let message = error.to_string();
-        let cause = message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause);
-        out.malformed(offset, cause);
+        let offset = lines_before.map(str::len).sum::<usize>() as u32;
+        let mut cause = error.to_string();
+        cause.truncate(cause.rfind(" at line ").unwrap_or(cause.len()));
+        Self { offset, cause }
     }
 }
 

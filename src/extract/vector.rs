@@ -74,18 +74,57 @@ pub(super) fn find_any<const SKIPS_FIRST: bool, S: Simd, const N: usize>(
 ) -> Option<usize> {
     let mut awaits_first = SKIPS_FIRST;
     while at < bytes.len() {
-        let window = with_window!(bytes, at, window: 64 => u8x64::load_array_ref(simd, window));
-        let mut found = window.simd_eq(needles[0]);
-        for &needle in &needles[1..] {
-            found |= window.simd_eq(needle);
-        }
-        let found = found.to_bitmask();
+        let found = places_of(simd, bytes, at, needles);
         match found & found.wrapping_sub(awaits_first.into()) {
             0 => (at, awaits_first) = (at + 64, awaits_first && found == 0),
             later => return Some(at + later.trailing_zeros() as usize),
         }
     }
     None
+}
+
+/// A bit for each of the 64 bytes from `at` on that is one of `needles`.
+#[inline(always)]
+fn places_of<S: Simd, const N: usize>(simd: S, bytes: &[u8], at: usize, needles: [u8; N]) -> u64 {
+    let window = with_window!(bytes, at, window: 64 => u8x64::load_array_ref(simd, window));
+    let mut found = window.simd_eq(needles[0]);
+    for &needle in &needles[1..] {
+        found |= window.simd_eq(needle);
+    }
+    found.to_bitmask()
+}
+
+/// A search for needles that are close together, which compares each byte only once.
+#[derive(Default)]
+pub(super) struct DenseSearch {
+    /// The end of the bytes that have been compared, and the needles among the last 64.
+    end: usize,
+    found: u64,
+}
+
+impl DenseSearch {
+    /// The first of `needles` from `from` on. Each call must be for the same ones, further on.
+    #[inline(always)]
+    pub fn next<S: Simd, const N: usize>(
+        &mut self,
+        simd: S,
+        bytes: &[u8],
+        from: usize,
+        needles: [u8; N],
+    ) -> Option<usize> {
+        loop {
+            while self.found == 0 {
+                let start = self.end.max(from);
+                bytes.get(start)?;
+                *self = Self { end: start + 64, found: places_of(simd, bytes, start, needles) };
+            }
+            let at = self.end - 64 + self.found.trailing_zeros() as usize;
+            self.found &= self.found - 1;
+            if at >= from {
+                return Some(at);
+            }
+        }
+    }
 }
 
 /// The first `needle` from `at` on, and whether no `&`, whitespace or control comes before it.

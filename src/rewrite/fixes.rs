@@ -9,6 +9,7 @@ use crate::check::{Finding, Report, Rule};
 use crate::extract::{Link, Purpose, Source, Wanted};
 use crate::resolve::{Form, join, same_but_for_tls, split_path_end};
 use crate::server::{Profile, Server};
+use crate::site::anchors::LONGEST_CHAIN;
 use crate::site::{Bases, Glob, GlobSet, Site};
 use crate::tree::{FileId, Reader};
 
@@ -125,7 +126,6 @@ impl<'a> Fixes<'a> {
 
     /// Whether a reader who opens `url` ends up at `page`, once all fixes are made.
     fn refreshes_lead_to(&self, url: &Url, page: FileId) -> bool {
-        const LONGEST_CHAIN: usize = 20;
         let mut reader = Reader::new(self.site.tree);
         let first = self.site.server.file_at(url);
         let chain = std::iter::successors(first, |&file| self.refresh_target(&mut reader, file));

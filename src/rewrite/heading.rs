@@ -4,22 +4,37 @@ use std::path::Path;
 
 use super::decision::LinkRewriter;
 use super::summary::RewriteSummary;
+use crate::resolve::Address;
+use crate::site::{Site, describe_sources};
 
+/// Where a site is now, and how that is known.
+pub(super) fn describe_start(site: &Site<'_>) -> String {
+    let server = site.server_source.evidence().map(|_| site.server.profile().name());
+    let on = server.map(|name| format!(" on {name}")).unwrap_or_default();
+    let sources = describe_sources(site.address_source, site.server_source);
+    format!("{}{on} ({sources})", site.address())
+}
+
+/// `start` says where the site or the document is now.
 pub(super) fn begin_summary(
     dir: &Path,
     link_rewriter: &LinkRewriter<'_>,
-    how_known: &str,
+    start: &str,
 ) -> RewriteSummary {
     let (from, to) = (link_rewriter.old.address(), link_rewriter.new.address());
     let mut summary = RewriteSummary::default();
     summary.dir = dir.to_owned();
+    let end = match link_rewriter.standalone {
+        Some((_, Some(after))) => Address::show(after).to_owned(),
+        _ => to.to_string(),
+    };
     summary.addresses = match from == to {
-        true => format!("At {from}{how_known}"),
+        true => format!("At {start}"),
         false if link_rewriter.is_for_disk() => {
-            format!("From {from}{how_known} to a folder on disk")
+            format!("From {start} to a folder on disk")
         }
-        false if link_rewriter.old.profile().is_disk() => format!("From a folder on disk to {to}"),
-        false => format!("From {from}{how_known} to {to}"),
+        false if link_rewriter.old.profile().is_disk() => format!("From a folder on disk to {end}"),
+        false => format!("From {start} to {end}"),
     };
     if link_rewriter.old.profile() != link_rewriter.new.profile() && !link_rewriter.is_for_disk() {
         let [old, new] =

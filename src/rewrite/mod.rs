@@ -35,7 +35,7 @@ use hashbrown::HashSet;
 
 use self::decision::LinkRewriter;
 use self::fixes::Fixes;
-use self::heading::begin_summary;
+use self::heading::{begin_summary, describe_start};
 use self::maps::Maps;
 pub use self::maps::PrefixMap;
 pub use self::options::{Output, RewriteOptions, Style};
@@ -45,7 +45,7 @@ pub use self::summary::{Note, Remark, RewriteSummary};
 use self::survey::survey;
 use crate::check::{Report, with_alternate_urls};
 use crate::error::{Error, OptionsError, all_or_nothing};
-use crate::site::{Glob, GlobSet, Site, SiteOptions, describe_sources};
+use crate::site::{Glob, GlobSet, Site, SiteOptions};
 use crate::tree::{FileId, Tree};
 
 /// Rewrites the links of the tree under `dir`.
@@ -101,8 +101,7 @@ pub fn rewrite(
         return Err(Error::Guess(guess));
     }
     let job = Job::Rewrite(&link_rewriter, served_at_several_depths(&site, &link_rewriter)?);
-    let how_known = format!(" ({})", describe_sources(site.address_source, site.server_source));
-    let mut summary = begin_summary(dir.as_ref(), &link_rewriter, &how_known);
+    let mut summary = begin_summary(dir.as_ref(), &link_rewriter, &describe_start(&site));
     summary.advice.extend_from_slice(&site.conflicts);
     #[cfg(feature = "browser")]
     let trial = browser::Trial::begin(&site, options, &output)?;

@@ -13,7 +13,7 @@ use super::policy_sources::name_stale_policy;
 use super::summary::{Note, RewriteSummary};
 use crate::error::{Error, OptionsError};
 use crate::extract::{Document, Link, Source, Wanted};
-use crate::resolve::DocumentUrl;
+use crate::resolve::{Address, DocumentUrl};
 use crate::server::{Profile, Server};
 use crate::shortcuts::Shortcut;
 use crate::site::{GlobSet, extract_standalone};
@@ -51,7 +51,7 @@ pub(crate) fn rewrite_standalone<T: AsRef<[u8]>>(
         new.may_be_error_page(urls[1].path().trim_start_matches('/').as_bytes()),
     );
     name_stale_policy(&mut edits, &link_rewriter);
-    let mut summary = begin_summary(Path::new(""), &link_rewriter, "");
+    let mut summary = begin_summary(Path::new(""), &link_rewriter, Address::show(now.url()));
     let content = finish(splice, name, edits, wanted, &mut summary)?;
     summary.conclude(link_rewriter.is_move());
     Ok((content, summary))

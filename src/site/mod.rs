@@ -1,5 +1,6 @@
 //! A tree as a site: its address, its server, and the documents in it.
 
+pub(crate) mod anchors;
 mod bases;
 mod cache;
 mod cache_key;

@@ -3,10 +3,8 @@
 use std::path::PathBuf;
 use std::sync::OnceLock;
 
-use hashbrown::HashSet;
-
+use super::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect, find_anchor};
 use super::bases::Bases;
-use super::fragment::{is_served, is_served_by_svg};
 use crate::error::Error;
 use crate::extract::{Format, RefreshTarget, Source, Wanted, extract};
 use crate::resolve::{Address, join};
@@ -27,18 +25,7 @@ pub(crate) struct MountedBuild<'t> {
     pub tree: &'t Tree,
     pub server: Server<'t>,
     /// A page is read when the first link to one of its anchors is met.
-    pages: Vec<OnceLock<Box<Result<MountedPage, Error>>>>,
-}
-
-struct MountedPage {
-    anchors: HashSet<String>,
-    redirect: Option<Redirect>,
-}
-
-/// Where a redirect page leads.
-enum Redirect {
-    File(FileId),
-    OutOfBuild,
+    pages: Vec<OnceLock<Box<Result<IndexedPage, Error>>>>,
 }
 
 impl<'t> MountedBuild<'t> {
@@ -51,25 +38,18 @@ impl<'t> MountedBuild<'t> {
     }
 
     /// The page that lacks `fragment`: `file`, or the last of the redirect pages that start there.
-    pub fn page_without(&self, mut file: FileId, fragment: &str) -> Option<FileId> {
-        const LONGEST_CHAIN: usize = 20;
+    pub fn page_without(&self, file: FileId, fragment: &str) -> Option<FileId> {
         if fragment.is_empty() {
             return None;
         }
-        for _ in 0..=LONGEST_CHAIN {
-            let format = Format::of(self.tree.path(file)).filter(|it| it.has_anchors())?;
+        let read = |file: FileId, format| {
             let page = self.pages[file.index()].get_or_init(|| Box::new(self.read(file, format)));
-            let page = page.as_ref().as_ref().ok()?;
-            let has_anchor = |anchor: &str| page.anchors.contains(anchor);
-            let is_served = if format == Format::Svg { is_served_by_svg } else { is_served };
-            match page.redirect {
-                _ if is_served(fragment, has_anchor) => return None,
-                Some(Redirect::OutOfBuild) => return None,
-                Some(Redirect::File(next)) => file = next,
-                None => return Some(file),
-            }
+            page.as_ref().as_ref().ok()
+        };
+        match find_anchor(file, fragment, |file| Format::of(self.tree.path(file)), read) {
+            AnchorLookup::MissingFrom(page) => Some(page),
+            AnchorLookup::Found | AnchorLookup::Unread(_) => None,
         }
-        None
     }
 
     /// Why the anchors of some pages could not be checked.
@@ -77,7 +57,7 @@ impl<'t> MountedBuild<'t> {
         self.pages.into_iter().filter_map(|page| page.into_inner()?.err())
     }
 
-    fn read(&self, file: FileId, format: Format) -> Result<MountedPage, Error> {
+    fn read(&self, file: FileId, format: Format) -> Result<IndexedPage, Error> {
         let mut reader = Reader::new(self.tree);
         let source = Source::decode(reader.read(file)?, format);
         let document = extract(&source, Wanted::default())
@@ -89,11 +69,10 @@ impl<'t> MountedBuild<'t> {
             let (target, redirect) = match self.server.file_at(&url) {
                 Some(next) if next == file => return None,
                 Some(next) => (RefreshTarget::SameSite, Redirect::File(next)),
-                None => (RefreshTarget::OtherSite, Redirect::OutOfBuild),
+                None => (RefreshTarget::OtherSite, Redirect::External),
             };
             document.is_redirect_page(target).then_some(redirect)
         });
-        let anchors = document.anchors.iter().chain(&document.scripted_anchors);
-        Ok(MountedPage { anchors: anchors.map(ToString::to_string).collect(), redirect })
+        Ok(IndexedPage { anchors: AnchorSet::of(&document), redirect })
     }
 }

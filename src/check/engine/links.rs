@@ -4,7 +4,6 @@ use std::borrow::Cow;
 use std::collections::VecDeque;
 use std::sync::Arc;
 
-use super::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect};
 use super::cache::{LinkCache, Lookup, RecentLink};
 use super::findings::PageFindings;
 use super::hashes::FileHashes;
@@ -18,6 +17,7 @@ use crate::extract::{Document, Format, Layer, Link, Purpose, RefreshTarget, Role
 use crate::fetch::Integrity;
 use crate::resolve::{split_fragment, split_path_end};
 use crate::shortcuts::Shortcut;
+use crate::site::anchors::{AnchorLookup, AnchorSet, IndexedPage, Redirect};
 use crate::site::fragment::without_directive;
 use crate::tree::FileId;
 

@@ -28,7 +28,6 @@ use std::mem;
 use hashbrown::HashSet;
 use rayon::prelude::*;
 
-use self::anchors::AnchorLookup;
 use self::links::LinkChecker;
 #[cfg(feature = "external")]
 pub(super) use self::output::ExternalLink;
@@ -42,6 +41,7 @@ use crate::check::rules::{Context, PageFlags};
 use crate::extract::{Format, Source};
 use crate::resolve::directory_of;
 use crate::server::RuleFile;
+use crate::site::anchors::AnchorLookup;
 use crate::site::in_runs;
 use crate::tree::FileId;
 

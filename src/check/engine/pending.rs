@@ -6,8 +6,9 @@
 
 use std::mem;
 
-use super::anchors::{AnchorLookup, PageIndex};
+use super::anchors::PageIndex;
 use crate::check::model::Place;
+use crate::site::anchors::AnchorLookup;
 use crate::tree::FileId;
 
 /// Fewer pending fragments than this are not worth going through.

@@ -30,6 +30,7 @@ impl MapArgs {
 
 /// It stays text until it is used, which keeps clap from printing a password in its error message.
 #[derive(Clone, Deserialize)]
+#[serde(transparent)]
 pub struct MapArg(String);
 
 impl From<String> for MapArg {

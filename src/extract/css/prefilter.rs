@@ -9,7 +9,7 @@
 use fearless_simd::{Level, Simd, dispatch};
 use memchr::{memchr3, memmem};
 
-use crate::extract::vector::find_any;
+use crate::extract::vector::DenseSearch;
 
 /// Deeper blocks are the parser's to read, or to refuse.
 const MOST_DEPTH: usize = 32;
@@ -35,8 +35,9 @@ fn search<S: Simd>(simd: S, bytes: &[u8], end: &mut usize, functions: &[&str]) -
     let mut depth = 0;
     let mut last_escape = None;
     let mut next = *end;
+    let mut marks = DenseSearch::default();
     loop {
-        let at = find_any::<false, _, _>(simd, bytes, next, *b"{}()[]\"'/\\")?;
+        let at = marks.next(simd, bytes, next, *b"{}()[]\"'/\\")?;
         next = at + 1;
         match bytes[at] {
             b'(' if may_take_url(bytes, at, last_escape, functions) => return Some(at),

@@ -13,14 +13,9 @@ pub(super) fn to_json(text: &str) -> String {
 }
 
 pub(super) fn parse<'a, T: Deserialize<'a>>(json: &'a str) -> Result<T, Malformed> {
-    serde_json::from_str(json).map_err(|error| {
-        let lines_before = json.split_inclusive('\n').take(error.line().saturating_sub(1));
-        Malformed { offset: lines_before.map(str::len).sum::<usize>() as u32, cause: cause(&error) }
-    })
+    serde_json::from_str(json).map_err(|error| Malformed::in_json(json, &error))
 }
 
-/// The message without its position, which is given apart.
 pub(super) fn cause(error: &serde_json::Error) -> String {
-    let message = error.to_string();
-    message.rsplit_once(" at line ").map_or(&*message, |(cause, _)| cause).to_owned()
+    Malformed::in_json("", error).cause
 }
