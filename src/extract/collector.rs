@@ -168,7 +168,7 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Adds the link that is written as it reads at `span`. It is built where it is to stay.
+    /// Adds the link that is written as it reads at `span`.
     #[inline(always)]
     pub fn push_with(&mut self, span: Span, link: impl FnOnce(&'a str) -> Link<'a>) {
         let text = &self.text[span.range()];

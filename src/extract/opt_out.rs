@@ -60,7 +60,7 @@ fn has_marker_at(bytes: &[u8], start: usize, mut dashes: u64) -> bool {
             let from = before.len().saturating_sub(marker.len());
             before[from..].eq_ignore_ascii_case(marker.as_bytes())
         };
-        if MARKERS.iter().any(ends_with) {
+        if before.last().is_some_and(|last| last | 0x20 == b'e') && MARKERS.iter().any(ends_with) {
             return true;
         }
         dashes &= dashes - 1;

@@ -112,10 +112,11 @@ impl<'p> PageFindings<'p> {
 
     /// Applies the rules that judge an error by the rest of its page.
     pub fn review(&mut self, context: &Context<'_>, document: &Document<'_>) {
-        if self.findings.is_empty() {
+        let (page, links) = (self.page, &document.links);
+        let is_reviewed = |link: &Link<'_>| link.base.is_some() || link.purpose == Purpose::Font;
+        if self.findings.is_empty() || !links.iter().any(is_reviewed) {
             return;
         }
-        let (page, links) = (self.page, &document.links);
         let is_error = |finding: &Finding| finding.problem.severity == Severity::Error;
         let fonts = self.findings.iter().filter(|it| it.purpose == Some(Purpose::Font));
         let broken_fonts: HashSet<_> = fonts

@@ -19,6 +19,8 @@ use crate::extract::{css, json, script};
 use crate::limits::{FILE_BYTES, FRAME_DEPTH, Limit};
 use crate::shortcuts::Shortcut;
 
+const HYPERLINK: &Holder = &table::holder(Tag::A, Attr::Href);
+
 /// Whether a document has a URL of its own.
 #[derive(Clone, Copy, Eq, PartialEq)]
 pub(in crate::extract) enum DocumentKind {
@@ -135,21 +137,26 @@ impl<'c, 'a> Extractor<'c, 'a> {
 
     #[inline(always)]
     fn hyperlink(&mut self, href: Value) {
-        let holder = &const { table::holder(Tag::A, Attr::Href) };
         if href.reads_as_written() {
-            let base = self.base;
-            self.out.push_with(href.span, |text| Link {
-                base,
-                ..plain_link(text, href, Purpose::Hyperlink, holder)
-            });
+            self.plain_hyperlink(href.span, href.layer);
         } else {
-            self.escaped_hyperlink(href, holder);
+            self.escaped_hyperlink(href);
         }
     }
 
+    /// Its arguments fit in registers, and the link is built where it is to stay.
     #[inline(never)]
-    fn escaped_hyperlink(&mut self, href: Value, holder: &'static Holder) {
-        self.out.push(Link { base: self.base, ..self.link(href, Purpose::Hyperlink, holder) });
+    fn plain_hyperlink(&mut self, span: Span, layer: Layer) {
+        let base = self.base;
+        self.out.push_with(span, |text| Link {
+            base,
+            ..plain_link(text, Piece { span, layer }, Purpose::Hyperlink, HYPERLINK)
+        });
+    }
+
+    #[inline(never)]
+    fn escaped_hyperlink(&mut self, href: Value) {
+        self.out.push(Link { base: self.base, ..self.link(href, Purpose::Hyperlink, HYPERLINK) });
     }
 
     /// If this returns a [`Text`], the element's text is to be given to [`Self::text`].
@@ -353,7 +360,7 @@ impl<'c, 'a> Extractor<'c, 'a> {
         if !value.reads_as_written() {
             return self.out.link(&[value.piece()], purpose, holder);
         }
-        plain_link(&self.out.text[value.span.range()], value, purpose, holder)
+        plain_link(&self.out.text[value.span.range()], value.piece(), purpose, holder)
     }
 
     /// Adds a link to the tree that holds it, if that tree is the one at the document's URL.
@@ -516,10 +523,10 @@ impl<'c, 'a> Extractor<'c, 'a> {
 #[inline(always)]
 fn plain_link<'a>(
     text: &'a str,
-    value: Value,
+    Piece { span, layer }: Piece,
     purpose: Purpose,
     holder: &'static Holder,
 ) -> Link<'a> {
-    let (text, syntax) = (text.into(), Syntax::of(value.layer));
-    Link { text, span: value.span, purpose, base: None, holder, syntax, needs_cors: false }
+    let (text, syntax) = (text.into(), Syntax::of(layer));
+    Link { text, span, purpose, base: None, holder, syntax, needs_cors: false }
 }
