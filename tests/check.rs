@@ -390,3 +390,34 @@ fn a_suggestion_is_made_only_when_one_candidate_is_clearly_best() {
         cases
     );
 }
+
+#[test]
+fn every_link_into_a_loop_is_found_among_many_pages() {
+    let refresh = "<meta http-equiv=refresh content='0;url=loop.html'>";
+    let script = "new URL('loop.html', import.meta.url)";
+    let site = Scratch::with(&[("loop.html", refresh), ("z.js", script)]);
+    for number in 0..300 {
+        let link = if number % 100 == 7 { "/loop.html" } else { "0.html" };
+        let page = format!("<a href={link}></a><script type=module src=/z.js></script>");
+        site.write(&format!("site/p/{number}.html"), page);
+    }
+    let expected = [
+        "loop.html loop.html",
+        "p/107.html /loop.html",
+        "p/207.html /loop.html",
+        "p/7.html /loop.html",
+        "z.js loop.html",
+    ];
+    assert_eq!(site.findings(""), expected.map(|it| format!("error redirect-loop {it}")));
+}
+
+#[test]
+fn a_manifest_is_known_by_any_member_that_has_links_however_late_it_comes() {
+    let icons = r#"[{"icons": [{"src": "gone.png"}]}]"#;
+    for length in [0, 100_000] {
+        let manifest = format!(r#"{{"name": "{}", "file_handlers": {icons}}}"#, "n".repeat(length));
+        let page = "<link rel=manifest href=manifest.json>";
+        let site = Scratch::with(&[("index.html", page), ("manifest.json", &manifest)]);
+        assert_eq!(site.findings(""), ["error missing-target manifest.json gone.png"]);
+    }
+}

@@ -306,3 +306,11 @@ fn a_found_file_cannot_point_fix_out_of_the_project() {
     assert_eq!(run("check"), 1);
     assert_eq!(run("check --fix --config linkshift.toml"), 0);
 }
+
+#[test]
+fn the_base_url_is_found_after_a_long_style_sheet() {
+    let style = format!("<style>{}</style>", "a{b:c}".repeat(50_000));
+    let page = format!("{style}<link rel=canonical href=https://a.example/p/><body>");
+    let report = Scratch::with(&[("index.html", &page)]).report("");
+    assert_eq!(report["summary"]["base_url"], "https://a.example/p/");
+}

@@ -187,3 +187,11 @@ fn the_markup_of_mails_counts_only_in_a_document_on_its_own() {
     assert_eq!(columns(&site.run("list site/index.html"), &[1]), ["a", "b", "c"]);
     assert_eq!((site.run("list site").stdout, site.run("check site").status), (String::new(), 0));
 }
+
+#[test]
+fn a_link_that_a_check_only_warns_of_is_not_listed_as_broken() {
+    let site = Scratch::with(&[("index.html", "<link rel=shortlink href=a><a href=b></a>")]);
+    let listed = site.run("list site").stdout;
+    let statuses: Vec<_> = listed.lines().filter_map(|line| line.rsplit('\t').next()).collect();
+    assert_eq!(statuses, ["unchecked", "broken"]);
+}

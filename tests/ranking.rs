@@ -113,3 +113,10 @@ fn an_ignore_can_match_the_element_and_attribute_that_a_finding_shows() {
     assert_eq!(holders(), ["img src", "style null"]);
     assert!(site.run("check site").stdout.contains("matches no finding: target `1`, element `a`"));
 }
+
+#[test]
+fn a_cause_that_is_also_outside_version_folders_is_not_counted_by_them() {
+    let paths = ["blog/1.0/a.html", "blog/2.0/a.html", "index.html"];
+    let site = Scratch::with(&paths.map(|path| (path, "<img src=/gone.png>")));
+    assert_eq!(headings(&site), ["gone.png does not exist (3 times in 3 files)"]);
+}

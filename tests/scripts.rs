@@ -249,3 +249,13 @@ fn a_relative_or_unused_base_is_no_evidence() {
         assert_eq!(site.findings("--move-to /v2/"), [""; 0], "{script}");
     }
 }
+
+#[test]
+fn brackets_may_nest_to_the_limit_and_no_deeper() {
+    for (depth, status) in [(10_000, 0), (10_001, 2)] {
+        let nest = format!("{}{}", "[".repeat(depth), "]".repeat(depth));
+        let site =
+            Scratch::with(&[LOADS_APP, ("js/app.js", &format!("import('./app.js');{nest}"))]);
+        assert_eq!(site.run("check site").status, status, "{depth}");
+    }
+}

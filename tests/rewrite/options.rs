@@ -356,3 +356,39 @@ fn the_summary_says_what_changed_what_was_left_and_why() {
     let args = "rewrite site --move-to https://c.example/q/ --style relative --keep api --out out";
     insta::assert_snapshot!(expect(0, &scratch, args).stdout);
 }
+
+#[test]
+fn one_map_may_be_a_string_in_the_configuration_file() {
+    let scratch = Scratch::with(&[("index.html", "<img src=/a/x.png>"), ("b/x.png", "")]);
+    scratch.write("linkshift.toml", "map = '/a/=/b/'");
+    assert_eq!(scratch.run("rewrite site --out out").status, 0);
+    assert_eq!(scratch.read("out/index.html"), "<img src=/b/x.png>");
+}
+
+#[test]
+fn the_summary_names_an_inferred_server_and_a_document_s_own_url() {
+    let scratch = Scratch::with(&[("index.html", "<a href=index.html>"), ("CNAME", "a.example")]);
+    let site = scratch.run("rewrite site --style absolute --diff").stderr;
+    assert!(site.contains("At https://a.example/ on github-pages (both inferred"), "{site}");
+    let url = "https://a.example/b/index.html";
+    let page = scratch.run(&format!("rewrite site/index.html --style absolute --base-url {url}"));
+    assert!(page.stderr.contains(&format!("At {url}.")), "{page:?}");
+}
+
+#[test]
+fn a_diff_follows_the_lines_when_a_link_loses_a_line_break() {
+    let page = "<a href='a\n.html'>\n1\n2\n3\n4\n5\n6\n7\n<a href=a.html>\n";
+    let scratch = Scratch::with(&[("a.html", page)]);
+    let diff = scratch.run("rewrite site --style absolute --base-url https://a.example/ --diff");
+    let changes: Vec<_> = diff.stdout.lines().skip(2).filter(|it| !it.starts_with(' ')).collect();
+    let expected = [
+        "@@ -1,5 +1,4 @@",
+        "-<a href='a",
+        "-.html'>",
+        "+<a href='https://a.example/a.html'>",
+        "@@ -7,4 +6,4 @@",
+        "-<a href=a.html>",
+        "+<a href=https://a.example/a.html>",
+    ];
+    assert_eq!(changes, expected);
+}

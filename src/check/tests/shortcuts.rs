@@ -5,7 +5,9 @@ use std::path::Path;
 
 use super::generator::Generator;
 use crate::shortcuts::{Shortcut, Switch};
-use crate::{CheckOptions, ReportFormat, ReportOptions, Rule, check};
+use crate::{
+    CheckOptions, Output, ReportFormat, ReportOptions, RewriteOptions, Rule, Style, check,
+};
 
 /// These need the network, and apply to links only after the engine has handed them over.
 const NETWORK_RULES: [Rule; 2] = [Rule::DeadExternal, Rule::MovedExternal];
@@ -92,4 +94,29 @@ fn a_list_has_a_broken_link_for_each_that_a_check_denies_with_shortcuts_on_and_o
         }
     }
     assert!(broken > 20 && on.fired(Shortcut::ListedReferences) > 0, "{broken}");
+}
+
+#[test]
+fn rewrites_are_the_same_with_every_shortcut_on_and_off() {
+    let (off, on) = (Switch::off(), Switch::on(3));
+    for seed in 0..24 {
+        let mut generator = Generator::new(seed);
+        let site = generator.site();
+        let options = generator.options(site.path());
+        let options = RewriteOptions {
+            site: options.site,
+            move_to: options.move_to.into_iter().next(),
+            style: [Style::Absolute, Style::RootRelative, Style::Relative]
+                .get(seed as usize % 4)
+                .copied(),
+            ..RewriteOptions::default()
+        };
+        let rewrite = || {
+            let mut diff = Vec::new();
+            let summary = crate::rewrite(site.path(), &options, Output::Diff(&mut diff));
+            (diff, summary.map(|it| it.to_string()).map_err(|it| it.to_string()))
+        };
+        assert!(on.run(rewrite) == off.run(rewrite), "seed {seed}");
+    }
+    assert!(on.fired(Shortcut::InertEdits) > 20 && on.fired(Shortcut::PreviousPage) > 20);
 }
