@@ -108,6 +108,9 @@ fn remedy(note: Note) -> Option<&'static str> {
         Note::NeedsCors => Some(
             "Copy each target into the site, or have its host send Access-Control-Allow-Origin.",
         ),
+        Note::BlockedByPolicy => {
+            Some("Copy each target into the site, or add the old origin to the policy.")
+        }
         Note::BlockedOnDisk => Some(
             "Serve the site over HTTP, or build it with classic scripts, inline SVG, and no crossorigin or integrity.",
         ),
@@ -140,6 +143,9 @@ fn words(note: Note, count: usize) -> &'static str {
         }
         Note::NeedsCors => {
             "Now on another origin than their page, where browsers need CORS for them"
+        }
+        Note::BlockedByPolicy => {
+            "Now on another origin than their page, which its Content Security Policy does not allow"
         }
         Note::BlockedOnDisk => "Blocked by browsers in a page that is opened from disk",
         Note::MixedContent => "Loaded over http:, which browsers block once the page is on https:",

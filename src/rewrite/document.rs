@@ -135,7 +135,10 @@ impl<'a> DocumentRewriter<'a> {
             }
             if decision.loses_origin {
                 match CrossOrigin::of(link, has_integrity()) {
-                    CrossOrigin::Allowed => {}
+                    CrossOrigin::Allowed => {
+                        let url = join(&bases[0], &link.text, source.encoding);
+                        edits.left_behind.extend(url.map(|url| (link, url)));
+                    }
                     CrossOrigin::NeedsCors => decision.note = Some(Note::NeedsCors),
                     CrossOrigin::Blocked => decision = Note::NeedsSameOrigin.into(),
                     CrossOrigin::Ignored => decision = Note::Metadata.into(),

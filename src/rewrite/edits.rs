@@ -4,6 +4,8 @@ use std::borrow::Cow;
 use std::mem::take;
 use std::sync::Arc;
 
+use url::Url;
+
 use super::summary::{Note, Remark, RewriteSummary};
 use crate::error::Error;
 use crate::extract::{Document, Edit, Format, Link, Source, Span};
@@ -28,6 +30,8 @@ pub(super) struct Edits<'d> {
     outside_links: Vec<(Edit, Note)>,
     remarks: Vec<(Span, Note, Cow<'d, str>)>,
     counts: Vec<(Note, usize)>,
+    /// The links that lose their page's origin and have no other fault, each with its URL.
+    pub left_behind: Vec<(&'d Link<'d>, Url)>,
     /// Whether the caller chose the new texts, so that a changed link need not stay one of its kind.
     /// An empty `src` is no link, for example.
     pub has_arbitrary_texts: bool,
@@ -50,6 +54,7 @@ impl<'d> Edits<'d> {
             outside_links: Vec::new(),
             remarks: Vec::new(),
             counts: Vec::new(),
+            left_behind: Vec::new(),
             has_arbitrary_texts: false,
         }
     }

@@ -10,6 +10,7 @@ use super::compressed::Compression;
 use super::decision::LinkRewriter;
 use super::fixes::Fixes;
 use super::hashes::Hashes;
+use super::policy_sources::SitePolicies;
 use super::symlinks::Symlinks;
 use crate::error::Error;
 use crate::extract::Format;
@@ -39,6 +40,8 @@ pub(super) struct Plan<'a> {
     pub symlinks: Symlinks<'a>,
     pub job: Job<'a>,
     pub hashes: Hashes,
+    /// They are gathered only for a move to another origin.
+    pub policies: SitePolicies,
     /// For each real file that changes and that a hash is of, the length of the longest chain of
     /// such files that starts with it.
     hashed: HashMap<FileId, usize>,
@@ -57,7 +60,14 @@ enum Turn {
 impl<'a> Plan<'a> {
     pub fn new(site: &'a Site<'a>, job: Job<'a>) -> Result<Self, Error> {
         let symlinks = Symlinks::of(site.tree)?;
-        Ok(Self { site, symlinks, job, hashes: Hashes::default(), hashed: HashMap::new() })
+        Ok(Self {
+            site,
+            symlinks,
+            job,
+            hashes: Hashes::default(),
+            policies: SitePolicies::default(),
+            hashed: HashMap::new(),
+        })
     }
 
     /// The format that a file is read as. A file of headers has no links, but may hold hashes.

@@ -1,4 +1,8 @@
-//! A Content Security Policy that allows the site's own files only by their old address.
+//! What a move does under a Content Security Policy: it may allow the site's own files only by their
+//! old address, or allow a file that stays behind only as `'self'`.
+
+use std::borrow::Cow;
+use std::collections::BTreeSet;
 
 use memchr::memmem;
 use url::Position;
@@ -7,7 +11,8 @@ use super::decision::LinkRewriter;
 use super::edits::Edits;
 use super::maps::PrefixMap;
 use super::summary::Note;
-use crate::extract::Span;
+use crate::extract::{Source, Span};
+use crate::fetch::directives_for;
 use crate::resolve::Address;
 
 /// How far from a policy's name the two ends of its `meta` tag are looked for.
@@ -21,27 +26,8 @@ pub(super) fn name_stale_policy(edits: &mut Edits<'_>, link_rewriter: &LinkRewri
     if !has_moved && maps.is_empty() {
         return;
     }
-    let text = &*edits.source.text;
-    // The name's first letters may be in either case, and `-Report-Only` blocks nothing.
-    let is_enforced = |&at: &usize| {
-        let rest = &text.as_bytes()[at + "ecurity-".len()..];
-        rest.get(..6).is_some_and(|it| it.eq_ignore_ascii_case(b"policy"))
-            && rest.get(6) != Some(&b'-')
-    };
-    let mut read_up_to = 0;
-    for at in memmem::find_iter(text.as_bytes(), "ecurity-").filter(is_enforced) {
-        if at < read_up_to {
-            continue;
-        }
-        let span = if edits.source.format.is_markup() {
-            let Some(tag) = meta_tag_around(text, at) else { continue };
-            tag
-        } else {
-            Span::new(0..text.len())
-        };
-        read_up_to = span.end as usize;
-        let policy = htmlize::unescape(&text[span.range()]);
-        let directives = || policy.split([';', '"', '\n']).filter(|it| it.contains("-src"));
+    for (at, policy) in policies(edits.source) {
+        let directives = || directives(&policy);
         let blocks = |map: &PrefixMap| {
             let allows_old = |directive| allows(directive, &map.from, from);
             let allows_new = |directive| allows(directive, &map.to, to);
@@ -55,6 +41,88 @@ pub(super) fn name_stale_policy(edits: &mut Edits<'_>, link_rewriter: &LinkRewri
             return edits.note(Span::new(at..at), Note::StalePolicy, "");
         }
     }
+}
+
+/// The policies of a site that apply beyond the file that holds them.
+#[derive(Default)]
+pub(super) struct SitePolicies {
+    /// Any of these may apply to any file.
+    in_headers: BTreeSet<String>,
+    /// Any of these may apply to a style sheet or a script, since the page may load it.
+    in_pages: BTreeSet<String>,
+}
+
+impl SitePolicies {
+    pub fn of(source: &Source<'_>) -> Self {
+        let all = policies(source).map(|(_, policy)| policy.into_owned()).collect();
+        match source.format.is_markup() {
+            true => Self { in_pages: all, ..Self::default() },
+            false => Self { in_headers: all, ..Self::default() },
+        }
+    }
+
+    pub fn add(&mut self, other: Self) {
+        self.in_headers.extend(other.in_headers);
+        self.in_pages.extend(other.in_pages);
+    }
+
+    /// Names each link whose target stays on the old origin, and that only `'self'` allowed.
+    pub fn name_blocked_links(&self, edits: &mut Edits<'_>, link_rewriter: &LinkRewriter<'_>) {
+        if edits.left_behind.is_empty() {
+            return;
+        }
+        let (from, to) = (link_rewriter.old.address(), link_rewriter.new.address());
+        let own: Vec<_> = policies(edits.source).map(|(_, policy)| policy).collect();
+        let of_pages: Vec<&str> = match edits.source.format.is_markup() {
+            true => own.iter().map(AsRef::as_ref).collect(),
+            false => self.in_pages.iter().map(AsRef::as_ref).collect(),
+        };
+        for (link, url) in std::mem::take(&mut edits.left_behind) {
+            let target = from.with_prefix(url.path());
+            let blocks = |policy: &str| {
+                let named = |name: &&str| directives(policy).find(|it| has_name(it, name));
+                let directive = directives_for(link).iter().find_map(named);
+                // Under a nonce, the link's element may be allowed whatever its URL.
+                directive.filter(|it| !it.contains("nonce-")).is_some_and(|directive| {
+                    allows(directive, &target, from) && !allows(directive, &target, to)
+                })
+            };
+            if self.in_headers.iter().map(AsRef::as_ref).chain(of_pages.iter().copied()).any(blocks)
+            {
+                edits.note_link(link, Note::BlockedByPolicy);
+            }
+        }
+    }
+}
+
+/// The policies that a file enforces, each at an offset. A file of headers counts as one.
+fn policies<'s>(source: &'s Source<'_>) -> impl Iterator<Item = (usize, Cow<'s, str>)> {
+    let text = &*source.text;
+    // The name's first letters may be in either case, and `-Report-Only` blocks nothing.
+    let is_enforced = |&at: &usize| {
+        let rest = &text.as_bytes()[at + "ecurity-".len()..];
+        rest.get(..6).is_some_and(|it| it.eq_ignore_ascii_case(b"policy"))
+            && rest.get(6) != Some(&b'-')
+    };
+    let mut read_up_to = 0;
+    memmem::find_iter(text.as_bytes(), "ecurity-").filter(is_enforced).filter_map(move |at| {
+        let span = match source.format.is_markup() {
+            _ if at < read_up_to => return None,
+            true => meta_tag_around(text, at)?,
+            false => Span::new(0..text.len()),
+        };
+        read_up_to = span.end as usize;
+        Some((at, htmlize::unescape(&text[span.range()])))
+    })
+}
+
+fn directives(policy: &str) -> impl Iterator<Item = &str> {
+    policy.split([';', '"', '\n']).filter(|it| it.contains("-src"))
+}
+
+fn has_name(directive: &str, name: &str) -> bool {
+    let first = directive.split_ascii_whitespace().find(|word| word.contains("-src"));
+    first.is_some_and(|word| word.ends_with(name))
 }
 
 fn meta_tag_around(text: &str, at: usize) -> Option<Span> {

@@ -9,7 +9,7 @@ use super::hashes::update_own_policy;
 use super::heading::begin_summary;
 use super::maps::Maps;
 use super::options::RewriteOptions;
-use super::policy_sources::name_stale_policy;
+use super::policy_sources::{SitePolicies, name_stale_policy};
 use super::summary::{Note, RewriteSummary};
 use crate::error::{Error, OptionsError};
 use crate::extract::{Document, Link, Source, Wanted};
@@ -50,6 +50,7 @@ pub(crate) fn rewrite_standalone<T: AsRef<[u8]>>(
         urls.map(Clone::clone),
         new.may_be_error_page(urls[1].path().trim_start_matches('/').as_bytes()),
     );
+    SitePolicies::default().name_blocked_links(&mut edits, &link_rewriter);
     name_stale_policy(&mut edits, &link_rewriter);
     let mut summary = begin_summary(Path::new(""), &link_rewriter, Address::show(now.url()));
     let content = finish(splice, name, edits, wanted, &mut summary)?;

@@ -66,6 +66,9 @@ pub enum Note {
     NeedsSameOrigin,
     /// The link's target stays behind on an origin that must now allow it by CORS. The run fails.
     NeedsCors,
+    /// The link's target stays behind on an origin that a Content Security Policy allowed only as
+    /// `'self'`. The run fails.
+    BlockedByPolicy,
     /// Browsers do not load the link's target into a page that is opened from disk. The run fails.
     BlockedOnDisk,
     /// The link loads over `http:` into a page that moves to `https:`. The run fails.

@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::hashes::InlineHashes;
 use super::plan::{Job, Plan};
+use super::policy_sources::SitePolicies;
 use super::summary::{Note, RewriteSummary};
 use super::worker::{Revision, Worker};
 use crate::error::Error;
@@ -37,6 +38,8 @@ pub(super) fn survey<'a>(
         outside.map(|rules| (&rules.name, HeldHashes::of(&rules.bytes, Format::Data))).collect();
     in_policies.extend(outside.iter().flat_map(|(_, held)| held.in_site_policy.clone()));
 
+    gather_policies(&mut plan, &documents);
+
     let held_inside = plan.hashes.holders.values().flatten();
     let wanted =
         held_inside.chain(outside.iter().flat_map(|(_, held)| &held.all)).cloned().collect();
@@ -48,6 +51,20 @@ pub(super) fn survey<'a>(
         }
     }
     Ok(plan)
+}
+
+fn gather_policies(plan: &mut Plan<'_>, documents: &[(FileId, Format)]) {
+    let Job::Rewrite(link_rewriter, _) = &plan.job else { return };
+    if link_rewriter.old.address().url().origin() == link_rewriter.new.address().url().origin() {
+        return;
+    }
+    let may_hold = |&(file, format): &(FileId, Format)| format.is_page() || plan.sets_headers(file);
+    let holders: Vec<_> = documents.iter().copied().filter(may_hold).collect();
+    let read = |bytes: &[u8], format| SitePolicies::of(&Source::decode(bytes, format));
+    let inside = read_each(plan.site, &holders, |bytes, format| Some(read(bytes, format)));
+    let outside = plan.site.server.rule_files().iter().filter(|rules| rules.file.is_none());
+    let outside = outside.map(|rules| read(&rules.bytes, Format::Data));
+    inside.into_iter().map(|(_, it)| it).chain(outside).for_each(|it| plan.policies.add(it));
 }
 
 struct HeldHashes {

@@ -101,10 +101,11 @@ impl<'w> Worker<'w> {
         } else if let Some(document_rewriter) = &self.document_rewriter {
             document_rewriter.name_leftover(&mut edits, &[]);
         }
-        if let Job::Rewrite(link_rewriter, _) = &plan.job
-            && (sets_headers || format.is_markup())
-        {
-            name_stale_policy(&mut edits, link_rewriter);
+        if let Job::Rewrite(link_rewriter, _) = &plan.job {
+            plan.policies.name_blocked_links(&mut edits, link_rewriter);
+            if sets_headers || format.is_markup() {
+                name_stale_policy(&mut edits, link_rewriter);
+            }
         }
         plan.hashes.update(&mut edits, &site.server, file);
         let content = edits.finish(

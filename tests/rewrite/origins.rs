@@ -74,3 +74,31 @@ fn a_policy_that_allows_the_site_only_at_its_old_address_is_named() {
         }
     }
 }
+
+#[test]
+fn a_file_that_stays_behind_is_named_if_a_policy_allowed_it_only_as_self() {
+    let (image, script) = ("<img src=/shared/a.png>", "<script src=/shared/a.js></script>");
+    for (policy, element, status) in [
+        ("default-src 'self'", image, 1),
+        ("default-src *; script-src 'self'", script, 1),
+        ("img-src 'self'", "<link rel=stylesheet href=s.css>", 1),
+        ("default-src 'self'; img-src 'self' a.example/shared/", image, 0),
+        ("default-src 'self'; img-src *", image, 0),
+        ("script-src 'self'", image, 0),
+        ("script-src 'self' 'nonce-a'", script, 0),
+        ("default-src 'none'", image, 0),
+        ("default-src 'self'", "<a href=/shared/>", 0),
+    ] {
+        let meta = format!("<meta http-equiv=Content-Security-Policy content=\"{policy}\">");
+        let headers = format!("/*\n  Content-Security-Policy: {policy}\n");
+        for (meta, headers) in [(&*meta, ""), ("", &*headers)] {
+            let page = format!("{meta}{element}");
+            let sheet = if element.contains("s.css") { "a{b:url(/shared/a.png)}" } else { "" };
+            let scratch =
+                Scratch::with(&[("index.html", &page), ("_headers", headers), ("s.css", sheet)]);
+            let to = "--base-url https://a.example/docs/ --move-to https://b.example/";
+            let run = expect(status, &scratch, &format!("rewrite site {to} --out out"));
+            assert_eq!(run.stdout.contains("Policy does not allow"), status == 1, "{run:?}");
+        }
+    }
+}
