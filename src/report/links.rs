@@ -38,20 +38,20 @@ impl ListFormat {
     ///
     /// Fails if writing to `out` fails.
     pub fn write(self, links: &[ListedLink], mut out: impl Write) -> io::Result<()> {
-        let mut links = links.iter().map(masked);
         match self {
-            Self::Text => links.try_for_each(|link| write_line(&link, &mut out)),
-            Self::Jsonl => links.try_for_each(|link| {
+            Self::Text => links.iter().try_for_each(|link| write_line(link, &mut out)),
+            Self::Jsonl => links.iter().map(masked).try_for_each(|link| {
                 serde_json::to_writer(&mut out, &link)?;
                 out.write_all(b"\n")
             }),
             #[cfg(feature = "csv")]
-            Self::Csv => super::csv::write(links, out),
+            Self::Csv => super::csv::write(links.iter().map(masked), out),
         }
     }
 }
 
 fn write_line(link: &ListedLink, out: &mut impl Write) -> io::Result<()> {
+    let link = masked(link);
     let url =
         link.resolved.url().map_or_else(|cause| format!("(not a URL: {cause})").into(), Cow::from);
     let status = match link.works {
@@ -59,14 +59,19 @@ fn write_line(link: &ListedLink, out: &mut impl Write) -> io::Result<()> {
         Some(false) => "broken",
         None => "unchecked",
     };
-    let optional = [link.text.as_deref(), link.rel.as_deref(), link.target.as_deref()];
-    let cells =
-        [link.resolved.link(), &url].into_iter().chain(optional.map(Option::unwrap_or_default));
-    write!(out, "{}:{}:{}\t", printable(&link.file), link.line, link.column)?;
-    for cell in cells {
-        out.write_all(printable(cell).as_bytes())?;
-        out.write_all(b"\t")?;
+    let [text, rel, target] = [link.text.as_deref(), link.rel.as_deref(), link.target.as_deref()]
+        .map(Option::unwrap_or_default);
+    let cells = [link.resolved.link(), &url, text, rel, target];
+    out.write_all(printable(&link.file).as_bytes())?;
+    for number in [link.line, link.column] {
+        out.write_all(b":")?;
+        out.write_all(itoa::Buffer::new().format(number).as_bytes())?;
     }
+    for cell in cells {
+        out.write_all(b"\t")?;
+        out.write_all(printable(cell).as_bytes())?;
+    }
+    out.write_all(b"\t")?;
     out.write_all(status.as_bytes())?;
     out.write_all(if link.probable { b"\tprobable\n" } else { b"\n" })
 }

@@ -1,5 +1,7 @@
 //! Rewrites every link of a document: each base first, and then the links under it.
 
+use std::sync::Arc;
+
 use hashbrown::HashSet;
 use url::Url;
 
@@ -133,7 +135,10 @@ impl<'a> DocumentRewriter<'a> {
             }
             if decision.loses_origin {
                 match CrossOrigin::of(link, has_integrity()) {
-                    CrossOrigin::Allowed => {}
+                    CrossOrigin::Allowed => {
+                        let url = join(&bases[0], &link.text, source.encoding);
+                        edits.left_behind.extend(url.map(|url| (link, url)));
+                    }
                     CrossOrigin::NeedsCors => decision.note = Some(Note::NeedsCors),
                     CrossOrigin::Blocked => decision = Note::NeedsSameOrigin.into(),
                     CrossOrigin::Ignored => decision = Note::Metadata.into(),
@@ -233,7 +238,7 @@ fn urls_of_base(
 
 impl Replacement {
     /// How many bytes of the link it replaces, and with what.
-    fn for_link(&self, link: &Link<'_>) -> (usize, &std::rc::Rc<str>) {
+    fn for_link(&self, link: &Link<'_>) -> (usize, &Arc<str>) {
         match self {
             Self::Start(length, with) => (*length, with),
             Self::Whole(with) => (link.text.len(), with),

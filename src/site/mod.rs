@@ -1,5 +1,6 @@
 //! A tree as a site: its address, its server, and the documents in it.
 
+pub(crate) mod anchors;
 mod bases;
 mod cache;
 mod cache_key;
@@ -28,7 +29,7 @@ pub use self::mount::Mount;
 pub(crate) use self::mount::MountedBuild;
 pub use self::options::{Progress, SiteOptions};
 pub(crate) use self::probable::is_probable_link;
-pub(crate) use self::runs::in_runs;
+pub(crate) use self::runs::{in_order, in_runs};
 pub(crate) use self::versions::version_folder;
 use crate::error::{Error, Guess, OptionsError};
 use crate::extract::{
