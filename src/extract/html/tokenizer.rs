@@ -96,7 +96,8 @@ fn comment_end(bytes: &[u8], start: usize) -> usize {
 }
 
 /// Reads the tag whose name begins at `start`, unless the end of the file cuts it short.
-#[inline(always)]
+// Unoptimised, this takes 250 KB of stack on Arm, which the scanner would hold for each `srcdoc`.
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub(super) fn tag<'a, S: Simd>(
     simd: S,
     bytes: &'a [u8],
