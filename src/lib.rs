@@ -5,6 +5,7 @@
 #[cfg(feature = "browser")]
 mod browser;
 mod browser_options;
+mod bytes;
 mod check;
 mod document;
 mod error;

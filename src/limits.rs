@@ -84,6 +84,3 @@ pub(crate) const SCRIPT_BYTES: usize = 32 << 20;
 pub(crate) const SCRIPT_DEPTH: usize = 10_000;
 pub(crate) const SYMLINKED_PATHS: usize = 4_000_000;
 pub(crate) const SYMLINKED_BYTES: usize = 512 << 20;
-
-#[path = "bytes.rs"]
-pub(crate) mod bytes;

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use crate::limits::bytes;
+use crate::bytes;
 
 const MASK: &str = "***";
 const SLASHES: [char; 2] = ['/', '\\'];

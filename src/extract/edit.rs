@@ -13,7 +13,7 @@ use super::source::Source;
 use super::splice::Edit;
 use super::syntax::{Layer, Syntax};
 use super::unescape::{Escaped, Piece};
-use crate::limits::bytes::{self, is_in};
+use crate::bytes::{self, is_in};
 use crate::limits::{BASE_BYTES, LINK_BYTES};
 use crate::shortcuts::Shortcut;
 

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use crate::limits::bytes::{self, is_in};
+use crate::bytes::{self, is_in};
 use crate::password::mask_passwords;
 
 /// Makes text from a page or a file name safe to show. Control characters, and those that reorder a

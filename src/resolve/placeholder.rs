@@ -1,7 +1,7 @@
 //! The placeholders that a template engine, a mailer or a script fills in after the build.
 
 use super::reference::split_path_end;
-use crate::limits::bytes;
+use crate::bytes;
 
 /// What opens a placeholder. The closing mark is not required, since a quote or a space in the
 /// placeholder can end the link early.

@@ -7,7 +7,7 @@ use memchr::memchr2;
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
 use url::{ParseError, Url};
 
-use crate::limits::bytes;
+use crate::bytes;
 
 /// How much of a URL a reference spells out.
 #[derive(Clone, Copy, Debug, Eq, PartialEq, serde::Serialize)]

@@ -9,11 +9,11 @@ use std::ops::Range;
 use memchr::{memchr, memrchr, memrchr_iter};
 
 use super::tokenizer::{self, Token};
+use crate::bytes;
 use crate::extract::link::Link;
 use crate::extract::markup::{Attr, Tag, Value};
 use crate::extract::syntax::Layer;
 use crate::extract::unescape::{Escaped, Piece};
-use crate::limits::bytes;
 
 /// Longer texts are cut. An `a` that is never closed holds the rest of its page.
 const TEXT_BYTES: usize = 1024;
