@@ -19,16 +19,22 @@ pub(super) fn has_webpack_loader(text: &str) -> bool {
 }
 
 fn may_import(text: &str) -> bool {
-    let mut may_declare = false;
+    let (mut may_declare, mut clause_end) = (false, 0);
     for at in KEYWORD_END.find_iter(text.as_bytes()) {
         let (before, after) = (&text[..at], &text[at + "port".len()..]);
         let is_import = before.ends_with("im");
-        if !is_import && !before.ends_with("ex") || after.starts_with(char::is_alphanumeric) {
+        let before = before.strip_suffix(if is_import { "im" } else { "ex" });
+        if !before.is_some_and(may_precede_keyword) || after.starts_with(char::is_alphanumeric) {
             continue;
         }
-        may_declare = true;
-        let after = after.trim_start();
-        let operand = after.strip_prefix('(').map_or(after, str::trim_start);
+        // A keyword within the last clause would be followed by the same ending.
+        if at >= clause_end {
+            let (clause, rest) = split_clause(after);
+            may_declare |= may_lead_to_specifier(clause, rest);
+            clause_end = text.len() - rest.len();
+        }
+        let after = after.trim_start_matches(is_space);
+        let operand = after.strip_prefix('(').map_or(after, |it| it.trim_start_matches(is_space));
         if is_import && (may_be_specifier(operand) || after.starts_with(".meta")) {
             return true;
         }
@@ -36,7 +42,35 @@ fn may_import(text: &str) -> bool {
     may_declare
         && FROM
             .find_iter(text.as_bytes())
-            .any(|at| may_be_specifier(text[at + "from".len()..].trim_start()))
+            .any(|at| may_be_specifier(text[at + "from".len()..].trim_start_matches(is_space)))
+}
+
+/// The word is no keyword in `reimport`, `loader.import`, `"@import"` or `"import`.
+fn may_precede_keyword(text: &str) -> bool {
+    let joins_word = |it: char| it.is_ascii_alphanumeric() || "_$#@.\"'`".contains(it);
+    !text.ends_with(joins_word) || text.ends_with("...")
+}
+
+/// Splits off what may be the names of a declaration, as in `a, {b as c} from`.
+fn split_clause(text: &str) -> (&str, &str) {
+    let ends_clause = |it: char| it.is_ascii_punctuation() && !"{},*_$\\".contains(it);
+    text.split_at(text.find(ends_clause).unwrap_or(text.len()))
+}
+
+/// Only a comment, a name in quotes or the specifier can interrupt a declaration's names. Without this
+/// test, the words of a library's messages have it parsed, and the rustc guide takes X times as long.
+fn may_lead_to_specifier(clause: &str, rest: &str) -> bool {
+    let clause = clause.trim_end_matches(is_space);
+    match rest.as_bytes() {
+        [b'"' | b'\'', ..] => ["from", "as", "{", ","].iter().any(|it| clause.ends_with(it)),
+        [b'/', b'/' | b'*', ..] => true,
+        _ => false,
+    }
+}
+
+/// JavaScript takes a byte order mark for a space.
+fn is_space(character: char) -> bool {
+    character.is_whitespace() || character == '\u{feff}'
 }
 
 /// Whether a text starts with a specifier, or with a comment that may hide one. In `"import": [1]`,
@@ -59,6 +93,27 @@ mod tests {
             r#"set({"import": [1], "from": 2, "names": ["c/import", "import/export"]})"#
         ));
         for script in ["import'./a.js'", "import(/* c */ `./a.js`)", "export*from\"./a.js\""] {
+            assert!(may_have_links(script), "{script}");
+        }
+    }
+
+    #[test]
+    fn words_that_are_no_keywords_are_passed_over() {
+        assert!(!may_have_links(r#"if (a == "@import") fail("No conversion from " + a)"#));
+        assert!(!may_have_links(r#"warn("export failed"); "from" in options"#));
+        assert!(!may_have_links("loader.import('./a.js'); reimport('./a.js')"));
+        for script in [
+            "[...import('./a.js')]",
+            "`${import('./a.js')}`",
+            "import é, { b as $c, _d } from\n'./a.js'",
+            "import { 'a-b' as c } from './a.js'",
+            "export { a, ',' as b } from './a.js'",
+            "export * as 'a' from './a.js'",
+            "import a /* ( */ from './a.js'",
+            "import \\u{61} from './a.js'",
+            "export { a }\nimport b from './a.js'",
+            "export { a }; import b from\u{feff}'./a.js'",
+        ] {
             assert!(may_have_links(script), "{script}");
         }
     }
