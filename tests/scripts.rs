@@ -203,6 +203,13 @@ fn replacing_changes_strings_alone_and_lists_them() {
 }
 
 #[test]
+fn a_summary_counts_no_links_where_only_scripts_change() {
+    let site = Scratch::with(&[LOADS_APP, ("js/app.js", "fetch('/a.txt')"), ("a.txt", "")]);
+    let run = moved(&site, "--replace-in-scripts");
+    assert!(run.stdout.starts_with("Rewrote 1 file.\n"), "{}", run.stdout);
+}
+
+#[test]
 fn a_compiled_base_names_its_framework_and_is_replaced_only_where_that_is_enough() {
     let preload = r#"const r="modulepreload",u=function(e){return"BASE"+e};"#;
     let vitepress = format!("{preload}window.__VP_SITE_DATA__");

@@ -19,8 +19,9 @@ impl fmt::Display for RewriteSummary {
         let verb = if self.is_preview { "Would rewrite" } else { "Rewrote" };
         let (links, files) =
             (pluralize(self.links_changed, "link"), pluralize(self.files_changed, "file"));
-        match self.files_changed {
-            0 => writeln!(f, "Nothing to rewrite.")?,
+        match (self.files_changed, self.links_changed) {
+            (0, _) => writeln!(f, "Nothing to rewrite.")?,
+            (_, 0) => writeln!(f, "{verb} {files}.")?,
             _ => writeln!(f, "{verb} {links} in {files}.")?,
         }
         if !self.addresses.is_empty() {

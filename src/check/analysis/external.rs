@@ -41,26 +41,41 @@ pub(in crate::check) fn ask_hosts(
 fn problem(url: &Url, status: LinkStatus) -> Option<Problem> {
     // With no user name or password.
     let page = format!("{}://{}", url.scheme(), &url[Position::BeforeHost..Position::AfterQuery]);
-    let (rule, severity, cause, moved_to) = match status {
+    let (rule, severity, message, moved_to) = match status {
         LinkStatus::Alive | LinkStatus::Private => return None,
         LinkStatus::Moved(to) => {
-            (Rule::MovedExternal, Severity::Warning, "has moved for good".into(), Some(to))
+            (Rule::MovedExternal, Severity::Warning, format!("{page} has moved for good"), Some(to))
         }
         LinkStatus::Dead { cause, moved_to } => {
-            (Rule::DeadExternal, Severity::Error, cause, moved_to)
+            (Rule::DeadExternal, Severity::Error, format!("{page}: {cause}"), moved_to)
         }
         LinkStatus::Inconclusive { cause, moved_to } => {
-            (Rule::DeadExternal, Severity::Warning, cause, moved_to)
+            (Rule::DeadExternal, Severity::Warning, format!("{page}: {cause}"), moved_to)
         }
         LinkStatus::MissingAnchor => (
             Rule::MissingAnchor,
             Severity::Error,
-            format!("has no anchor #{}", url.fragment()?),
+            format!("{page} has no anchor #{}", url.fragment()?),
             None,
         ),
     };
-    Some(
-        Problem::new(rule, severity, format!("{page}: {cause}"))
-            .suggest(moved_to.map(String::from)),
-    )
+    Some(Problem::new(rule, severity, message).suggest(moved_to.map(String::from)))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_message_names_the_page_with_no_password() {
+        let url = Url::parse("https://me:secret@a.example/p?q#x").unwrap();
+        let dead = LinkStatus::Dead { cause: "404 Not Found".into(), moved_to: None };
+        for (status, expected) in [
+            (dead, "https://a.example/p?q: 404 Not Found"),
+            (LinkStatus::MissingAnchor, "https://a.example/p?q has no anchor #x"),
+            (LinkStatus::Moved(url.join("/").unwrap()), "https://a.example/p?q has moved for good"),
+        ] {
+            assert_eq!(problem(&url, status).unwrap().message, expected);
+        }
+    }
 }
