@@ -2,6 +2,7 @@
 //!
 //! Each link is proved twice before it is written. Its new text is resolved against the new base,
 //! and the document's new bytes are read again to see that they hold that text and no other change.
+//! An edit that no syntax could misread is spared the second.
 
 #[cfg(feature = "browser")]
 mod browser;

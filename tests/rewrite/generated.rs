@@ -11,6 +11,8 @@ use linkshift::{
 use crate::common::{SERVERS, Scratch};
 use crate::contents_of;
 
+/// Windows allows no `:` in a name.
+const LIKE_A_SCHEME: &str = if cfg!(windows) { "x-y.html" } else { "x:y.html" };
 const PAGES: [&str; 8] = [
     "index.html",
     "a.html",
@@ -19,7 +21,7 @@ const PAGES: [&str; 8] = [
     "d/b.html",
     "d/e/é f.html",
     "d/e/index.html",
-    "x:y.html",
+    LIKE_A_SCHEME,
 ];
 const TARGETS: [&str; 15] = [
     "",
@@ -33,7 +35,7 @@ const TARGETS: [&str; 15] = [
     "d//b.html",
     "d/e/é%20f.html",
     "d/e",
-    "x:y.html",
+    LIKE_A_SCHEME,
     "d/s.css",
     "d/i.png",
     "gone/",
