@@ -38,7 +38,7 @@ pub(crate) fn read(
         let old = Site::open(&tree, site.options, &mut Vec::new())?;
         let published = build::published(&old, Some(filter), errors);
         drop(old);
-        let origin = Origin::Build(tree);
+        let origin = Origin::Build(Box::new(tree));
         return Ok(Release { path: path.to_owned(), origin, published, outside: 0 });
     }
     let bytes = read_whole(File::open(path), path)?;

@@ -24,7 +24,7 @@ pub(crate) struct Release {
 
 /// What a release was read from, which decides how much is known of its pages.
 pub(super) enum Origin {
-    Build(Tree),
+    Build(Box<Tree>),
     /// Titles and anchors are known, but no text.
     UrlList,
     /// A sitemap or a plain list has only URLs.

@@ -109,7 +109,7 @@ fn moved_pages(
 
     site.begin("matching pages", old.len() + new.len());
     let old_tree = match &release.origin {
-        Origin::Build(tree) => Some(tree),
+        Origin::Build(tree) => Some(&**tree),
         Origin::UrlList | Origin::List => None,
     };
     // A page that cannot be read has been reported, and matches nothing.
