@@ -74,6 +74,8 @@ shortcuts! {
     SkippedXmlAttributes,
     /// An XML element that can give only an anchor skips the link table.
     SimpleXmlElements,
+    /// Pages in different directories share the new text of a link that becomes absolute.
+    SharedDecisions,
     /// A new text for a link is not escaped if no syntax would change it.
     PlainEdits,
     /// The plainest links of a standalone document are made absolute with no URL parser.
@@ -122,7 +124,10 @@ mod switch {
 
     use super::Shortcut;
 
-    thread_local!(static STATE: OnceCell<Arc<State>> = const { OnceCell::new() });
+    thread_local! {
+        #[allow(clippy::missing_const_for_thread_local, reason = "a false alarm under MinGW")]
+        static STATE: OnceCell<Arc<State>> = const { OnceCell::new() };
+    }
 
     struct State {
         is_on: bool,

@@ -206,7 +206,11 @@ impl<'a> DocumentRewriter<'a> {
         if purpose.is_refresh() {
             return decide();
         }
-        let key = keys.exact_key(written, purpose);
+        let key = if self.link_rewriter.ignores_directory(purpose) {
+            keys.written_key(written, purpose)
+        } else {
+            keys.exact_key(written, purpose)
+        };
         self.decisions.get(key).cloned().unwrap_or_else(|| {
             let decision = decide();
             self.decisions.insert(key, decision.clone());

@@ -10,7 +10,7 @@
 //! | The target of a clean reference | `/docs/img/a.png` | +26% on the Python docs |
 //! | Any other evaluation | The same, or the text and `/docs/guide/` if it quotes a relative link | +8% on the Python docs |
 //! | The problem of a missing anchor | `../img/a.png`, `/docs/` and the page that lacks it | +26% on the GHC docs |
-//! | The problem of relative metadata | `../img/a.png` and `/docs/` | +X% on the GTK docs |
+//! | The problem of relative metadata | `../img/a.png` and `/docs/` | +6% on the GTK docs |
 
 use std::rc::Rc;
 use std::sync::Arc;

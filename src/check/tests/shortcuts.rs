@@ -59,6 +59,7 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
             }
             // A check edits and lists nothing. `document/tests.rs` has these.
             Shortcut::PlainEdits
+            | Shortcut::SharedDecisions
             | Shortcut::PlainAbsolutes
             | Shortcut::InertEdits
             | Shortcut::UnchangedCode
@@ -119,4 +120,5 @@ fn rewrites_are_the_same_with_every_shortcut_on_and_off() {
         assert!(on.run(rewrite) == off.run(rewrite), "seed {seed}");
     }
     assert!(on.fired(Shortcut::InertEdits) > 20 && on.fired(Shortcut::PreviousPage) > 20);
+    assert!(on.fired(Shortcut::SharedDecisions) > 20);
 }

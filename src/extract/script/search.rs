@@ -1,4 +1,7 @@
 //! The quick search that spares most scripts the parser.
+//!
+//! It tells keywords from the same words in a library's messages. Without that, the rustc guide takes
+//! 2.2 times the instructions.
 
 use std::sync::LazyLock;
 
@@ -57,8 +60,7 @@ fn split_clause(text: &str) -> (&str, &str) {
     text.split_at(text.find(ends_clause).unwrap_or(text.len()))
 }
 
-/// Only a comment, a name in quotes or the specifier can interrupt a declaration's names. Without this
-/// test, the words of a library's messages have it parsed, and the rustc guide takes X times as long.
+/// Only a comment, a name in quotes or the specifier can interrupt a declaration's names.
 fn may_lead_to_specifier(clause: &str, rest: &str) -> bool {
     let clause = clause.trim_end_matches(is_space);
     match rest.as_bytes() {

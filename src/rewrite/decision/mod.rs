@@ -19,6 +19,7 @@ use super::summary::Note;
 use crate::error::{Error, OptionsError};
 use crate::extract::Purpose;
 use crate::server::Server;
+use crate::shortcuts::Shortcut;
 use crate::site::GlobSet;
 
 /// Rewrites single links for a site that goes from one deployment to another, which may be the same.
@@ -131,6 +132,16 @@ impl LinkRewriter<'_> {
         written.is_empty()
             || written.starts_with('#')
                 && !(self.options.fragments && purpose == Purpose::Hyperlink)
+    }
+
+    /// Whether a link's new text follows from its URLs alone, so that directories can share a decision.
+    /// Without that, a diff of an MkDocs site takes 2.4 times the instructions.
+    #[inline]
+    pub fn ignores_directory(&self, purpose: Purpose) -> bool {
+        purpose == Purpose::Hyperlink
+            && matches!(self.options.style, Some(Style::Absolute | Style::RootRelative))
+            && self.options.map.is_empty()
+            && Shortcut::SharedDecisions.take()
     }
 
     pub fn is_move(&self) -> bool {

@@ -81,7 +81,7 @@ fn lines(text: &[u8]) -> Vec<&[u8]> {
 }
 
 /// An edit seldom adds or removes a line, so each new line nearly always stands for the old one of
-/// the same number. Searching for the shortest diff instead takes a third longer on the JDK's docs.
+/// the same number. Searching for the shortest diff instead adds about 60% on the JDK's docs.
 fn compare(old: &[&[u8]], new: &[&[u8]]) -> Vec<DiffOp> {
     if old.len() != new.len() {
         return capture_diff_slices(Algorithm::Myers, old, new);
