@@ -25,19 +25,22 @@ fn may_import(text: &str) -> bool {
     let (mut may_declare, mut clause_end) = (false, 0);
     for at in KEYWORD_END.find_iter(text.as_bytes()) {
         let (before, after) = (&text[..at], &text[at + "port".len()..]);
-        let is_import = before.ends_with("im");
-        let before = before.strip_suffix(if is_import { "im" } else { "ex" });
-        if !before.is_some_and(may_precede_keyword) || after.starts_with(char::is_alphanumeric) {
+        let (before, is_import) = match (before.strip_suffix("im"), before.strip_suffix("ex")) {
+            (Some(before), _) => (before, true),
+            (_, Some(before)) => (before, false),
+            _ => continue,
+        };
+        if !may_precede_keyword(before) || after.starts_with(char::is_alphanumeric) {
             continue;
         }
         // A keyword within the last clause would be followed by the same ending.
-        if at >= clause_end {
+        if !may_declare && at >= clause_end {
             let (clause, rest) = split_clause(after);
-            may_declare |= may_lead_to_specifier(clause, rest);
+            may_declare = may_lead_to_specifier(clause, rest);
             clause_end = text.len() - rest.len();
         }
-        let after = after.trim_start_matches(is_space);
-        let operand = after.strip_prefix('(').map_or(after, |it| it.trim_start_matches(is_space));
+        let after = skip_space(after);
+        let operand = after.strip_prefix('(').map_or(after, skip_space);
         if is_import && (may_be_specifier(operand) || after.starts_with(".meta")) {
             return true;
         }
@@ -45,7 +48,7 @@ fn may_import(text: &str) -> bool {
     may_declare
         && FROM
             .find_iter(text.as_bytes())
-            .any(|at| may_be_specifier(text[at + "from".len()..].trim_start_matches(is_space)))
+            .any(|at| may_be_specifier(skip_space(&text[at + "from".len()..])))
 }
 
 /// The word is no keyword in `reimport`, `loader.import`, `"@import"` or `"import`.
@@ -68,6 +71,10 @@ fn may_lead_to_specifier(clause: &str, rest: &str) -> bool {
         [b'/', b'/' | b'*', ..] => true,
         _ => false,
     }
+}
+
+fn skip_space(text: &str) -> &str {
+    text.trim_start_matches(is_space)
 }
 
 /// JavaScript takes a byte order mark for a space.
