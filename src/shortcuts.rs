@@ -74,7 +74,7 @@ shortcuts! {
     SkippedXmlAttributes,
     /// An XML element that can give only an anchor skips the link table.
     SimpleXmlElements,
-    /// Pages in different directories share the new text of a link that becomes absolute.
+    /// Pages in different directories share the new text of an absolute or root-relative link.
     SharedDecisions,
     /// A new text for a link is not escaped if no syntax would change it.
     PlainEdits,

@@ -57,7 +57,7 @@ fn reports_are_the_same_with_every_shortcut_on_and_off() {
             Shortcut::SymlinkAliases | Shortcut::SymlinkText | Shortcut::SharedListings => {
                 cfg!(unix)
             }
-            // A check edits and lists nothing. `document/tests.rs` has these.
+            // A check edits and lists nothing. The tests below and `document/tests.rs` have these.
             Shortcut::PlainEdits
             | Shortcut::SharedDecisions
             | Shortcut::PlainAbsolutes
